@@ -1,0 +1,10 @@
+// Command hwip-auto serves an autonomous run's tools and talks to the phone.
+package main
+
+import (
+	"os"
+
+	"marchas/internal/autocmd"
+)
+
+func main() { os.Exit(autocmd.Main()) }

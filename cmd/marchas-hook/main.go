@@ -1,0 +1,10 @@
+// Command marchas-hook answers the hosts' events, and manages the plugin.
+package main
+
+import (
+	"os"
+
+	"marchas/internal/hookcmd"
+)
+
+func main() { os.Exit(hookcmd.Main()) }

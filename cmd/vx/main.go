@@ -1,0 +1,10 @@
+// Command vx makes worktrees for tasks, and lands, ships and strikes them.
+package main
+
+import (
+	"os"
+
+	"marchas/internal/vxcmd"
+)
+
+func main() { os.Exit(vxcmd.Main()) }

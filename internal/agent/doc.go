@@ -1,0 +1,2 @@
+// Package agent decides who works in a session and with which tools.
+package agent

@@ -1,0 +1,5 @@
+package autocmd
+
+import "marchas/internal/cli"
+
+func phoneCommands() []cli.Command { return nil }

@@ -1,0 +1,142 @@
+// Package config reads the user's config.toml and a repository's .marchas.toml.
+//
+// Loading never fails. What is wrong in a file becomes a [Problem], and the rest of it applies.
+// A repository's file is untrusted: [Project] has no field that could loosen a policy.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"syscall"
+
+	"marchas/internal/level"
+	"marchas/internal/paths"
+	"marchas/internal/text"
+)
+
+// ProjectFile is the name of a repository's file, at its root.
+const ProjectFile = ".marchas.toml"
+
+// sizeLimit bounds a config file and a posture file.
+const sizeLimit = 256 << 10
+
+// User is the user's own settings.
+type User struct {
+	DefaultGear string          `toml:"default_gear"`
+	Activation  string          `toml:"activation" oneof:"auto always contract"`
+	Band        bool            `toml:"band"`
+	Gears       map[string]Gear `toml:"gears"`
+	ReadOnly    ReadOnly        `toml:"readonly"`
+	VX
+}
+
+// Gear changes a built-in gear or adds one.
+type Gear struct {
+	MinEffort level.Level `toml:"min_effort" oneof:"off minimal low medium high xhigh max"`
+	MaxEffort level.Level `toml:"max_effort" oneof:"off minimal low medium high xhigh max"`
+	Color     string      `toml:"color"`
+	Shortcut  string      `toml:"shortcut"`
+	Posture
+}
+
+// Posture is what a gear tells the model, in place or in a file.
+type Posture struct {
+	Text string `toml:"posture"`
+	File string `toml:"posture_file"`
+}
+
+// ReadOnly tunes the read-only role.
+type ReadOnly struct {
+	Allow   []string `toml:"allow"`
+	Deny    []string `toml:"deny"`
+	Sandbox string   `toml:"sandbox" oneof:"auto require off"`
+	Unknown string   `toml:"unknown" oneof:"refuse sandbox"`
+}
+
+// Project is a repository's settings.
+type Project struct {
+	Gears    map[string]Posture `toml:"gears"`
+	ReadOnly Tightening         `toml:"readonly"`
+	Verify   Verify             `toml:"verify"`
+}
+
+// Tightening is what a repository may add to the read-only role.
+type Tightening struct {
+	Deny    []string `toml:"deny"`
+	Sandbox string   `toml:"sandbox" oneof:"require"`
+	Unknown string   `toml:"unknown" oneof:"refuse"`
+}
+
+// Problem is one fault in a file, with its fix.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line,omitempty"` // 0 if it concerns the whole file
+	Message string `json:"message"`
+}
+
+func (p Problem) String() string {
+	if p.Line == 0 {
+		return p.File + ": " + p.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+}
+
+// UserPath is the place of the user's file.
+func UserPath() string { return paths.Config("config.toml") }
+
+// LoadUser reads the user's settings. Without a file they are the defaults.
+func LoadUser() (User, []Problem) {
+	user := User{Activation: "auto", Band: true, ReadOnly: ReadOnly{Sandbox: "auto", Unknown: "refuse"}}
+	source, problems := read(UserPath())
+	if source == "" {
+		return user, problems
+	}
+	d := decoder{file: UserPath(), source: source}
+	d.decode(&user)
+	d.checkGears(&user)
+	return user, d.problems
+}
+
+// LoadProject reads the file at a repository's root, if there is one.
+func LoadProject(root string) (Project, []Problem) {
+	path := filepath.Join(root, ProjectFile)
+	source, problems := read(path)
+	if source == "" {
+		return Project{}, problems
+	}
+	return ParseProject(path, []byte(source))
+}
+
+// ParseProject reads a repository's file from elsewhere than the disk, such as a commit.
+// Problems carry name as their file.
+func ParseProject(name string, data []byte) (Project, []Problem) {
+	var project Project
+	if len(data) > sizeLimit {
+		return project, []Problem{{File: name, Message: fmt.Sprintf("the file is too large: the limit is %d KiB", sizeLimit>>10)}}
+	}
+	d := decoder{file: name, source: text.Decode(data), untrusted: true}
+	d.decode(&project)
+	return project, d.problems
+}
+
+// Tightened is the user's read-only settings with a repository's tightenings.
+func (r ReadOnly) Tightened(by Tightening) ReadOnly {
+	r.Deny = append(r.Deny[:len(r.Deny):len(r.Deny)], by.Deny...)
+	if by.Sandbox != "" {
+		r.Sandbox = by.Sandbox
+	}
+	if by.Unknown != "" {
+		r.Unknown = by.Unknown
+	}
+	return r
+}
+
+func read(path string) (string, []Problem) {
+	source, err := text.ReadFile(path, sizeLimit)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		return "", []Problem{{File: path, Message: "not read: " + err.Error()}}
+	}
+	return source, nil
+}

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// lineOf finds the line that sets the key at path, or failing that the nearest table above it.
+// The TOML library keeps the positions of keys to itself.
+func lineOf(source string, path []string) int {
+	var table []string
+	best, depth := 0, 0
+	for i, line := range strings.Split(source, "\n") {
+		var keys []string
+		if isHeader(line) {
+			name, _, _ := strings.Cut(strings.TrimLeft(line, " \t["), "]")
+			table = splitKey(name)
+			keys = table
+		} else if name, _, ok := strings.Cut(line, "="); ok {
+			keys = slices.Concat(table, splitKey(name))
+		}
+		shared := min(len(keys), len(path))
+		if shared > depth && slices.Equal(keys[:shared], path[:shared]) {
+			best, depth = i+1, shared
+		}
+	}
+	return best
+}
+
+func splitKey(dotted string) []string {
+	keys := strings.Split(dotted, ".")
+	for i, key := range keys {
+		keys[i] = strings.Trim(key, " \t\"'")
+	}
+	return keys
+}
+
+func isHeader(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "[") }
+
+// dropLine blanks the last line with content at or before number, and returns its number.
+// A header takes its keys along, or they would join the table above.
+func dropLine(lines []string, number int) int {
+	at := min(max(number, 1), len(lines)) - 1
+	for at > 0 && strings.TrimSpace(lines[at]) == "" {
+		at--
+	}
+	if isHeader(lines[at]) {
+		for next := at + 1; next < len(lines) && !isHeader(lines[next]); next++ {
+			lines[next] = ""
+		}
+	}
+	lines[at] = ""
+	return at + 1
+}

@@ -1,0 +1,8 @@
+package config
+
+// Verify lists a repository's checks as command lines. A nil list was not given.
+type Verify struct {
+	Commands []string `toml:"commands"`
+	Lint     []string `toml:"lint"`
+	Test     []string `toml:"test"`
+}

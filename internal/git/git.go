@@ -1,0 +1,98 @@
+// Package git is the one way in which marchas runs git. Start with [Client].
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"marchas/internal/proc"
+)
+
+// Client runs git in one folder.
+type Client struct {
+	Dir string
+	Env []string // added to the environment, such as GIT_INDEX_FILE=…
+}
+
+// Error is a git command that failed. Code tells git's "no" (1) from its "can't" (128).
+type Error struct {
+	Args   []string
+	Code   int // -1 if git did not run or was killed
+	Stderr string
+	Cause  error
+}
+
+func (e *Error) Error() string {
+	detail := e.Stderr
+	if detail == "" {
+		detail = e.Cause.Error()
+	}
+	return fmt.Sprintf("git %s: %s", strings.Join(e.Args[:min(len(e.Args), 3)], " "), detail)
+}
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// ExitCode is the status with which git left: 0 for a nil err, and -1 if err is not git's own.
+func ExitCode(err error) int {
+	if err == nil {
+		return 0
+	}
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Code
+	}
+	return -1
+}
+
+// Environ is this process's environment without the variables that would aim git at another repository.
+func Environ() []string {
+	return proc.Without(os.Environ(), "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE",
+		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_PREFIX", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE")
+}
+
+// With returns a client that adds env to git's environment.
+func (c Client) With(env ...string) Client {
+	c.Env = slices.Concat(c.Env, env)
+	return c
+}
+
+// Run returns git's stdout without its final line break. A failure is an *Error, beside what was printed.
+func (c Client) Run(ctx context.Context, args ...string) (string, error) {
+	out, err := c.Feed(ctx, "", args...)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Ask runs a command that answers yes with status 0 and no with status 1.
+func (c Client) Ask(ctx context.Context, args ...string) (bool, error) {
+	_, err := c.Run(ctx, args...)
+	if ExitCode(err) == 1 {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Feed runs git with stdin and returns its stdout byte for byte.
+func (c Client) Feed(ctx context.Context, stdin string, args ...string) (string, error) {
+	// git stays in our process group, so that ssh and gpg can still ask at the terminal.
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // lets it remove its lock files
+	cmd.WaitDelay = 5 * time.Second
+	cmd.Dir = c.Dir
+	cmd.Env = slices.Concat(Environ(), []string{"LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0"}, c.Env)
+	if stdin != "" {
+		cmd.Stdin = strings.NewReader(stdin)
+	}
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		return stdout.String(), &Error{Args: args, Code: cmd.ProcessState.ExitCode(), Stderr: strings.TrimSpace(stderr.String()), Cause: err}
+	}
+	return stdout.String(), nil
+}

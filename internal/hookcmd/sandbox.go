@@ -1,0 +1,5 @@
+package hookcmd
+
+import "marchas/internal/cli"
+
+func sandboxCommands() []cli.Command { return nil }

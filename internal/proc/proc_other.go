@@ -1,0 +1,19 @@
+//go:build !unix
+
+package proc
+
+import (
+	"os"
+	"os/exec"
+	"syscall"
+)
+
+func ownGroup(*exec.Cmd) {}
+
+func signalGroup(leader *os.Process, _ syscall.Signal) error { return leader.Kill() }
+
+// Alive reports whether a process with this id exists.
+func Alive(pid int) bool {
+	process, err := os.FindProcess(pid)
+	return err == nil && process.Release() == nil
+}

@@ -1,0 +1,102 @@
+// Package repo finds a git checkout by reading .git, for callers that may start no child process.
+package repo
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"marchas/internal/text"
+)
+
+// pointerLimit bounds the one-line files under .git.
+const pointerLimit = 8 << 10
+
+// Checkout is one working tree of a repository.
+type Checkout struct {
+	Root      string // its top folder
+	GitDir    string // its own git folder
+	CommonDir string // the git folder that all of the repository's worktrees share
+}
+
+// Find returns the checkout that holds dir, and false outside git.
+func Find(dir string) (Checkout, bool) {
+	if dir == "" {
+		return Checkout{}, false
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return Checkout{}, false
+	}
+	for {
+		if checkout, ok := at(dir); ok {
+			return checkout, true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			return Checkout{}, false
+		}
+		dir = parent
+	}
+}
+
+func at(root string) (Checkout, bool) {
+	dotGit := filepath.Join(root, ".git")
+	info, err := os.Stat(dotGit)
+	if err != nil {
+		return Checkout{}, false
+	}
+	if info.IsDir() {
+		return Checkout{Root: root, GitDir: dotGit, CommonDir: dotGit}, true
+	}
+	target, ok := strings.CutPrefix(readLine(dotGit), "gitdir: ")
+	if !ok {
+		return Checkout{}, false
+	}
+	gitDir := resolve(root, target)
+	// A submodule has no commondir file, and so resolves to its own git folder.
+	return Checkout{Root: root, GitDir: gitDir, CommonDir: resolve(gitDir, readLine(filepath.Join(gitDir, "commondir")))}, true
+}
+
+// Linked reports whether this is a linked worktree rather than the main checkout.
+func (c Checkout) Linked() bool { return c.GitDir != c.CommonDir }
+
+// Main is the top folder of the repository's main checkout, or "" if the repository is bare.
+func (c Checkout) Main() string {
+	switch {
+	case !c.Linked():
+		return c.Root
+	case filepath.Base(c.CommonDir) == ".git":
+		return filepath.Dir(c.CommonDir)
+	}
+	return ""
+}
+
+// Branch is the branch that is checked out, or "" on a detached HEAD.
+func (c Checkout) Branch() string {
+	return symbolic(filepath.Join(c.GitDir, "HEAD"), "refs/heads/")
+}
+
+// DefaultBranch is the branch that origin's HEAD names, or "" if that is not known.
+func (c Checkout) DefaultBranch() string {
+	return symbolic(filepath.Join(c.CommonDir, "refs", "remotes", "origin", "HEAD"), "refs/remotes/origin/")
+}
+
+func symbolic(path, namespace string) string {
+	if name, ok := strings.CutPrefix(readLine(path), "ref: "+namespace); ok {
+		return name
+	}
+	return ""
+}
+
+func readLine(path string) string {
+	content, _ := text.ReadFile(path, pointerLimit) // unreadable is the same as absent
+	return strings.TrimRight(content, "\n")
+}
+
+func resolve(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}

@@ -1,0 +1,5 @@
+package vxcmd
+
+import "marchas/internal/cli"
+
+func campCommands() []cli.Command { return nil }

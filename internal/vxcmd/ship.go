@@ -1,0 +1,5 @@
+package vxcmd
+
+import "marchas/internal/cli"
+
+func shipCommands() []cli.Command { return nil }
