@@ -20,6 +20,8 @@ import (
 type Client struct {
 	Dir string
 	Env []string // added to the environment, such as GIT_INDEX_FILE=…
+
+	whole bool
 }
 
 // Error is a git command that failed. Code tells git's "no" (1) from its "can't" (128).
@@ -63,6 +65,13 @@ func (c Client) With(env ...string) Client {
 	return c
 }
 
+// Whole returns a client whose commands run to their end even if this process is interrupted or
+// killed, for steps that would otherwise leave half a checkout. They can't ask at the terminal.
+func (c Client) Whole() Client {
+	c.whole = true
+	return c
+}
+
 // Run returns git's stdout without its final line break. A failure is an *Error, beside what was printed.
 func (c Client) Run(ctx context.Context, args ...string) (string, error) {
 	out, err := c.Feed(ctx, "", args...)
@@ -80,10 +89,16 @@ func (c Client) Ask(ctx context.Context, args ...string) (bool, error) {
 
 // Feed runs git with stdin and returns its stdout byte for byte.
 func (c Client) Feed(ctx context.Context, stdin string, args ...string) (string, error) {
-	// git stays in our process group, so that ssh and gpg can still ask at the terminal.
+	if c.whole {
+		ctx = context.WithoutCancel(ctx)
+	}
+	// As a rule git stays in our process group, so that ssh and gpg can still ask at the terminal.
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // lets it remove its lock files
 	cmd.WaitDelay = 5 * time.Second
+	if c.whole {
+		cmd.SysProcAttr = ownSession()
+	}
 	cmd.Dir = c.Dir
 	cmd.Env = slices.Concat(Environ(), []string{"LANGUAGE=C", "GIT_OPTIONAL_LOCKS=0"}, c.Env)
 	if stdin != "" {

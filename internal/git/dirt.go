@@ -1,0 +1,122 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Dirt is one uncommitted change.
+type Dirt struct {
+	Code string // the two letters of git status
+	Path string // raw bytes; a nested repository ends in a slash
+}
+
+// Dirt lists the uncommitted changes, untracked files included, whatever the user's settings hide.
+func (c Client) Dirt(ctx context.Context) ([]Dirt, error) {
+	out, err := c.Feed(ctx, "", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
+	return parseDirt(out), err
+}
+
+func parseDirt(out string) []Dirt {
+	var dirt []Dirt
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if len(entry) > 3 && entry[2] == ' ' {
+			dirt = append(dirt, Dirt{Code: entry[:2], Path: entry[3:]})
+		}
+	}
+	return dirt
+}
+
+// AllDirt is Dirt, plus edits to files marked assume-unchanged or skip-worktree.
+// The client must be at the top of its checkout.
+func (c Client) AllDirt(ctx context.Context) ([]Dirt, error) {
+	masked, err := c.masked(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if masked == "" {
+		return c.Dirt(ctx)
+	}
+	var dirt []Dirt
+	err = c.OnIndexCopy(ctx, func(scratch Client) (err error) {
+		if err = scratch.Unmask(ctx); err == nil {
+			dirt, err = scratch.Dirt(ctx)
+		}
+		return err
+	})
+	return dirt, err
+}
+
+// Unmask makes git look again at files marked assume-unchanged or skip-worktree.
+func (c Client) Unmask(ctx context.Context) error {
+	masked, err := c.masked(ctx)
+	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		if err == nil && masked != "" {
+			_, err = c.Feed(ctx, masked, "update-index", flag, "-z", "--stdin")
+		}
+	}
+	return err
+}
+
+// masked lists, each ended by a NUL, the files on disk whose edits git has been told to overlook.
+func (c Client) masked(ctx context.Context) (string, error) {
+	out, err := c.Feed(ctx, "", "ls-files", "-v", "-z")
+	var paths strings.Builder
+	for entry := range strings.SplitSeq(out, "\x00") {
+		if tag, path, _ := strings.Cut(entry, " "); tag == "h" || tag == "s" || tag == "S" {
+			if _, err := os.Lstat(filepath.Join(c.Dir, path)); err == nil { // a sparse checkout lacks the rest
+				paths.WriteString(path + "\x00")
+			}
+		}
+	}
+	return paths.String(), err
+}
+
+// OnIndexCopy calls do with a client that works on a throwaway copy of the index.
+func (c Client) OnIndexCopy(ctx context.Context, do func(scratch Client) error) error {
+	index, err := c.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "marchas-index-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	scratch := filepath.Join(dir, "index")
+	if err := copyIndex(index, scratch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return do(c.With("GIT_INDEX_FILE=" + scratch))
+}
+
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	// The index's own age is how git notices an edit made in the instant that it was written.
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// Paused names the operation that waits to be continued in a worktree's git folder, or is "".
+// Such a worktree may show a clean status.
+func Paused(gitDir string) string {
+	for _, sign := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer", "cherry-pick"}, {"BISECT_START", "bisect"},
+	} {
+		if _, err := os.Lstat(filepath.Join(gitDir, sign[0])); err == nil {
+			return sign[1]
+		}
+	}
+	return ""
+}

@@ -1,0 +1,157 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"marchas/internal/cli"
+	"marchas/internal/paths"
+	"marchas/internal/repo"
+	"marchas/internal/store"
+)
+
+// idFile, in the repository's git folder, names its state. Every worktree finds it there without
+// running git, it moves with the project, and no clone brings one along.
+const idFile = "marchas-project"
+
+// poolWait bounds the wait for other commands' checkouts.
+const poolWait = 2 * time.Minute
+
+// Project is a repository as vx knows it.
+type Project struct {
+	ID   string        // "" until the project has state
+	Root string        // the main checkout
+	Here repo.Checkout // the checkout from which it was found
+	Yolo bool          // an agent may land a finished task locally, unasked
+
+	recordedAt string
+}
+
+type projectRecord struct {
+	Root      string `json:"root"`
+	CommonDir string `json:"git_dir"`
+	Yolo      bool   `json:"yolo"`
+}
+
+// Find returns the project that holds dir. It writes nothing.
+func Find(dir string) (*Project, error) {
+	here, ok := repo.Find(realPath(dir))
+	if !ok {
+		return nil, cli.Hint(fmt.Errorf("%s is not in a git repository", dir), "run vx in the project's checkout or in one of its camps")
+	}
+	p := &Project{ID: readID(here.CommonDir), Root: here.Main(), Here: here}
+	var record projectRecord
+	if p.ID != "" {
+		record, _ = p.file().Load() // without it yolo is off, and the next change reports why
+	}
+	if was := record.CommonDir; was != "" && !samePath(was, here.CommonDir) && readID(was) == p.ID {
+		p.ID, record = "", projectRecord{} // a copy of a project must not act on the original's camps
+	}
+	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
+	if p.Root == "" { // a bare repository or a submodule: the checkout in which vx was first used
+		if p.Root = record.Root; !exists(p.Root) {
+			p.Root = here.Root
+		}
+	}
+	return p, nil
+}
+
+// Moved reports whether the repository has moved since its state was last written.
+func (p *Project) Moved() bool { return p.recordedAt != "" && !samePath(p.recordedAt, p.Here.CommonDir) }
+
+// Register gives the project its state if it has none, and records where it is.
+func (p *Project) Register() error { return p.update(func(*projectRecord) {}) }
+
+// SetYolo records whether an agent may land a finished task without asking.
+func (p *Project) SetYolo(on bool) error {
+	return p.update(func(record *projectRecord) { record.Yolo = on })
+}
+
+func (p *Project) update(change func(*projectRecord)) error {
+	unlock, err := store.Lock(paths.State("projects", ".lock"), poolWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if again, err := Find(p.Here.Root); err == nil {
+		p.ID = again.ID // another command may have registered it meanwhile
+	}
+	if p.ID == "" {
+		p.ID = RandomID()
+		if err := store.WriteFile(filepath.Join(p.Here.CommonDir, idFile), []byte(p.ID+"\n")); err != nil {
+			return err
+		}
+	}
+	record, err := p.file().Update(func(record *projectRecord) error {
+		record.Root, record.CommonDir = p.Root, p.Here.CommonDir
+		change(record)
+		return nil
+	})
+	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
+	return retryHint(err)
+}
+
+// LockCheckouts keeps other commands from changing the pool, the list of worktrees or the main
+// checkout. Take it after a task's lock, never before.
+func (p *Project) LockCheckouts() (unlock func(), err error) {
+	unlock, err = store.Lock(p.State("checkouts.lock"), poolWait)
+	if errors.Is(err, store.ErrLocked) {
+		err = cli.Hint(errors.New("another vx command is changing this project's checkouts"), "run this again when it has finished")
+	}
+	return unlock, err
+}
+
+// State joins parts onto the project's state folder.
+func (p *Project) State(parts ...string) string {
+	return paths.State("projects", p.ID, filepath.Join(parts...))
+}
+
+func (p *Project) file() store.File[projectRecord] {
+	return store.File[projectRecord]{Path: p.State("project.json"), Version: 1}
+}
+
+// RandomID returns 16 hexadecimal digits.
+func RandomID() string { return fmt.Sprintf("%016x", rand.Uint64()) }
+
+func readID(commonDir string) string {
+	data, _ := os.ReadFile(filepath.Join(commonDir, idFile))
+	if id := strings.TrimSpace(string(data)); store.CheckID(id) == nil {
+		return id
+	}
+	return ""
+}
+
+func retryHint(err error) error {
+	if damaged, ok := errors.AsType[*store.DamagedError](err); ok && damaged.KeptAs != "" {
+		return cli.Hint(err, "run the command again")
+	}
+	return err
+}
+
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && path != "" {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
+		return resolved
+	}
+	return path
+}
+
+func samePath(a, b string) bool { return a == b || realPath(a) == realPath(b) }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Within reports whether path is dir or lies below it. Both must be absolute and free of links.
+func Within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
+}
