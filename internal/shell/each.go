@@ -1,0 +1,264 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// pasted is a word in which find, fd or xargs replaces a mark by a value.
+type pasted struct {
+	template string
+	mark     string
+	with     value
+}
+
+// plain reports whether the value is a number or a file's name, and the mark
+// one that the shell leaves whole, so that the template can be read as a script.
+func (p *pasted) plain() bool {
+	return p.with.exact == nil && p.with.path && max(p.with.dash, p.with.split) <= OddName && among(p.mark, "{} % @") || p.with.isNumber() && p.mark == "{}"
+}
+
+func (p *pasted) fill(text string) value {
+	pieces := strings.Split(text, p.mark)
+	v := exactly(pieces[0])
+	for _, piece := range pieces[1:] {
+		v = v.then(p.with).then(exactly(piece))
+	}
+	return v
+}
+
+// filled returns literal text with the marks of the enclosing script replaced.
+func (w *walker) filled(literal value) value {
+	if w.hole == nil || !strings.Contains(literal.prefix, w.hole.mark) {
+		return literal
+	}
+	return w.hole.fill(literal.prefix).open()
+}
+
+// paste returns words with each mark replaced by v.
+func (w *walker) paste(words []Word, mark string, v value, many bool) []Word {
+	w.spend(len(words))
+	words = slices.Clone(words)
+	for i, word := range words {
+		switch {
+		case word.Kind == Literal && strings.Contains(word.Text, mark):
+			p := &pasted{word.Text, mark, v}
+			filled := p.fill(word.Text)
+			if words[i] = wordOf(filled, word.Source); many {
+				words[i] = wordsOf(filled, word.Source)
+			}
+			words[i].pasted = p
+		case word.Kind != Literal:
+			// What it expands to may hold the mark too.
+			before, _, _ := strings.Cut(word.Prefix, mark[:1])
+			each := word.each.open()
+			each.prefix = before
+			if before == "" && (word.Values == nil || slices.ContainsFunc(word.Values, func(text string) bool { return strings.HasPrefix(text, mark[:1]) })) {
+				each.dash = max(each.dash, v.dash)
+			}
+			each.split, each.path = max(each.split, v.split), each.path && v.path
+			words[i] = wordOf(each, word.Source)
+			words[i].Many, words[i].Dash = word.Many, max(word.Dash, words[i].Dash)
+		}
+	}
+	return words
+}
+
+func (w *walker) xargs(c *Command) value {
+	args := w.wrapperArgs(c, "-0|--null -a|--arg-file= -d|--delimiter= -E= -e|--eof=? -I= -i|--replace=? -J= -L= -l|--max-lines=? "+
+		"-n|--max-args= -P|--max-procs= -r|--no-run-if-empty -s|--max-chars= -t|--verbose -x|--exit -R= -S=")
+	item := w.inputLine()
+	if args.Has("-a") || slices.ContainsFunc(args.Values("-d"), func(d Word) bool { return !d.Is(`\n`) && !d.Is("\n") }) {
+		item = anything()
+	}
+	// Without -0 or -d, xargs takes quotes and backslashes out of its input.
+	if slices.ContainsFunc(item.exact, func(text string) bool { return strings.ContainsAny(text, `\'"`) }) {
+		item = anything()
+	}
+	words := args.Operands
+	if len(words) == 0 {
+		words = []Word{Lit("echo")}
+	}
+	marks := append(args.Values("-I", "-J"), args.Values("-i")...)
+	if len(marks) > 1 || len(marks) == 1 && marks[0].Kind != Literal {
+		w.opaque(c.Source, "replaces a text that is only known at run time")
+	}
+	if len(marks) > 0 {
+		mark := marks[0].Text
+		if mark == "" {
+			mark = "{}"
+		}
+		words = w.paste(words, mark, item, args.Has("-J"))
+	}
+	// GNU xargs drops -I when -L or -n follows it, and appends the input instead.
+	if len(marks) == 0 || args.Has("-L", "-l", "-n", "-J") {
+		w.spend(len(words))
+		words = append(slices.Clip(words), wordsOf(item, "(the input of xargs)"))
+	}
+	unknown := anything()
+	w.input, w.stdin = &unknown, nil
+	return w.runInside(c, words, nil).list()
+}
+
+// findValues returns how many words after a word of find's belong to it.
+func findValues(primary string) int {
+	switch primary {
+	case "-fprintf":
+		return 2
+	case "-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-regex", "-iregex", "-lname", "-ilname",
+		"-type", "-xtype", "-size", "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-samefile", "-fstype",
+		"-mtime", "-atime", "-ctime", "-mmin", "-amin", "-cmin", "-Btime", "-Bmin", "-used", "-anewer", "-cnewer", "-mnewer",
+		"-maxdepth", "-mindepth", "-regextype", "-printf", "-fprint", "-fprint0", "-fls", "-files0-from", "-context", "-flags", "-D":
+		return 1
+	}
+	if strings.HasPrefix(primary, "-newer") {
+		return 1
+	}
+	return 0
+}
+
+// FindPrimaries returns the arguments of find without the values of its tests,
+// so that the pattern in -name -delete is not taken for an action. A value that
+// may become several words stays.
+func FindPrimaries(args []Word) []Word {
+	var primaries []Word
+	for i := 0; i < len(args); i++ {
+		primaries = append(primaries, args[i])
+		for n := findValues(args[i].Text); n > 0 && i+1 < len(args) && !args[i+1].Many; n-- {
+			i++
+		}
+	}
+	return primaries
+}
+
+func (w *walker) find(c *Command) value {
+	args := c.Args()
+	found := value{split: OddName, path: true}
+	for _, start := range args {
+		if strings.HasPrefix(start.Prefix, "-") {
+			break
+		}
+		found.path = found.path && start.value().path
+		found.split = max(found.split, start.value().split)
+	}
+	if slices.ContainsFunc(args, func(word Word) bool { return word.Is("-files0-from") || word.Is("-f") }) {
+		found = anything()
+	}
+	output := found.orEmpty()
+	c.Own = c.Words[:1:1]
+	for i := 0; i < len(args); i++ {
+		if !among(args[i].Text, "-exec -execdir -ok -okdir") {
+			if among(args[i].Text, "-printf -ls -fprintf -fls -help --help -version --version") {
+				output = anything()
+			}
+			c.Own = append(c.Own, args[i])
+			for n := findValues(args[i].Text); n > 0 && i+1 < len(args) && !args[i+1].Many; n-- {
+				i++
+				c.Own = append(c.Own, args[i])
+			}
+			continue
+		}
+		end := i + 1
+		for end < len(args) && !args[end].Is(";") && !(args[end].Is("+") && args[end-1].Is("{}")) {
+			end++
+		}
+		words := args[i+1 : end]
+		w.endsCommandEarly(words)
+		w.apart(func() {
+			if strings.HasSuffix(args[i].Text, "dir") {
+				w.moveTo(Lit("-"))
+				found.dash = max(found.dash, OddName) // BSD's find leaves out the ./
+			}
+			w.runInside(c, w.paste(words, "{}", found, end < len(args) && args[end].Is("+")), nil)
+		})
+		i, output = end, anything()
+	}
+	return output
+}
+
+// endsCommandEarly guards against a word that becomes ";" at run time, after
+// which find or fd takes the words as its own again.
+func (w *walker) endsCommandEarly(words []Word) {
+	for i, word := range words {
+		if word.Kind == Literal || word.Kind == Glob {
+			continue
+		}
+		mayEnd := word.Prefix == "" || word.Prefix == ";" || word.Prefix == "+" || word.Prefix[0] == '{'
+		if word.Values != nil {
+			mayEnd = slices.ContainsFunc(word.Values, func(text string) bool { return among(text, "; + {}") })
+		}
+		action := func(later Word) bool { return later.Dash == Possibly || strings.HasPrefix(later.Prefix, "-") }
+		if word.Many && word.Dash == Possibly || mayEnd && slices.ContainsFunc(words[i+1:], action) {
+			w.opaque(word.Source, "is only known at run time, and may end the command that it is part of")
+		}
+		if mayEnd && !w.spend(len(words)) {
+			return
+		}
+	}
+}
+
+// fdOptions are those of fd's options that take a value or run a command.
+const fdOptions = "-x|--exec -X|--exec-batch -e|--extension= -t|--type= -E|--exclude= -d|--max-depth= --min-depth= --exact-depth= " +
+	"-S|--size= -o|--owner= -c|--color= -j|--threads= --changed-within= --changed-before= --max-results= --and= --ignore-file= " +
+	"--base-directory= --search-path= --path-separator= --format= --batch-size= -l|--list-details"
+
+func (w *walker) fd(c *Command) value {
+	c.Own = c.Words[:1:1]
+	output, found := fileName().orEmpty(), fileName()
+	if (Grammar{Options: fdOptions, Exact: true}).Parse(c.Args()).Has("--path-separator", "--format", "-l") {
+		output, found = anything(), anything()
+	}
+	for args := c.Args(); len(args) > 0; args = args[1:] {
+		flags, first, batch, ok := fdExec(args[0])
+		if !ok {
+			c.Own = append(c.Own, args[0])
+			continue
+		}
+		c.Own = append(c.Own, flags...)
+		end := 1
+		for first == nil && end < len(args) && !args[end].Is(";") {
+			end++
+		}
+		words := append(first, args[1:end]...)
+		w.endsCommandEarly(words)
+		marked := false
+		for _, mark := range [...]string{"{}", "{/}", "{//}", "{.}", "{/.}"} {
+			if slices.ContainsFunc(words, func(word Word) bool { return word.Kind == Literal && strings.Contains(word.Text, mark) }) {
+				words, marked = w.paste(words, mark, found, batch), true
+			}
+		}
+		if !marked {
+			words = append(words, w.paste([]Word{Lit("{}")}, "{}", found, batch)...)
+		}
+		if first != nil {
+			w.opaque(args[0].Source, "joins a command to its option; put a space between them")
+			end = 0
+		}
+		w.runInside(c, words, nil)
+		args, output = args[min(end, len(args)-1):], anything()
+	}
+	return output
+}
+
+// fdExec reads a word such as -x, -Hx or --exec=cmd into the flags before the
+// option and the command joined to it.
+func fdExec(word Word) (flags, first []Word, batch, ok bool) {
+	name, attached, _ := strings.Cut(word.Prefix, "=")
+	if name == "--exec" || name == "--exec-batch" {
+		if attached != "" || word.Kind != Literal {
+			first = []Word{word.From(min(len(name)+1, len(word.Prefix)))}
+		}
+		return nil, first, name == "--exec-batch", true
+	}
+	at := strings.IndexAny(word.Prefix, "xXetEdSocj")
+	if at < 1 || word.Prefix[0] != '-' || word.Prefix[1] == '-' || word.Prefix[at] != 'x' && word.Prefix[at] != 'X' {
+		return nil, nil, false, false
+	}
+	if at > 1 {
+		flags = []Word{Lit(word.Prefix[:at])}
+	}
+	if at+1 < len(word.Prefix) || word.Kind != Literal {
+		first = []Word{word.From(at + 1)}
+	}
+	return flags, first, word.Prefix[at] == 'X', true
+}

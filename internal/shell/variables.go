@@ -1,0 +1,174 @@
+package shell
+
+import "strings"
+
+// maxPasses bounds the walks of one line. The last trusts no variable.
+const maxPasses = 5
+
+// Facts about the whole line are kept like variables, under names that none has.
+const (
+	hasArrays  = "some variable is an array"
+	hasKeys    = "some array is associative"
+	inputMoved = "input may not start where a line does"
+)
+
+// variables holds, for each name, what is true of every value that the line
+// gives it, in whatever order its commands run.
+type variables struct {
+	env   map[string]string
+	facts map[string]value
+	used  map[string]bool
+	stale bool // a fact changed after it was used
+	pass  int
+}
+
+func (vs *variables) blind() bool { return vs.pass == maxPasses-1 }
+
+// settled ends a pass and reports whether it was the last one needed.
+func (vs *variables) settled() bool {
+	done := !vs.stale || vs.blind()
+	vs.pass++
+	vs.stale, vs.used = false, nil
+	return done
+}
+
+func (vs *variables) get(name string) (value, bool) {
+	if vs.blind() {
+		return anything(), true
+	}
+	if vs.used == nil {
+		vs.used = map[string]bool{}
+	}
+	vs.used[name] = true
+	v, ok := vs.facts[name]
+	return v, ok
+}
+
+func (vs *variables) add(name string, v value) {
+	if len(v.prefix) > maxValueLength {
+		v = v.open()
+		v.prefix = v.prefix[:maxValueLength]
+	}
+	if old, ok := vs.facts[name]; ok {
+		if v = old.or(v); v.equal(old) {
+			return
+		}
+		if vs.pass > 1 {
+			v = v.open()
+		}
+	}
+	if vs.facts == nil {
+		vs.facts = map[string]value{}
+	}
+	vs.facts[name] = v
+	vs.stale = vs.stale || vs.used[name]
+}
+
+// inherited returns what a variable holds before the line sets it.
+func (vs *variables) inherited(name string) (value, bool) {
+	if text, ok := vs.env[name]; ok {
+		return exactly(text), true
+	}
+	switch name {
+	case "HOME", "SHELL":
+		return absolutePath(), true
+	case "TMPDIR", "GOPATH", "GOROOT", "VIRTUAL_ENV", "CLAUDE_PROJECT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME":
+		return absolutePath().orEmpty(), true
+	case "USER", "LOGNAME", "HOSTNAME":
+		return token(), true
+	}
+	return anything(), false
+}
+
+// setByBash returns the value of a variable that bash changes by itself.
+func setByBash(name string) (value, bool) {
+	switch name {
+	case "#", "?", "$", "!", "RANDOM", "SRANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID", "BASHPID", "EPOCHSECONDS", "PIPESTATUS", "OPTIND":
+		return number(), true
+	case "PWD", "OLDPWD":
+		return absolutePath(), true
+	case "_", "-", "REPLY", "OPTARG", "MAPFILE", "FUNCNAME", "DIRSTACK", "COPROC", "SHELLOPTS":
+		return anything(), true
+	}
+	return anything(), strings.HasPrefix(name, "BASH")
+}
+
+// lookup returns the value of a variable at this point of the walk.
+func (w *walker) lookup(name string) value {
+	if name == "@" || name == "*" || only(name, digits) {
+		return w.positional(name)
+	}
+	v, assigned := w.vars.get(name)
+	before, known := w.vars.inherited(name)
+	switch own, special := setByBash(name); {
+	case special && assigned:
+		return v.or(own)
+	case special:
+		return own
+	case !assigned:
+		return before
+	case w.isSure(name):
+		return v
+	case known || name == strings.ToUpper(name):
+		return v.or(before)
+	}
+	// By convention the environment has no lower-case names.
+	return v.orEmpty()
+}
+
+// positional returns $1 or each of $@, which are known inside sh -c.
+func (w *walker) positional(name string) value {
+	if len(w.params) == 0 {
+		return anything()
+	}
+	if len(name) == 1 && only(name, digits) {
+		for i, param := range w.params {
+			if param.Many {
+				break
+			}
+			if i == int(name[0]-'0') {
+				return param.value()
+			}
+		}
+	}
+	if name == "@" || name == "*" {
+		return w.anyParam
+	}
+	return w.anyParam.or(w.params[0].value()).orEmpty()
+}
+
+// assign records that the line may give the variable a value.
+func (w *walker) assign(name string, v value, source string) Assign {
+	w.vars.add(name, v)
+	a := Assign{Name: name, Value: wordOf(v, source), Source: source}
+	w.script.Assigns = append(w.script.Assigns, a)
+	return a
+}
+
+// certainty is a variable, or a function as "name()", that is surely set in a shell.
+type certainty struct {
+	name  string
+	shell int
+}
+
+func (w *walker) isSure(name string) bool { return w.sure[certainty{name, w.shell}] }
+
+// makeSure notes that name is set from here to the end of the enclosing branch.
+func (w *walker) makeSure(name string) {
+	key := certainty{name, w.shell}
+	if w.sure == nil {
+		w.sure = map[certainty]bool{}
+	}
+	if !w.sure[key] {
+		w.sure[key] = true
+		w.sureOrder = append(w.sureOrder, key)
+	}
+}
+
+// forget takes back all but the first n certainties.
+func (w *walker) forget(n int) {
+	for _, key := range w.sureOrder[n:] {
+		delete(w.sure, key)
+	}
+	w.sureOrder = w.sureOrder[:n]
+}

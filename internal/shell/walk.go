@@ -1,0 +1,311 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// walker visits a syntax tree once and fills a Script.
+type walker struct {
+	scope
+	script    *Script
+	vars      *variables
+	sure      map[certainty]bool
+	sureOrder []certainty
+	shells    int
+	depth     int
+	budget    int // bytes that expansions and nested scripts may still take
+	err       error
+}
+
+// scope is what a subshell or a wrapper changes for the commands inside it.
+type scope struct {
+	source   string
+	lang     syntax.LangVariant
+	shell    int // which shell process or function body this is
+	via      *Command
+	dir      Word
+	input    *value // what arrives on standard input; nil if the line gives none
+	stdin    *Word
+	params   []Word // $0, $1, ...
+	anyParam value
+	hole     *pasted
+}
+
+func newWalker(line string, vars *variables) *walker {
+	return &walker{scope: scope{source: line, lang: bash, dir: Lit(".")}, script: &Script{}, vars: vars, budget: 4*len(line) + 1<<18}
+}
+
+func (w *walker) text(node syntax.Node) string { return w.between(node.Pos(), node.End()) }
+
+func (w *walker) between(from, to syntax.Pos) string {
+	end := min(int(to.Offset()), len(w.source))
+	return w.source[min(int(from.Offset()), end):end]
+}
+
+func (w *walker) opaque(source, why string) {
+	w.script.Opaque = append(w.script.Opaque, Opaque{source, why})
+}
+
+func (w *walker) spend(bytes int) bool {
+	if w.budget -= bytes; w.budget < 0 && w.err == nil {
+		w.err = errTooComplex
+	}
+	return w.err == nil
+}
+
+// nested runs visit one level deeper, unless that is past the limit.
+func (w *walker) nested(visit func()) {
+	if w.depth++; w.depth > MaxDepth && w.err == nil {
+		w.err = errTooDeep
+	}
+	if w.err == nil {
+		visit()
+	}
+	w.depth--
+}
+
+// branch visits code that may not run.
+func (w *walker) branch(visit func()) {
+	defer w.forget(len(w.sureOrder))
+	w.nested(visit)
+}
+
+// apart visits code whose changes to the shell do not last.
+func (w *walker) apart(visit func()) {
+	outer, sure := w.scope, len(w.sureOrder)
+	visit()
+	w.scope = outer
+	w.forget(sure)
+}
+
+// subshell visits statements in a shell of their own and returns their output.
+func (w *walker) subshell(list []*syntax.Stmt) value {
+	output := anything()
+	w.apart(func() { w.nested(func() { output = w.stmts(list) }) })
+	return output
+}
+
+// stmts visits a list and, like the other visitors, returns what it prints.
+func (w *walker) stmts(list []*syntax.Stmt) value {
+	output := anything()
+	for _, stmt := range list {
+		output = w.stmt(stmt)
+	}
+	if len(list) > 1 {
+		return anything()
+	}
+	return output
+}
+
+func (w *walker) stmt(stmt *syntax.Stmt) (output value) {
+	if w.err != nil {
+		return anything()
+	}
+	w.comments(stmt.Comments)
+	if stmt.Background {
+		w.apart(func() { output = w.redirected(stmt) })
+		return output
+	}
+	return w.redirected(stmt)
+}
+
+// comments guards against a comment that ends in a backslash: bash ends the
+// command there, and the parser goes on to the next line.
+func (w *walker) comments(list []syntax.Comment) {
+	for _, comment := range list {
+		if strings.HasSuffix(comment.Text, "\\\n") {
+			w.opaque("#"+comment.Text, "is a comment that ends in a backslash")
+		}
+	}
+}
+
+func (w *walker) redirected(stmt *syntax.Stmt) value {
+	if len(stmt.Redirs) == 0 {
+		return w.command(stmt.Cmd)
+	}
+	input, stdin, sure := w.input, w.stdin, len(w.sureOrder)
+	mixed := false
+	for _, redirect := range stmt.Redirs {
+		mixed = w.redirect(redirect) || mixed
+	}
+	output := w.command(stmt.Cmd)
+	w.input, w.stdin = input, stdin
+	w.forget(sure) // a redirection that fails skips the command
+	if mixed {
+		return anything()
+	}
+	return output
+}
+
+func (w *walker) command(cmd syntax.Command) value {
+	switch cmd := cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return w.call(cmd)
+	case *syntax.BinaryCmd:
+		if isPipe(cmd.Op) {
+			return w.pipeline(cmd)
+		}
+		return w.andOr(cmd)
+	case *syntax.Subshell:
+		return w.subshell(cmd.Stmts)
+	case *syntax.Block:
+		w.nested(func() { w.stmts(cmd.Stmts) })
+	case *syntax.IfClause:
+		w.branch(func() {
+			for ; cmd != nil; cmd = cmd.Else {
+				w.stmts(cmd.Cond)
+				sure := len(w.sureOrder)
+				w.stmts(cmd.Then)
+				w.forget(sure)
+			}
+		})
+	case *syntax.WhileClause:
+		w.branch(func() { w.stmts(cmd.Cond); w.stmts(cmd.Do) })
+	case *syntax.ForClause:
+		w.branch(func() { w.loopHead(cmd); w.stmts(cmd.Do) })
+	case *syntax.CaseClause:
+		w.caseClause(cmd)
+	case *syntax.FuncDecl:
+		w.function(cmd)
+	case *syntax.DeclClause:
+		w.declaration(cmd)
+	case *syntax.TestClause:
+		w.test(cmd.X)
+	case *syntax.ArithmCmd:
+		w.arithmetic(cmd.X)
+	case *syntax.LetClause:
+		for _, expr := range cmd.Exprs {
+			w.arithmetic(expr)
+		}
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			w.nested(func() { w.stmt(cmd.Stmt) })
+		}
+	case *syntax.CoprocClause:
+		w.opaque(w.text(cmd), "starts a coprocess")
+		w.subshell([]*syntax.Stmt{cmd.Stmt})
+	default:
+		w.opaque(w.text(cmd), "is not bash")
+	}
+	return anything()
+}
+
+func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
+
+// links flattens a chain of pipes, or of && and ||, whose length is no nesting.
+func (w *walker) links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
+	chain := []*syntax.BinaryCmd{last}
+	for {
+		left := chain[len(chain)-1].X
+		link, ok := left.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(link.Op) != isPipe(last.Op) || len(left.Redirs) > 0 {
+			slices.Reverse(chain)
+			return chain
+		}
+		w.comments(left.Comments)
+		chain = append(chain, link)
+	}
+}
+
+func (w *walker) pipeline(cmd *syntax.BinaryCmd) (output value) {
+	chain := w.links(cmd)
+	w.apart(func() { output = w.stmt(chain[0].X) })
+	for _, link := range chain {
+		input := output
+		if link.Op == syntax.PipeAll {
+			input = anything()
+		}
+		w.apart(func() {
+			w.input, w.stdin = &input, nil
+			output = w.stmt(link.Y)
+		})
+	}
+	return output
+}
+
+func (w *walker) andOr(cmd *syntax.BinaryCmd) value {
+	chain := w.links(cmd)
+	output := w.stmt(chain[0].X)
+	sure := len(w.sureOrder)
+	for _, link := range chain {
+		if link.Op == syntax.OrStmt {
+			w.forget(sure)
+		}
+		output = output.or(w.stmt(link.Y)).list()
+		if link.Op == syntax.OrStmt {
+			w.forget(sure)
+		}
+	}
+	w.forget(sure)
+	return output
+}
+
+func (w *walker) loopHead(cmd *syntax.ForClause) {
+	switch loop := cmd.Loop.(type) {
+	case *syntax.CStyleLoop:
+		w.arithmetic(loop.Init)
+		w.arithmetic(loop.Cond)
+		w.arithmetic(loop.Post)
+	case *syntax.WordIter:
+		item := w.positional("@")
+		if loop.InPos.IsValid() {
+			item = anyOf(w.words(loop.Items))
+		}
+		if cmd.Select {
+			item = item.orEmpty()
+		}
+		w.assign(loop.Name.Value, item, "for "+w.text(loop))
+		w.makeSure(loop.Name.Value)
+	}
+}
+
+// anyOf returns what holds for each argument that the words become.
+func anyOf(words []Word) value {
+	if len(words) == 0 {
+		return exactly("")
+	}
+	v := words[0].value()
+	for _, word := range words[1:] {
+		v = v.or(word.value())
+	}
+	return v
+}
+
+func (w *walker) caseClause(cmd *syntax.CaseClause) {
+	w.single(cmd.Word)
+	for _, item := range cmd.Items {
+		w.branch(func() {
+			for _, pattern := range item.Patterns {
+				w.single(pattern)
+			}
+			w.stmts(item.Stmts)
+		})
+	}
+}
+
+func (w *walker) function(cmd *syntax.FuncDecl) {
+	if cmd.Name == nil {
+		w.opaque(w.text(cmd), "is not bash")
+		return
+	}
+	name := cmd.Name.Value
+	w.script.Functions = append(w.script.Functions, name)
+	w.vars.add(name+"()", anything())
+	w.apart(func() {
+		w.newShell()
+		unknown := anything()
+		w.input, w.stdin = &unknown, nil
+		w.stmt(cmd.Body)
+	})
+	w.makeSure(name + "()")
+}
+
+// newShell starts a scope in which nothing is sure to be set.
+func (w *walker) newShell() {
+	w.shells++
+	w.shell, w.params = w.shells, nil
+}
