@@ -1,0 +1,198 @@
+package auto
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"marchas/internal/text"
+)
+
+// The ids of the binary's own buttons.
+const (
+	ActStart   = "start"
+	ActStop    = "stop"
+	ActSkip    = "skip"
+	ActApprove = "approve"
+	ActExtend  = "extend"
+	ActReview  = "review"
+	ActDone    = "done"
+)
+
+// How long questions wait.
+const (
+	DefaultWait = 180 * time.Second
+	ClosingWait = 300 * time.Second
+	MaxWait     = 600 * time.Second
+)
+
+// Choice is one button.
+type Choice struct {
+	ID    string `json:"id"`
+	Label string `json:"label"`
+	Style string `json:"style,omitempty"` // primary, secondary or danger
+}
+
+// Question is open on the phone and at the terminal at once.
+type Question struct {
+	ID          string    `json:"id"`
+	Title       string    `json:"title"`
+	Body        string    `json:"body,omitempty"`
+	Choices     []Choice  `json:"choices,omitempty"`
+	Placeholder string    `json:"placeholder,omitempty"`
+	Fallback    string    `json:"fallback,omitempty"` // a choice's id
+	Until       time.Time `json:"until"`
+	Prompt      bool      `json:"prompt,omitempty"` // it relays a permission prompt of the host
+	Agent       string    `json:"agent,omitempty"`  // whose prompt
+	Answer      *Answer   `json:"answer,omitempty"` // given at the terminal
+}
+
+// Answer is how a question was resolved.
+type Answer struct {
+	Choice    string `json:"choice,omitempty"`
+	Text      string `json:"text,omitempty"`
+	TimedOut  bool   `json:"timed_out,omitempty"` // Choice is then the fallback
+	Dismissed bool   `json:"dismissed,omitempty"` // closed on the phone without an answer
+	Outage    string `json:"outage,omitempty"`    // why the phone was not reached; nobody answered
+}
+
+// Chose reports whether the person picked that button.
+func (a Answer) Chose(id string) bool { return a.Given() && a.Choice == id }
+
+// Given reports whether the person answered.
+func (a Answer) Given() bool { return !a.TimedOut && !a.Dismissed && a.Outage == "" }
+
+// Stops reports whether the answer means "wrap up now".
+func (a Answer) Stops() bool { return a.Choice == ActStop || EndsRun(a.Text) }
+
+// Label returns the label of a choice, or its id if it is not offered.
+func (q *Question) Label(id string) string {
+	if i := slices.IndexFunc(q.Choices, func(c Choice) bool { return c.ID == id }); i >= 0 {
+		return q.Choices[i].Label
+	}
+	return id
+}
+
+// OnSilence says what happens if nobody answers within wait.
+func (q *Question) OnSilence(wait time.Duration) string {
+	outcome := "the agent takes the safest way"
+	if q.Fallback != "" {
+		outcome = q.Label(q.Fallback)
+	}
+	return fmt.Sprintf("No answer in %d s: %s.", int(wait/time.Second), outcome)
+}
+
+// Menu lists the choices as the terminal offers them.
+func (q *Question) Menu() string {
+	var b strings.Builder
+	for i, c := range q.Choices {
+		fmt.Fprintf(&b, "[%d] %s  ", i+1, c.Label)
+	}
+	if b.Len() == 0 {
+		return "Type your answer and press Enter."
+	}
+	return b.String() + "Type a number or your own words, then Enter."
+}
+
+// Pending returns the oldest question that still waits, or nil.
+func (r *Run) Pending(now time.Time) *Question {
+	for i := range r.Questions {
+		if q := &r.Questions[i]; q.Answer == nil && now.Before(q.Until) {
+			return q
+		}
+	}
+	return nil
+}
+
+// Reply answers the question with a line typed at the terminal: a choice's
+// number or label picks it, and anything else is free text.
+func (q *Question) Reply(line string) {
+	line = strings.TrimSpace(line)
+	q.Answer = &Answer{Text: text.Cut(line, maxMessage)}
+	for i, c := range q.Choices {
+		if line == strconv.Itoa(i+1) || strings.EqualFold(line, c.Label) {
+			q.Answer = &Answer{Choice: c.ID}
+			return
+		}
+	}
+}
+
+// Pose opens a question, and forgets those whose asker must have died.
+func (r *Run) Pose(now time.Time, q Question) {
+	r.Questions = slices.DeleteFunc(r.Questions, func(old Question) bool { return now.After(old.Until.Add(time.Minute)) })
+	r.Questions = keep(r.Questions, q, 20)
+}
+
+// Question returns the open question with that id, or nil if it was withdrawn.
+func (r *Run) Question(id string) *Question {
+	if i := slices.IndexFunc(r.Questions, func(q Question) bool { return q.ID == id }); i >= 0 {
+		return &r.Questions[i]
+	}
+	return nil
+}
+
+// Withdraw closes the questions that match, and reports whether there were any.
+func (r *Run) Withdraw(match func(Question) bool) bool {
+	before := len(r.Questions)
+	r.Questions = slices.DeleteFunc(r.Questions, match)
+	return len(r.Questions) < before
+}
+
+// Resolve closes a question and records what the report must tell of it.
+func (r *Run) Resolve(q Question, a Answer) {
+	r.Withdraw(func(open Question) bool { return open.ID == q.ID })
+	outcome := "left to the agent"
+	if q.Fallback != "" {
+		outcome = q.Label(q.Fallback)
+	}
+	switch title := text.Cut(q.Title, 200); {
+	case a.Outage != "":
+		r.Outage(fmt.Sprintf("%s (not answered; default: %s)", title, outcome), a.Outage)
+	case !a.Given():
+		r.Fallbacks = keep(r.Fallbacks, title+" → "+outcome, maxEntries)
+	default:
+		r.IdleTurns = 0
+	}
+}
+
+// Outage records that something did not reach the phone.
+func (r *Run) Outage(what, cause string) {
+	r.Outages = keep(r.Outages, text.Cut(what, 300)+": "+text.Cut(cause, 200), 50)
+}
+
+// Grant lets that exact action through once.
+func (r *Run) Grant(action string) {
+	r.Grants = keep(r.Grants, action, 20)
+	r.Approve(action)
+}
+
+// Approve records that the person allowed an action, which is no longer skipped.
+func (r *Run) Approve(action string) {
+	r.forgetSkip(action)
+	r.Approved = keep(r.Approved, text.Cut(action, maxAction), 100)
+}
+
+// Spend uses up the grant for an action, and reports whether there was one.
+func (r *Run) Spend(action string) bool {
+	i := slices.Index(r.Grants, action)
+	if i < 0 {
+		return false
+	}
+	r.Grants, r.Spent = slices.Delete(r.Grants, i, i+1), action
+	return true
+}
+
+// maxAction is the most characters of an action that the report keeps.
+const maxAction = 300
+
+// Skip records an action that was not carried out; the latest reason stands.
+func (r *Run) Skip(action, why string) {
+	r.forgetSkip(action)
+	r.Skipped = keep(r.Skipped, Skip{Action: text.Cut(action, maxAction), Why: text.Cut(why, 200)}, 100)
+}
+
+func (r *Run) forgetSkip(action string) {
+	r.Skipped = slices.DeleteFunc(r.Skipped, func(s Skip) bool { return s.Action == text.Cut(action, maxAction) })
+}

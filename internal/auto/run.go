@@ -1,0 +1,141 @@
+// Package auto holds the rules of a time-boxed autonomous run. Start at [Run].
+//
+// It knows no host, disk, git or phone: callers pass in the time and what they
+// saw, and store the run again when a method has changed it.
+//
+// # Promises
+//
+// Only the person moves a deadline later. Only a chosen button grants a command,
+// and only once. Every list in a run is bounded.
+package auto
+
+import "time"
+
+// Stage is how far a run has come.
+type Stage string
+
+// The stages, in the order a run passes them. +30m leads back to Working.
+const (
+	Opening   Stage = "opening"   // the opening question is not resolved yet
+	Working   Stage = "working"   // the loop of units, and its wrap-up
+	Closing   Stage = "closing"   // the report is out and the closing question open
+	Reviewing Stage = "reviewing" // the model walks through the diff
+	Ended     Stage = "ended"
+)
+
+// Run is the ledger of one run: its terms, and all that has happened in it.
+type Run struct {
+	ID      string `json:"id"` // random; ties the phone's Stop buttons and alarm to this run
+	Session string `json:"session"`
+	Project string `json:"project"` // the folder, as spelled, that names auto-HASH
+	Root    string `json:"root"`    // the checkout
+	Stage   Stage  `json:"stage"`
+
+	Task       string   `json:"task,omitempty"`
+	Plan       string   `json:"plan,omitempty"`
+	Amendments []string `json:"amendments,omitempty"` // what the person has said since
+	Verifier   []string `json:"verifier,omitempty"`
+	Branch     string   `json:"branch,omitempty"`
+	Protected  []string `json:"protected,omitempty"` // branches the run never works on
+	Base       string   `json:"base,omitempty"`      // the commit it started from
+
+	Started  time.Time `json:"started"`
+	Deadline time.Time `json:"deadline"`
+	Minutes  int       `json:"minutes"`           // the budget that set Deadline
+	Seen     time.Time `json:"seen"`              // the latest time written here
+	Stopped  time.Time `json:"stopped,omitzero"`  // when it was told to wrap up
+	Finished time.Time `json:"finished,omitzero"` // when it last wrapped up
+	Reason   string    `json:"reason,omitempty"`  // why it ends
+
+	Paused  bool      `json:"paused,omitempty"`  // the person pressed Escape
+	Away    bool      `json:"away,omitempty"`    // the session was closed, and has not worked since
+	Watched bool      `json:"watched,omitempty"` // a watcher has attached, so its absence means a dead host
+	WakeAt  time.Time `json:"wake_at,omitzero"`  // the turn is over; when to start another
+
+	IdleTurns  int    `json:"idle_turns,omitempty"`
+	IdleTree   string `json:"idle_tree,omitempty"`  // the tree when a turn last ended
+	Unanswered int    `json:"unanswered,omitempty"` // permission prompts in a row
+	APIErrors  int    `json:"api_errors,omitempty"` // failed turns in a row
+	APIError   string `json:"api_error,omitempty"`
+
+	Units      []Unit            `json:"units,omitempty"`
+	Landing    *Landing          `json:"landing,omitempty"`
+	Reverting  bool              `json:"reverting,omitempty"`  // work is saved, but the tree may not be clean yet
+	Byproducts map[string]string `json:"byproducts,omitempty"` // files the verifier wrote, and how it left them
+	Saved      []Saved           `json:"saved,omitempty"`
+	Fallbacks  []string          `json:"fallbacks,omitempty"`
+	Outages    []string          `json:"outages,omitempty"`
+	Skipped    []Skip            `json:"skipped,omitempty"`
+	Blockers   []string          `json:"blockers,omitempty"`
+	Approved   []string          `json:"approved,omitempty"`
+	Remaining  []string          `json:"remaining,omitempty"`
+
+	Grants    []string   `json:"grants,omitempty"`
+	Spent     string     `json:"spent,omitempty"` // a grant just used, which the host may still prompt for
+	Inbox     []Message  `json:"inbox,omitempty"`
+	Questions []Question `json:"questions,omitempty"`
+	Notices   []string   `json:"notices,omitempty"` // for the terminal, not yet shown
+
+	Heartbeat time.Time `json:"heartbeat,omitzero"`
+	Heard     []string  `json:"heard,omitempty"` // ids of the phone's messages already acted on
+	Halt      bool      `json:"halt,omitempty"`  // it ended under a running turn, which no guard holds any more
+}
+
+// Saved is a ref that holds work taken out of the tree.
+type Saved struct {
+	Ref  string `json:"ref"`
+	What string `json:"what"`
+}
+
+// Skip is an action that was wanted and not carried out.
+type Skip struct {
+	Action string `json:"action"`
+	Why    string `json:"why"`
+}
+
+// New returns a run in its opening stage, with the budget starting now.
+func New(id, session, project, root string, now time.Time, budget time.Duration) Run {
+	return Run{
+		ID: id, Session: session, Project: project, Root: root, Stage: Opening,
+		Started: now, Seen: now, Deadline: now.Add(budget).Truncate(time.Second), Minutes: int(budget / time.Minute),
+	}
+}
+
+// Live reports whether the run still holds its session.
+func (r *Run) Live() bool { return r != nil && r.Stage != "" && r.Stage != Ended }
+
+// Timed reports whether the deadline applies, and auto-HASH should exist.
+func (r *Run) Timed() bool { return r.Stage == Opening || r.Stage == Working }
+
+// End closes the run. A reason given earlier stands.
+func (r *Run) End(now time.Time, reason string) {
+	r.Conclude(now, reason)
+	r.Stage, r.Questions = Ended, nil
+}
+
+// Conclude leaves the loop and fixes why, unless that is known already.
+func (r *Run) Conclude(now time.Time, reason string) {
+	if !r.Timed() {
+		return
+	}
+	if r.Reason == "" && !now.Before(r.Deadline) {
+		r.Reason = "the deadline was reached"
+	}
+	if r.Reason == "" {
+		r.Reason = reason
+	}
+	r.Stage, r.Finished, r.Grants, r.Spent, r.WakeAt = Closing, now, nil, "", time.Time{}
+}
+
+// Tell queues a line for the terminal.
+func (r *Run) Tell(notice string) { r.Notices = keep(r.Notices, notice, 20) }
+
+// maxEntries bounds each list of the report. A question takes minutes to time
+// out, so eight hours cannot fill it with fallbacks.
+const maxEntries = 500
+
+// keep appends to a list that holds at most limit items, dropping the oldest.
+func keep[T any](list []T, item T, limit int) []T {
+	list = append(list, item)
+	return list[max(0, len(list)-limit):]
+}

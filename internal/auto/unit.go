@@ -1,0 +1,177 @@
+package auto
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MaxReds is the number of red results that reverts a unit.
+const MaxReds = 3
+
+// heartbeatGap is the least time between two heartbeats.
+const heartbeatGap = 15 * time.Minute
+
+// Unit is the smallest piece of work that can be verified and committed alone.
+// It is open until it has a Commit or is Skipped.
+type Unit struct {
+	Title     string   `json:"title"`
+	Reds      []string `json:"reds,omitempty"`  // the tree of each red attempt
+	Green     string   `json:"green,omitempty"` // a tree that passed but was not committed
+	Commit    string   `json:"commit,omitempty"`
+	Subject   string   `json:"subject,omitempty"`
+	Announced bool     `json:"announced,omitempty"` // a heartbeat has named it
+	Skipped   string   `json:"skipped,omitempty"`   // why
+	Ref       string   `json:"ref,omitempty"`       // where its work is kept
+}
+
+// Landing is a commit about to be put on the branch. It is written first, so
+// that whoever finds it after a crash can see whether it arrived.
+type Landing struct {
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+}
+
+// OpenUnit returns the unit being worked on, or nil.
+func (r *Run) OpenUnit() *Unit {
+	if n := len(r.Units); n > 0 && r.Units[n-1].Commit == "" && r.Units[n-1].Skipped == "" {
+		return &r.Units[n-1]
+	}
+	return nil
+}
+
+// CanOpen says why no unit may open now, or returns nil.
+func (r *Run) CanOpen(now time.Time) error {
+	switch {
+	case r.Stage == Opening && !r.WrappingUp(now):
+		return errors.New(startFirst)
+	case !r.Timed() || r.WrappingUp(now):
+		return errors.New(r.Next(now))
+	case r.InMargin(now):
+		return fmt.Errorf("only %s left, which is inside the wrap-up margin of %s, so no new unit opens. %s", Span(r.Left(now)), Span(r.Margin()), r.Next(now))
+	}
+	return nil
+}
+
+// Open begins a unit. One that is still open, which the caller has found to
+// have changed nothing, only takes the new title: its attempts stay spent.
+func (r *Run) Open(title string) {
+	if u := r.OpenUnit(); u != nil {
+		u.Title = title
+		return
+	}
+	r.Units = keep(r.Units, Unit{Title: title}, maxEntries)
+	r.IdleTurns = 0
+}
+
+// Verdict is what a result of the verifier means for its unit.
+type Verdict string
+
+// The verdicts.
+const (
+	Green    Verdict = "green"
+	Red      Verdict = "red"
+	ThirdRed Verdict = "reverted"
+	Flaky    Verdict = "flaky"
+)
+
+// Judge records the verifier's result on a tree. A result that flips on the
+// same tree is flaky, and gives back the attempts spent on that tree.
+func (u *Unit) Judge(tree string, passed bool) Verdict {
+	switch {
+	case passed && slices.Contains(u.Reds, tree), !passed && u.Green == tree:
+		u.Reds = slices.DeleteFunc(u.Reds, func(red string) bool { return red == tree })
+		return Flaky
+	case passed:
+		u.Green = tree
+		return Green
+	}
+	if u.Reds = append(u.Reds, tree); len(u.Reds) >= MaxReds {
+		return ThirdRed
+	}
+	return Red
+}
+
+// Land closes the open unit with the commit that was landing.
+func (r *Run) Land() {
+	if u := r.OpenUnit(); u != nil && r.Landing != nil {
+		u.Commit, u.Subject, u.Green, u.Reds = r.Landing.Commit, r.Landing.Subject, "", nil
+	}
+	r.Landing, r.IdleTurns = nil, 0
+}
+
+// SetAside records the open unit as skipped, and ref, if any, as holding what was in the tree.
+func (r *Run) SetAside(why, ref string) {
+	what := "changes outside any unit"
+	if u := r.OpenUnit(); u != nil {
+		u.Skipped, u.Ref, what = why, ref, u.Title
+		r.IdleTurns = 0
+	}
+	if ref != "" {
+		r.Saved = keep(r.Saved, Saved{Ref: ref, What: what}, maxEntries)
+	}
+}
+
+// HeartbeatDue reports whether commits wait to be announced, and may be now.
+func (r *Run) HeartbeatDue(now time.Time) bool {
+	return r.Stage == Working && now.Sub(r.Heartbeat) >= heartbeatGap &&
+		slices.ContainsFunc(r.Units, func(u Unit) bool { return u.Commit != "" && !u.Announced })
+}
+
+// TakeHeartbeat returns the text that announces what has landed since the last
+// heartbeat, or "" if none is due.
+func (r *Run) TakeHeartbeat(now time.Time) string {
+	if !r.HeartbeatDue(now) {
+		return ""
+	}
+	var b strings.Builder
+	for i := range r.Units {
+		if u := &r.Units[i]; u.Commit != "" && !u.Announced {
+			u.Announced = true
+			fmt.Fprintf(&b, "%s %s\n", Short(u.Commit), u.Subject)
+		}
+	}
+	r.Heartbeat = now
+	return b.String() + Span(r.Left(now)) + " left."
+}
+
+// Short abbreviates a commit's hash.
+func Short(hash string) string { return hash[:min(len(hash), 12)] }
+
+// Conventional reports whether a commit message begins "type(scope)!: subject",
+// where the scope and the mark are optional.
+func Conventional(message string) bool {
+	line, _, _ := strings.Cut(message, "\n")
+	head, subject, _ := strings.Cut(line, ": ")
+	kind, scope, scoped := strings.Cut(strings.TrimSuffix(head, "!"), "(")
+	if strings.TrimSpace(subject) == "" || scoped && (len(scope) < 2 || strings.IndexAny(scope, "()") != len(scope)-1 || !strings.HasSuffix(scope, ")")) {
+		return false
+	}
+	return slices.Contains(strings.Split(CommitTypes, ", "), kind)
+}
+
+// CommitTypes lists the types of a conventional message.
+const CommitTypes = "feat, fix, docs, test, refactor, perf, style, build, ci, chore, revert"
+
+// BranchName returns auto/YYYYMMDD-SLUG for a task.
+func BranchName(now time.Time, task string) string {
+	return "auto/" + now.Format("20060102") + "-" + Slug(task)
+}
+
+// Slug turns the first words of a text into a part of a ref's name.
+func Slug(s string) string {
+	const maxSlug = 40
+	var slug string
+	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }) {
+		if slug != "" && len(slug)+len(word) > maxSlug {
+			break
+		}
+		slug += word[:min(len(word), maxSlug)] + "-"
+	}
+	if slug == "" {
+		return "work"
+	}
+	return strings.TrimSuffix(slug, "-")
+}
