@@ -48,7 +48,7 @@ built && exit 0
 # The session's environment may be set up to build another project for another system.
 unset GOOS GOARCH
 cd "$root" || exit 1
-if ! GOWORK=off CGO_ENABLED=0 go build -buildvcs=false -ldflags='-s -w' -o "$stage/" ./cmd/... >"$bin/build.log" 2>&1 </dev/null; then
+if ! GOWORK=off CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o "$stage/" ./cmd/... >"$bin/build.log" 2>&1 </dev/null; then
 	fail "its first build failed; see $bin/build.log, or run \"marchas-hook install\" from a package"
 fi
 # marchas-hook goes last, because its presence means that the build is whole.

@@ -67,7 +67,7 @@ func build() (err error) {
 	}
 	bin := filepath.Join(built.dir, "bin")
 	for _, cmd := range []*exec.Cmd{
-		Go("build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin+"/", "./cmd/..."),
+		Go("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", bin+"/", "./cmd/..."),
 		exec.Command(filepath.Join(bin, "marchas-hook"), "bundle", filepath.Join(built.dir, "marchas")),
 	} {
 		if out, err := cmd.CombinedOutput(); err != nil {

@@ -70,6 +70,11 @@ func (p Program) dispatch(env *Env, args []string) error {
 	if len(args) == 0 && p.Bare != nil {
 		return p.Bare(env)
 	}
+	p.Commands = append(slices.Clip(p.Commands), completionCommand(p.Name))
+	if len(args) > 0 && args[0] == "__complete" {
+		p.complete(env, args[1:])
+		return nil
+	}
 	if len(args) == 0 || isHelp(args[0]) && len(args) == 1 {
 		env.Printf("%s", p.help())
 		return nil
@@ -101,9 +106,14 @@ func (p Program) names() []string {
 
 func isHelp(word string) bool { return word == "help" || word == "--help" || word == "-h" }
 
-func (c Command) run(env *Env, args []string) error {
+func (c Command) flagSet() *flag.FlagSet {
 	flags := flag.NewFlagSet(c.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	return flags
+}
+
+func (c Command) run(env *Env, args []string) error {
+	flags := c.flagSet()
 	run := c.Setup(flags)
 	operands, err := c.parse(flags, args)
 	if errors.Is(err, flag.ErrHelp) {
