@@ -1,5 +1,154 @@
 package hookcmd
 
-import "marchas/internal/cli"
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
 
-func agentCommands() []cli.Command { return nil }
+	"marchas/internal/agent"
+	"marchas/internal/agentfile"
+	"marchas/internal/cli"
+	"marchas/internal/text"
+)
+
+func agentCommands() []cli.Command {
+	return []cli.Command{{
+		Name:    "agents",
+		Args:    "[--json] [--host HOST] [DIR]",
+		Summary: "list the agents, and what is wrong with their files",
+		Details: `Without DIR it reads the bundled agents, yours, and those of the project that
+holds the current folder. With DIR it reads that folder alone, and names each
+file from there. A broken file is reported with its line, and the others load.`,
+		Example: "marchas-hook agents\nmarchas-hook agents --json .claude/agents",
+		Setup: func(flags *flag.FlagSet) cli.Runner {
+			asJSON := flags.Bool("json", false, "print the agents, errors and warnings as one JSON object")
+			host := flags.String("host", "claude", "the `host` whose own folder wins a tie: claude or pi")
+			return func(env *cli.Env) error {
+				catalog, err := findAgents(env, *host)
+				if err != nil {
+					return err
+				}
+				if *asJSON {
+					return env.JSON(agentsReport(catalog))
+				}
+				return listAgents(env, catalog)
+			}
+		},
+	}}
+}
+
+func findAgents(env *cli.Env, host string) (agentfile.Catalog, error) {
+	if err := env.Operands(0, 1); err != nil {
+		return agentfile.Catalog{}, err
+	}
+	if host != "claude" && host != "pi" {
+		return agentfile.Catalog{}, cli.Usagef("unknown host %q; use claude or pi", host)
+	}
+	if len(env.Args) == 0 {
+		return agentfile.Load(agentfile.Search{Host: host, Cwd: ".", Trusted: true}), nil
+	}
+	dir := env.Args[0]
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return agentfile.Catalog{}, cli.Hint(fmt.Errorf("%s is not a folder", dir), "name the folder that holds the agent files, such as .claude/agents")
+	}
+	catalog := agentfile.LoadDir(dir)
+	shorten := func(file *string) {
+		if relative, err := filepath.Rel(dir, *file); err == nil {
+			*file = filepath.ToSlash(relative)
+		}
+	}
+	for i := range catalog.Agents {
+		shorten(&catalog.Agents[i].File)
+	}
+	for _, problems := range [][]agentfile.Problem{catalog.Errors, catalog.Warnings} {
+		for i := range problems {
+			shorten(&problems[i].File)
+		}
+	}
+	return catalog, nil
+}
+
+type agentReport struct {
+	File        string       `json:"file"`
+	Name        string       `json:"name"`
+	Description string       `json:"description"`
+	Aliases     []string     `json:"aliases"`
+	Model       *string      `json:"model"`
+	Thinking    *string      `json:"thinking"`
+	Tools       []string     `json:"tools"` // null without an allowlist
+	ReadOnly    bool         `json:"read_only"`
+	Advertise   bool         `json:"advertise"`
+	Source      agent.Source `json:"source"`
+	Shortcuts   []string     `json:"shortcuts"`
+	Denied      []string     `json:"denied_tools"`
+	Unenforced  []string     `json:"unenforced"`
+}
+
+func agentsReport(catalog agentfile.Catalog) any {
+	orNull := func(s string) *string {
+		if s == "" {
+			return nil
+		}
+		return &s
+	}
+	reports := make([]agentReport, len(catalog.Agents))
+	for i, a := range catalog.Agents {
+		reports[i] = agentReport{
+			File: a.File, Name: a.Name, Description: a.Description, Aliases: append([]string{}, a.Aliases...),
+			Model: orNull(a.Model), Thinking: orNull(string(a.Thinking)), ReadOnly: a.ReadOnly, Advertise: a.Advertise,
+			Source: a.Source, Shortcuts: append([]string{}, a.Shortcuts...), Denied: []string{}, Unenforced: append([]string{}, a.Unenforced...),
+		}
+		for _, limits := range a.Limits {
+			if limits.Allowlist && reports[i].Tools == nil {
+				reports[i].Tools = append([]string{}, limits.Allow...)
+			}
+			reports[i].Denied = append(reports[i].Denied, limits.Deny...)
+		}
+	}
+	return struct {
+		Agents   []agentReport       `json:"agents"`
+		Errors   []agentfile.Problem `json:"errors"`
+		Warnings []agentfile.Problem `json:"warnings"`
+	}{reports, append([]agentfile.Problem{}, catalog.Errors...), append([]agentfile.Problem{}, catalog.Warnings...)}
+}
+
+func listAgents(env *cli.Env, catalog agentfile.Catalog) error {
+	table := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
+	if len(catalog.Agents) == 0 {
+		env.Progress("no agent was found")
+	} else {
+		_, _ = fmt.Fprintln(table, "NAME\tROLE\tMODEL\tTHINKING\tKEYS\tFILE")
+	}
+	for _, a := range catalog.Agents {
+		file := text.Line(a.File)
+		if a.Source == agent.Bundled {
+			file = "(bundled)"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", a.Name, agentRole(a),
+			cmp.Or(a.Model, "-"), cmp.Or(a.Thinking, "-"), cmp.Or(strings.Join(a.Shortcuts, ","), "-"), file)
+	}
+	err := table.Flush()
+	for _, problem := range catalog.Warnings {
+		env.Warn("%s", problem)
+	}
+	for _, problem := range catalog.Errors {
+		env.Progress("error: %s", problem)
+	}
+	return err
+}
+
+func agentRole(a agent.Definition) string {
+	if a.ReadOnly {
+		return "read-only"
+	}
+	for _, limits := range a.Limits {
+		if limits.Allowlist || len(limits.Deny) > 0 || len(limits.Rules) > 0 {
+			return "limited"
+		}
+	}
+	return "all tools"
+}

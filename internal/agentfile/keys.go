@@ -1,0 +1,58 @@
+package agentfile
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// keyKind is how much a key matters.
+type keyKind int
+
+const (
+	unknown     keyKind = iota
+	ignored             // some host's key that has no bearing on a switch
+	setting             // read by marchas
+	restriction         // may limit what the agent can do
+)
+
+func kindOf(id string) keyKind {
+	switch id {
+	case "tools", "allowedtools", "disallowedtools", "excludetools", "permission", "permissions", "permissionmode",
+		"acceptancerole", "readonly", "isolation", "sandbox", "hooks":
+		return restriction
+	case "name", "description", "aliases", "alias", "advertise", "hidden", "mode", "shortcut", "shortcuts", "disable", "disabled", "enabled",
+		"model", "thinking", "effort", "variant", "reasoningeffort", "defaultthinking",
+		"systempromptmode", "promptmode", "inheritprojectcontext", "inheritskills", "mcpservers", "initialprompt":
+		return setting
+	case "color", "temperature", "topp", "steps", "maxsteps", "maxturns", "skills", "skill", "memory", "extensions", "background",
+		"defaultcontext", "defaultreads", "defaultprogress", "fallbackmodels", "output", "id", "version", "tags", "category",
+		"displayname", "author", "license", "metadata", "options":
+		return ignored
+	}
+	return unknown
+}
+
+// nearRestriction returns the restricting key of which id looks like a misspelling, or "".
+func nearRestriction(id string) string {
+	for _, key := range [...]string{"acceptanceRole", "disallowedTools", "permissionMode", "permission", "readonly", "tools"} {
+		slips := 2
+		if len(key) < 8 {
+			slips = 1
+		}
+		if gap := len(id) - len(key); max(gap, -gap) <= slips && levenshtein.ComputeDistance(id, strings.ToLower(key)) <= slips {
+			return key
+		}
+	}
+	return ""
+}
+
+// soundsRestrictive catches the keys by which other hosts restrict an agent.
+func soundsRestrictive(id string) bool {
+	for _, word := range [...]string{"tool", "deny", "denied", "allow", "block", "forbid", "restrict", "permi", "sandbox", "readonly"} {
+		if strings.Contains(id, word) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,123 @@
+package agentfile
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"marchas/internal/agent"
+	"marchas/internal/text"
+)
+
+// maxEntries ends the walk of a link that leads to a large tree with few agents in it.
+const maxEntries = 10 * MaxFiles
+
+// loader gathers files, lowest precedence first.
+type loader struct {
+	Catalog
+	files         []*file
+	walked        map[string]bool // folders, by their real paths
+	read, entries int
+	full          bool
+}
+
+func (l *loader) addFolder(dir string, source agent.Source) {
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return
+	}
+	l.walk(dir, source)
+}
+
+func (l *loader) walk(dir string, source agent.Source) {
+	real, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		l.unreadable(dir, err)
+		return
+	}
+	if real, _ = filepath.Abs(real); l.walked[real] || l.full {
+		return
+	}
+	if l.walked == nil {
+		l.walked = map[string]bool{}
+	}
+	l.walked[real] = true
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		l.unreadable(dir, err)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		path := filepath.Join(dir, name)
+		if l.entries++; l.entries > maxEntries {
+			l.stop(path, fmt.Sprintf("the agent folders hold more than %d entries", maxEntries))
+		}
+		switch {
+		case l.full:
+			return
+		case name[0] == '.' || name == "node_modules":
+		case isFolder(path, entry):
+			l.walk(path, source)
+		case isAgentFile(name):
+			l.addFile(path, source)
+		}
+	}
+}
+
+func isFolder(path string, entry fs.DirEntry) bool {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isAgentFile leaves out a folder's own README and the chains of pi-subagents.
+func isAgentFile(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, ".md") && name != "readme.md" && !strings.HasSuffix(name, ".chain.md")
+}
+
+func (l *loader) addFile(path string, source agent.Source) {
+	if l.read++; l.read > MaxFiles {
+		l.stop(path, fmt.Sprintf("there are more than %d agent files", MaxFiles))
+		return
+	}
+	content, err := text.ReadFile(path, MaxFileSize)
+	if err != nil {
+		l.unreadable(path, err)
+		return
+	}
+	l.add(parse(path, source, content))
+}
+
+func (l *loader) add(f *file) {
+	switch {
+	case f.disabled:
+	case f.broken != nil:
+		l.Errors = append(l.Errors, *f.broken)
+	default:
+		l.files = append(l.files, f)
+	}
+}
+
+func (l *loader) stop(path, why string) {
+	if !l.full {
+		l.Errors = append(l.Errors, Problem{File: path, Message: why + ", so this one and the rest were not read; move some away"})
+	}
+	l.full = true
+}
+
+func (l *loader) unreadable(path string, err error) {
+	message := strings.TrimPrefix(err.Error(), path+" ")
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		message = "cannot be read: " + pathErr.Err.Error()
+	}
+	if errors.Is(err, text.ErrTooLarge) {
+		message = fmt.Sprintf("is too large: the limit is %d MiB; shorten the prompt", MaxFileSize>>20)
+	}
+	l.Errors = append(l.Errors, Problem{File: path, Message: message})
+}
