@@ -1,0 +1,9 @@
+//go:build !linux || !(amd64 || arm64)
+
+package sandbox
+
+// Support reports how much of the barrier this kernel can enforce.
+func Support() Level { return None }
+
+// Run fails with [ErrUnsupported] on this system.
+func Run(Command) (status int, err error) { return 0, ErrUnsupported }

@@ -1,0 +1,89 @@
+// Package sandbox is the second barrier of a read-only agent: it runs a shell
+// command so that the kernel refuses its writes, whatever the command hides.
+//
+// [Run] runs one command. A host reaches it in one of two ways: pi's call is
+// rewritten by [Wrap], and Claude Code's goes through [Prefix], which
+// sandboxes the commands that the hook announced with [Expect].
+//
+// # What the kernel refuses
+//
+// Landlock makes every file read-only, but for the null and terminal devices,
+// the command's own output and a private temporary folder. A seccomp filter
+// refuses what Landlock leaves open: changes of mode, owner, times and
+// attributes, and the calls that administer the machine. The filter cannot see
+// paths, so it applies in the temporary folder too.
+//
+// The network, signals and sockets stay open unless the command is closed, so
+// an open command can still ask a server or a daemon to write on its behalf.
+package sandbox
+
+import (
+	"errors"
+	"os"
+	"strings"
+)
+
+// Level is how much of the barrier a kernel can enforce.
+type Level int
+
+// The levels, weakest first.
+const (
+	None      Level = iota // no barrier
+	OpenOnly               // files are protected
+	ClosedToo              // the network, signals and sockets can be shut as well
+)
+
+// The reasons why a kernel cannot run a command as asked.
+var (
+	ErrUnsupported = errors.New("this system has no kernel barrier, which needs Linux 5.13 or later with Landlock on, on amd64 or arm64")
+	ErrCannotClose = errors.New("this kernel cannot shut signals and sockets, which needs Landlock ABI 6 (Linux 6.15, or 6.12 with its fixes)")
+)
+
+// Check returns nil if a kernel of this level can run an open or a closed
+// command, and otherwise the reason.
+func (l Level) Check(closed bool) error {
+	switch {
+	case l == None:
+		return ErrUnsupported
+	case closed && l != ClosedToo:
+		return ErrCannotClose
+	}
+	return nil
+}
+
+// Command is a shell command to run under the barrier.
+type Command struct {
+	Script string
+	Closed bool // also shut the network, signals and sockets
+
+	// FromClaude marks a script that Claude Code built. It runs in the shell
+	// that it was written for, and may report its last folder to the host.
+	FromClaude bool
+
+	// Stdin, Stdout and Stderr default to those of this process.
+	Stdin, Stdout, Stderr *os.File
+}
+
+// Wrap returns a shell command that runs command under the barrier by way of
+// binary, the path of marchas-hook.
+func Wrap(binary, command string, closed bool) string {
+	return commandLine(binary, Command{Script: command, Closed: closed})
+}
+
+func commandLine(binary string, c Command) string {
+	line := quote(binary) + " sandbox"
+	if c.Closed {
+		line += " --closed"
+	}
+	if c.FromClaude {
+		line += " --from-claude"
+	}
+	return line + " -c " + quote(c.Script)
+}
+
+// quotedQuote is how Claude Code spells a single quote between single quotes.
+const quotedQuote = `'"'"'`
+
+func quote(word string) string {
+	return "'" + strings.ReplaceAll(word, "'", quotedQuote) + "'"
+}

@@ -1,0 +1,14 @@
+package sandbox
+
+import "golang.org/x/sys/unix"
+
+const auditArch = unix.AUDIT_ARCH_X86_64
+
+// The older calls that amd64 has beside their "at" forms.
+var (
+	refusedLegacyCalls = []uint32{
+		unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT,
+		unix.SYS_IOPL, unix.SYS_IOPERM,
+	}
+	legacyOpenCalls = []uint32{unix.SYS_OPEN}
+)
