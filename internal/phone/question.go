@@ -23,7 +23,7 @@ type Question struct {
 	// Timeout is [DefaultTimeout] if zero, and at most [MaxTimeout].
 	Timeout time.Duration
 	// Whole marks an approval: rather than cut the body, Ask returns
-	// [ErrTooLong], and invisible characters are spelled out, not dropped.
+	// [ErrTooLong]. Control characters are spelled out first, and count.
 	Whole bool
 	// NoStop leaves out the added Stop button and ignores those of other messages.
 	NoStop bool

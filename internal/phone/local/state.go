@@ -11,31 +11,21 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
+
+	"marchas/internal/paths"
 )
 
-// StateDir is hwip's state folder. hwip puts it in the same place on every system.
-func StateDir() string {
-	if base := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(base) {
-		return filepath.Join(base, "hwip")
-	}
-	return filepath.Join(home(), ".local", "state", "hwip")
-}
+// StateDir is hwip's state folder.
+func StateDir() string { return filepath.Join(paths.StateHome(), "hwip") }
 
 // HwipDir is the folder of hwip's settings and keys.
-func HwipDir() string { return filepath.Join(home(), ".hwip") }
-
-// home never gives a relative path, which would be one inside some repository.
-func home() string {
-	if dir, err := os.UserHomeDir(); err == nil && filepath.IsAbs(dir) {
-		return dir
-	}
-	return os.DevNull
-}
+func HwipDir() string { return filepath.Join(paths.Home(), ".hwip") }
 
 // ProjectDir is the directory that names a project to hwip, exactly as spelled:
 // $CLAUDE_PROJECT_DIR, else the one given.
 func ProjectDir(startingDir string) string {
-	if dir := env("CLAUDE_PROJECT_DIR"); dir != "" {
+	if dir := expanded(os.Getenv("CLAUDE_PROJECT_DIR")); dir != "" {
 		return dir
 	}
 	return startingDir
@@ -100,10 +90,9 @@ func Unmute(project string) error {
 	return nil
 }
 
-// env reads a variable as hwip does: a placeholder that a host left unexpanded counts as unset.
-func env(name string) string {
-	value := os.Getenv(name)
-	if len(value) >= 2 && value[:2] == "${" {
+// expanded reads a value as hwip does: a placeholder that a host left as it was counts as unset.
+func expanded(value string) string {
+	if strings.HasPrefix(value, "${") {
 		return ""
 	}
 	return value

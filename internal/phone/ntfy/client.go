@@ -1,0 +1,166 @@
+package ntfy
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"marchas/internal/phone/wire"
+	"marchas/internal/text"
+)
+
+// A post is a message on its way out.
+type post struct {
+	Topic    string   `json:"topic"`
+	Sequence string   `json:"sequence_id"` // a later post with the same one replaces it
+	Title    string   `json:"title"`
+	Message  string   `json:"message"`
+	Priority int      `json:"priority"`
+	Actions  []button `json:"actions,omitempty"`
+	Delay    string   `json:"delay,omitempty"`
+}
+
+// A button makes the phone post Body to URL. Every reader of the topic sees it,
+// so it has no headers, and the nonce is not in the URL, which a link preview would fetch.
+type button struct {
+	Action string `json:"action"`
+	Label  string `json:"label"`
+	URL    string `json:"url"`
+	Method string `json:"method"`
+	Body   string `json:"body"`
+	Clear  bool   `json:"clear"`
+}
+
+// A refusal is a reply other than success.
+type refusal struct {
+	Status int    `json:"-"`
+	Code   int    `json:"code"`
+	Text   string `json:"error"`
+}
+
+const (
+	codeDailyQuota   = 42908
+	codeFailedLogins = 42909
+)
+
+func (r *refusal) Error() string {
+	switch {
+	case r.Status == http.StatusUnauthorized:
+		return "the ntfy server does not accept the token (HTTP 401)"
+	case r.Status == http.StatusForbidden:
+		return "the ntfy server denies access to the topic (HTTP 403)"
+	case r.Status/100 == 3:
+		return fmt.Sprintf("the ntfy server redirects to another address (HTTP %d)", r.Status)
+	case r.Text == "":
+		return fmt.Sprintf("the ntfy server answered HTTP %d", r.Status)
+	}
+	return fmt.Sprintf("the ntfy server answered HTTP %d: %s", r.Status, text.Cut(text.Line(r.Text), 200))
+}
+
+var errNotNtfy = errors.New("the server's reply is not ntfy's")
+
+// status is the HTTP status behind err, or 0 if the server gave none.
+func status(err error) int {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return r.Status
+	}
+	return 0
+}
+
+// final reports whether trying again is useless or worse: failed logins lock the address out.
+func final(err error) bool {
+	r, ok := errors.AsType[*refusal](err)
+	return ok && (!wire.Transient(r.Status) || r.Code == codeDailyQuota || r.Code == codeFailedLogins)
+}
+
+// request returns a successful response, whose body the caller closes.
+func (c *Channel) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.Server+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	if c.Token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	resp, err := wire.Do(req)
+	if err != nil || resp.StatusCode == http.StatusOK {
+		return resp, err
+	}
+	refused := &refusal{Status: resp.StatusCode}
+	if reply, err := wire.Read(resp); err == nil {
+		_ = json.Unmarshal(reply, refused) // a proxy's page has only its status to offer
+	}
+	return nil, refused
+}
+
+// call makes one request and returns the reply.
+func (c *Channel) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, wire.RequestTimeout)
+	defer cancel()
+	resp, err := c.request(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	return wire.Read(resp)
+}
+
+// publishOnce returns the post's place in the server's history.
+func (c *Channel) publishOnce(ctx context.Context, p post) (cursor, error) {
+	p.Topic = c.Topic
+	reply, err := c.call(ctx, http.MethodPost, "/", wire.JSON(p))
+	if err != nil {
+		return cursor{}, err
+	}
+	sent, ok := parse(reply)
+	if !ok || sent.Event != eventMessage {
+		return cursor{}, errNotNtfy
+	}
+	return cursor{sent.ID, sent.Time}, nil
+}
+
+// publish rides out a short outage. A copy of a post that did arrive replaces it.
+func (c *Channel) publish(ctx context.Context, p post) (at cursor, err error) {
+	err = c.persist(ctx, func(ctx context.Context) error {
+		at, err = c.publishOnce(ctx, p)
+		return err
+	})
+	if err == nil && p.Delay == "" {
+		c.anchor(at)
+	}
+	return at, err
+}
+
+// persist tries up to four times, within twenty seconds.
+func (c *Channel) persist(ctx context.Context, try func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, 2*wire.RequestTimeout)
+	defer cancel()
+	for n := 0; ; n++ {
+		err := try(ctx)
+		if err == nil || final(err) || n == 3 {
+			return err
+		}
+		pause := c.pace.retry << n
+		if status(err) == http.StatusTooManyRequests {
+			pause = c.pace.refill
+		}
+		if !wire.Pause(ctx, pause) {
+			return err
+		}
+	}
+}
+
+// pace holds the channel's waits.
+type pace struct {
+	retry  time.Duration // before the first new attempt; it doubles
+	refill time.Duration // in which the server allows one more request; a 429 does not say
+	idle   time.Duration // without a line, after which a stream is taken for dead
+}
+
+// defaultPace suits ntfy's defaults: a request every 5 s, and a keepalive every 45 s.
+func defaultPace() pace {
+	return pace{retry: 400 * time.Millisecond, refill: 5 * time.Second, idle: 100 * time.Second}
+}

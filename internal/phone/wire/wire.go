@@ -1,0 +1,108 @@
+// Package wire holds what the channels share in talking to a service: one
+// careful HTTP client, and waiting.
+package wire
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"marchas/internal/clock"
+)
+
+const (
+	// RequestTimeout bounds one request that is not a stream.
+	RequestTimeout = 10 * time.Second
+	// Parting bounds what is sent after a question has ended, so that a slow
+	// service does not hold up an answer that is already in.
+	Parting = 3 * time.Second
+
+	maxReply   = 1 << 20
+	maxAddress = 200
+)
+
+// Do sends a request and follows no redirect, which would carry the credentials
+// elsewhere. Its error names the host alone: a path may hold a secret topic.
+func Do(req *http.Request) (*http.Response, error) {
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	resp, err := client.Do(req)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return nil, fmt.Errorf("cannot reach %s: %w", req.URL.Host, failed.Err)
+	}
+	return resp, err
+}
+
+// BaseURL checks a server's address and returns it without a final slash.
+// Its errors do not quote the address, which may hold a password.
+func BaseURL(address string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimRight(strings.TrimSpace(address), "/"))
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+		return nil, errors.New("it is no http:// or https:// address")
+	case u.User != nil:
+		return nil, errors.New("it holds a user name or password")
+	case u.RawQuery != "" || u.ForceQuery || u.Fragment != "":
+		return nil, errors.New("it has a part after ? or #")
+	case len(address) > maxAddress:
+		return nil, fmt.Errorf("it is longer than %d characters", maxAddress)
+	}
+	return u, nil
+}
+
+// Read returns a reply's body, up to a size that no honest reply has, and closes it.
+func Read(resp *http.Response) ([]byte, error) {
+	defer func() { _ = resp.Body.Close() }()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	if err != nil {
+		return nil, fmt.Errorf("the reply of %s broke off: %w", resp.Request.URL.Host, err)
+	}
+	return body, nil
+}
+
+// JSON encodes plain data without HTML escapes, which would make a shell
+// command up to six times as long.
+func JSON(v any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		panic(err) // only a type that JSON cannot hold gets here
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+}
+
+// Transient reports whether a request that got this status may succeed if sent again.
+func Transient(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500
+}
+
+// Pause waits, and reports false if ctx ended first.
+func Pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Window returns a context that ends once d has passed, either in real time or
+// on the product's clock. The clock counts a sleeping laptop's hours, and real
+// time keeps a clock that was set back from prolonging the wait.
+func Window(ctx context.Context, d time.Duration) (context.Context, context.CancelFunc) {
+	end := clock.Now().Add(d)
+	ctx, cancel := context.WithTimeout(ctx, d)
+	go func() {
+		for Pause(ctx, 100*time.Millisecond) && clock.Now().Before(end) {
+		}
+		cancel()
+	}()
+	return ctx, cancel
+}
