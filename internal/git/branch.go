@@ -49,8 +49,7 @@ func (c Client) IsAncestor(ctx context.Context, commit, tip string) (bool, error
 
 // Commits lists what tip has and base lacks, oldest first.
 func (c Client) Commits(ctx context.Context, base, tip string) ([]Commit, error) {
-	out, err := c.Run(ctx, "rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%H %s", tip, "^"+base, "--")
-	return parseCommits(out), err
+	return c.log(ctx, tip, "^"+base)
 }
 
 func parseCommits(out string) []Commit {
@@ -63,10 +62,15 @@ func parseCommits(out string) []Commit {
 	return commits
 }
 
-// HeadIsKept reports whether a branch, tag or remote holds HEAD, so that leaving it loses no commit.
-func (c Client) HeadIsKept(ctx context.Context) (bool, error) {
-	out, err := c.Run(ctx, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes", "--")
-	return err == nil && out == "", err
+// LooseCommits lists the commits that only HEAD holds, and that leaving it would lose.
+func (c Client) LooseCommits(ctx context.Context) ([]Commit, error) {
+	return c.log(ctx, "--ignore-missing", "HEAD", "--not", "--branches", "--tags", "--remotes")
+}
+
+func (c Client) log(ctx context.Context, revisions ...string) ([]Commit, error) {
+	args := append([]string{"rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%H %s"}, revisions...)
+	out, err := c.Run(ctx, append(args, "--")...)
+	return parseCommits(out), err
 }
 
 // DeleteBranch deletes branch and its settings, unless it has moved from tip.

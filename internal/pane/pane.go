@@ -102,6 +102,14 @@ func (p *Pane) HoldsCaller() bool {
 	return p != nil && os.Getenv("TMUX_PANE") == p.ID && strings.HasPrefix(os.Getenv("TMUX"), p.Socket+",")
 }
 
+// ShowCommand is what the caller would type to look at p.
+func (p *Pane) ShowCommand() string {
+	if os.Getenv("TMUX") != "" {
+		return "tmux select-window -t " + p.ID
+	}
+	return "tmux attach -t " + p.ID
+}
+
 // Close ends the pane and reports whether there was one to end.
 func (p *Pane) Close(ctx context.Context) (bool, error) {
 	if exists, _ := p.state(ctx); !exists {

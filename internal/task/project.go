@@ -41,7 +41,7 @@ type projectRecord struct {
 
 // Find returns the project that holds dir. It writes nothing.
 func Find(dir string) (*Project, error) {
-	here, ok := repo.Find(realPath(dir))
+	here, ok := repo.Find(RealPath(dir))
 	if !ok {
 		return nil, cli.Hint(fmt.Errorf("%s is not in a git repository", dir), "run vx in the project's checkout or in one of its camps")
 	}
@@ -63,7 +63,9 @@ func Find(dir string) (*Project, error) {
 }
 
 // Moved reports whether the repository has moved since its state was last written.
-func (p *Project) Moved() bool { return p.recordedAt != "" && !samePath(p.recordedAt, p.Here.CommonDir) }
+func (p *Project) Moved() bool {
+	return p.recordedAt != "" && !samePath(p.recordedAt, p.Here.CommonDir)
+}
 
 // Register gives the project its state if it has none, and records where it is.
 func (p *Project) Register() error { return p.update(func(*projectRecord) {}) }
@@ -134,7 +136,8 @@ func retryHint(err error) error {
 	return err
 }
 
-func realPath(path string) string {
+// RealPath makes path absolute and, if it exists, free of links. An empty path stays empty.
+func RealPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil && path != "" {
 		path = absolute
 	}
@@ -144,7 +147,7 @@ func realPath(path string) string {
 	return path
 }
 
-func samePath(a, b string) bool { return a == b || realPath(a) == realPath(b) }
+func samePath(a, b string) bool { return a == b || RealPath(a) == RealPath(b) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -104,7 +104,7 @@ func (p *Project) Resolve(ref string) (*Task, error) {
 		return t, err
 	}
 	tasks, _ := p.List()
-	path := realPath(ref)
+	path := RealPath(ref)
 	var ids, matches []string
 	for _, candidate := range tasks {
 		ids = append(ids, candidate.ID)

@@ -50,16 +50,18 @@ func (t *Task) CheckClean(ctx context.Context) error {
 	return cli.Hint(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeDirt(dirt)), "commit or remove them in %s", t.Path)
 }
 
+// FinalTip is Inspect for a command that can do without the camp: a deleted one has nothing uncommitted.
+func (h *Held) FinalTip(ctx context.Context) (string, error) {
+	if h.CampIsGone() {
+		return h.Tip(ctx, h.Branch)
+	}
+	return h.Inspect(ctx)
+}
+
 // Settle makes the task done, given a clean camp with commits that the base lacks, and leaves
 // word for the sessions in the main checkout. A shipped task stays shipped.
 func (h *Held) Settle(ctx context.Context) error {
-	var tip string
-	var err error
-	if h.CampIsGone() { // nothing uncommitted is left to wait for
-		tip, err = h.Tip(ctx, h.Branch)
-	} else {
-		tip, err = h.Inspect(ctx)
-	}
+	tip, err := h.FinalTip(ctx)
 	if err != nil || h.Status == Shipped || h.Status == Done && h.SettledSHA == tip {
 		return err
 	}

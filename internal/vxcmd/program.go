@@ -13,9 +13,13 @@ func Main() int { return Program().Main() }
 // Program is vx's table of commands.
 func Program() cli.Program {
 	return cli.Program{
-		Name:     "vx",
-		Summary:  "gives a task a worktree, then lands or ships its work",
-		Example:  `cd "$(vx camp fix-login)"`,
-		Commands: slices.Concat(campCommands(), shipCommands()),
+		Name:    "vx",
+		Summary: "gives a task a worktree, then lands or ships its work",
+		Example: `cd "$(vx camp fix-login)"`,
+		Commands: slices.Concat(
+			[]cli.Command{campCommand(), statusCommand(), promptCommand(), decideCommand(), doneCommand(), yoloCommand(), landCommand()},
+			shipCommands(),
+			[]cli.Command{strikeCommand()},
+		),
 	}
 }

@@ -1,0 +1,104 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"marchas/internal/repo"
+)
+
+// asVX signs commits that are no one's work, and needs no identity from the user.
+func (c Client) asVX() Client {
+	return c.With("GIT_AUTHOR_NAME=vx", "GIT_AUTHOR_EMAIL=vx@localhost", "GIT_COMMITTER_NAME=vx", "GIT_COMMITTER_EMAIL=vx@localhost")
+}
+
+func (c Client) commitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
+	for _, parent := range parents {
+		if parent != "" {
+			args = append(args, "-p", parent)
+		}
+	}
+	return c.asVX().Run(ctx, args...)
+}
+
+// Rescue saves a checkout to a new ref and changes nothing else. The commit has the shape of a
+// stash: its tree is the working tree with the untracked files, its first parent is HEAD, and its
+// second holds the index. Ignored files and nested repositories, which Scrub spares, are left out.
+func (c Client) Rescue(ctx context.Context, ref, message string) error {
+	head, err := c.CommitOf(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	return c.OnIndexCopy(ctx, func(scratch Client) error {
+		var staged string
+		if tree, err := scratch.Run(ctx, "write-tree"); err == nil { // an index with conflicts has no tree
+			if staged, err = c.commitTree(ctx, tree, "index of "+message, head); err != nil {
+				return err
+			}
+		}
+		if err := scratch.stageEverything(ctx); err != nil {
+			return err
+		}
+		tree, err := scratch.Run(ctx, "write-tree")
+		if err != nil {
+			return err
+		}
+		commit, err := c.commitTree(ctx, tree, message, head, staged)
+		if err == nil {
+			_, err = c.Run(ctx, "update-ref", ref, commit, "") // the empty old value: never over another
+		}
+		return err
+	})
+}
+
+func (c Client) stageEverything(ctx context.Context) error {
+	if err := c.Unmask(ctx); err != nil {
+		return err
+	}
+	dirt, err := c.Dirt(ctx)
+	if err != nil {
+		return err
+	}
+	var present, absent strings.Builder
+	for _, change := range dirt {
+		if info, err := os.Lstat(filepath.Join(c.Dir, change.Path)); err == nil && !info.IsDir() {
+			present.WriteString(change.Path + "\x00")
+		} else if err != nil || strings.Contains(change.Code, "D") {
+			absent.WriteString(change.Path + "\x00")
+		}
+	}
+	if _, err := c.Feed(ctx, absent.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		return err
+	}
+	_, err = c.Feed(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
+	return err
+}
+
+// Scrub ends any paused operation and drops every uncommitted change. It spares ignored files and
+// nested repositories. Call Rescue first.
+func (c Client) Scrub(ctx context.Context) error {
+	c = c.Whole()
+	if err := c.Unmask(ctx); err != nil {
+		return err
+	}
+	// Cleaning comes first: after the reset, files that only an uncommitted rule ignored would go unsaved.
+	steps := [][]string{{"clean", "-fdq"}, {"reset", "--hard", "--quiet", "--no-recurse-submodules"}}
+	if checkout, ok := repo.Find(c.Dir); ok {
+		switch paused := Paused(checkout.GitDir); paused {
+		case "":
+		case "bisect":
+			steps = append(steps, []string{"bisect", "reset", "HEAD"})
+		default:
+			steps = append(steps, []string{paused, "--quit"})
+		}
+	}
+	for _, step := range steps {
+		if _, err := c.Run(ctx, step...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
