@@ -46,12 +46,12 @@ func (c Client) HasContent(ctx context.Context, base, tip string) (bool, error) 
 
 // mayHaveMerged lists base, then its commits since the fork that touch what tip touches, oldest first.
 func (c Client) mayHaveMerged(ctx context.Context, base, tip string) ([]string, error) {
-	names, err := c.Feed(ctx, "", "diff", "--name-only", "--no-renames", "-z", base+"..."+tip, "--")
+	paths, err := c.names(ctx, "diff", "--name-only", "--no-renames", "-z", base+"..."+tip, "--")
 	if err != nil {
 		return nil, err
 	}
 	args := []string{"--literal-pathspecs", "rev-list", "--first-parent", "--reverse", base, "^" + tip, "--"}
-	if paths := strings.FieldsFunc(names, func(r rune) bool { return r == 0 }); len(paths) <= mostPathspecs {
+	if len(paths) <= mostPathspecs {
 		args = append(args, paths...)
 	}
 	out, err := c.Run(ctx, args...)

@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -78,33 +76,16 @@ func (c Client) masked(ctx context.Context) (string, error) {
 
 // OnIndexCopy calls do with a client that works on a throwaway copy of the index.
 func (c Client) OnIndexCopy(ctx context.Context, do func(scratch Client) error) error {
-	index, err := c.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
-	if err != nil {
-		return err
-	}
 	dir, err := os.MkdirTemp("", "marchas-index-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	scratch := filepath.Join(dir, "index")
-	if err := copyIndex(index, scratch); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := c.copyIndex(ctx, scratch); err != nil {
 		return err
 	}
 	return do(c.With("GIT_INDEX_FILE=" + scratch))
-}
-
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	// The index's own age is how git notices an edit made in the instant that it was written.
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
 // Paused names the operation that waits to be continued in a worktree's git folder, or is "".

@@ -30,6 +30,7 @@ type Project struct {
 	Here repo.Checkout // the checkout from which it was found
 	Yolo bool          // an agent may land a finished task locally, unasked
 
+	dir        string // the folder from which it was found
 	recordedAt string
 }
 
@@ -41,11 +42,12 @@ type projectRecord struct {
 
 // Find returns the project that holds dir. It writes nothing.
 func Find(dir string) (*Project, error) {
-	here, ok := repo.Find(RealPath(dir))
+	dir = RealPath(dir)
+	here, ok := repo.Find(dir)
 	if !ok {
 		return nil, cli.Hint(fmt.Errorf("%s is not in a git repository", dir), "run vx in the project's checkout or in one of its camps")
 	}
-	p := &Project{ID: readID(here.CommonDir), Root: here.Main(), Here: here}
+	p := &Project{ID: readID(here.CommonDir), Root: here.Main(), Here: here, dir: dir}
 	var record projectRecord
 	if p.ID != "" {
 		record, _ = p.file().Load() // without it yolo is off, and the next change reports why

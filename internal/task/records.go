@@ -104,7 +104,11 @@ func (p *Project) Resolve(ref string) (*Task, error) {
 		return t, err
 	}
 	tasks, _ := p.List()
-	path := RealPath(ref)
+	path := ref
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.dir, path)
+	}
+	path = RealPath(path)
 	var ids, matches []string
 	for _, candidate := range tasks {
 		ids = append(ids, candidate.ID)
