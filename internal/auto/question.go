@@ -46,6 +46,7 @@ type Question struct {
 	Until       time.Time `json:"until"`
 	Prompt      bool      `json:"prompt,omitempty"` // it relays a permission prompt of the host
 	Agent       string    `json:"agent,omitempty"`  // whose prompt
+	Shown       bool      `json:"shown,omitempty"`  // the terminal has seen the body
 	Answer      *Answer   `json:"answer,omitempty"` // given at the terminal
 }
 
@@ -106,6 +107,30 @@ func (r *Run) Pending(now time.Time) *Question {
 	return nil
 }
 
+// Asking reports whether some process still waits on a question.
+func (r *Run) Asking(now time.Time) bool {
+	return slices.ContainsFunc(r.Questions, func(q Question) bool { return now.Before(q.Until.Add(10 * time.Second)) })
+}
+
+// AnswerClosing answers the closing question, and reports whether it was open.
+func (r *Run) AnswerClosing(now time.Time, choice string) bool {
+	q := r.Pending(now)
+	if q == nil || r.Stage != Closing {
+		return false
+	}
+	q.Answer = &Answer{Choice: choice}
+	return true
+}
+
+// ForTerminal is the question as the transcript keeps it.
+func (q *Question) ForTerminal() string {
+	body := q.Body
+	if q.Shown {
+		body = body[strings.LastIndexByte(body, '\n')+1:]
+	}
+	return q.Title + "\n" + body
+}
+
 // Reply answers the question with a line typed at the terminal: a choice's
 // number or label picks it, and anything else is free text.
 func (q *Question) Reply(line string) {
@@ -141,7 +166,7 @@ func (r *Run) Withdraw(match func(Question) bool) bool {
 }
 
 // Resolve closes a question and records what the report must tell of it.
-func (r *Run) Resolve(q Question, a Answer) {
+func (r *Run) Resolve(now time.Time, q Question, a Answer) {
 	r.Withdraw(func(open Question) bool { return open.ID == q.ID })
 	outcome := "left to the agent"
 	if q.Fallback != "" {
@@ -154,6 +179,12 @@ func (r *Run) Resolve(q Question, a Answer) {
 		r.Fallbacks = keep(r.Fallbacks, title+" → "+outcome, maxEntries)
 	default:
 		r.IdleTurns = 0
+	}
+	switch {
+	case a.Stops() && a.Given():
+		r.Stop(now, "the person stopped it")
+	case a.Stops():
+		r.Stop(now, "a question went unanswered, and its fallback was to stop")
 	}
 }
 

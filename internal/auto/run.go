@@ -31,13 +31,14 @@ type Run struct {
 	Root    string `json:"root"`    // the checkout
 	Stage   Stage  `json:"stage"`
 
-	Task       string   `json:"task,omitempty"`
-	Plan       string   `json:"plan,omitempty"`
-	Amendments []string `json:"amendments,omitempty"` // what the person has said since
-	Verifier   []string `json:"verifier,omitempty"`
-	Branch     string   `json:"branch,omitempty"`
-	Protected  []string `json:"protected,omitempty"` // branches the run never works on
-	Base       string   `json:"base,omitempty"`      // the commit it started from
+	Task       string        `json:"task,omitempty"`
+	Plan       string        `json:"plan,omitempty"`
+	Amendments []string      `json:"amendments,omitempty"` // what the person has said since
+	Verifier   []string      `json:"verifier,omitempty"`
+	Limit      time.Duration `json:"limit,omitempty"` // for one run of the verifier
+	Branch     string        `json:"branch,omitempty"`
+	Protected  []string      `json:"protected,omitempty"` // branches the run never works on
+	Base       string        `json:"base,omitempty"`      // the commit it started from
 
 	Started  time.Time `json:"started"`
 	Deadline time.Time `json:"deadline"`
@@ -77,6 +78,7 @@ type Run struct {
 	Notices   []string   `json:"notices,omitempty"` // for the terminal, not yet shown
 
 	Heartbeat time.Time `json:"heartbeat,omitzero"`
+	Armed     time.Time `json:"armed,omitzero"`  // when the alarm was last set
 	Heard     []string  `json:"heard,omitempty"` // ids of the phone's messages already acted on
 	Halt      bool      `json:"halt,omitempty"`  // it ended under a running turn, which no guard holds any more
 }

@@ -31,6 +31,7 @@ type Unit struct {
 // that whoever finds it after a crash can see whether it arrived.
 type Landing struct {
 	Commit  string `json:"commit"`
+	Parent  string `json:"parent"`
 	Subject string `json:"subject"`
 }
 
@@ -81,7 +82,7 @@ const (
 // same tree is flaky, and gives back the attempts spent on that tree.
 func (u *Unit) Judge(tree string, passed bool) Verdict {
 	switch {
-	case passed && slices.Contains(u.Reds, tree), !passed && u.Green == tree:
+	case passed && u.Failed(tree), !passed && u.Green == tree:
 		u.Reds = slices.DeleteFunc(u.Reds, func(red string) bool { return red == tree })
 		return Flaky
 	case passed:
@@ -93,6 +94,9 @@ func (u *Unit) Judge(tree string, passed bool) Verdict {
 	}
 	return Red
 }
+
+// Failed reports whether the verifier was red on that tree.
+func (u *Unit) Failed(tree string) bool { return slices.Contains(u.Reds, tree) }
 
 // Land closes the open unit with the commit that was landing.
 func (r *Run) Land() {
