@@ -75,7 +75,7 @@ func (s *strike) examine(ctx context.Context, discard bool) (err error) {
 	}
 	switch {
 	case s.baseTip == "":
-		s.verdict.keep = "its base " + s.Base + " is gone"
+		s.verdict.keep, err = "its base "+s.Base+" is gone", nil
 	case s.tip != "":
 		s.verdict, err = judge(ctx, s.Held, s.baseTip, s.tip, s.voice)
 	}

@@ -94,7 +94,10 @@ func inCommand(c *shell.Command) []Need {
 	case name == "gh":
 		return gh(c.Args())
 	case name == "": // it may be either, if what follows reads like theirs
-		needs := slices.DeleteFunc(vx(c.Args(), shell.Word{Kind: shell.Dynamic}), func(n Need) bool { return n.What == Unknown })
+		needs := vx(c.Args(), shell.Word{Kind: shell.Dynamic})
+		if !strings.Contains(c.Words[0].Source, "$'") { // "$EDITOR" "$file" is innocent; a name in escapes is not
+			needs = slices.DeleteFunc(needs, func(n Need) bool { return n.What == Unknown })
+		}
 		if len(c.Args()) > 0 && c.Args()[0].Kind == shell.Literal {
 			needs = append(needs, gh(c.Args())...)
 		}

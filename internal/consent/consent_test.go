@@ -11,7 +11,7 @@ import (
 var lines = map[string][]string{
 	Lands: {
 		`vx land fix`, `vx land`, `/usr/local/bin/vx land fix`, `./bin/vx land fix`, `"$HOME/bin/vx" land fix`, `VX land fix`,
-		`v'x' l"an"d fix`, `\vx la\nd fix`, `$'\x76x' $'\x6cand' fix`, "v\\\nx la\\\nnd fix", `{vx,land,fix}`, `a=v; ${a}x land fix`,
+		`v'x' l"an"d fix`, `\vx la\nd fix`, `$'\x76x' land fix`, "v\\\nx la\\\nnd fix", `{vx,land,fix}`, `a=v; ${a}x land fix`,
 		`cd .. && vx land fix`, `true || vx land fix`, `echo $(vx land fix)`, `f() { vx land fix; }; f`, `(vx land fix) &`,
 		`env A=1 nice -n 5 timeout 9 vx land fix`, `sudo -u me vx land fix`, `bash -lc 'vx land fix'`, `eval "vx land fix"`,
 		`echo fix | xargs vx land`, `find . -exec vx land {} \;`, `echo 'vx land fix' | sh`, "bash <<EOF\nvx land fix\nEOF",
@@ -25,7 +25,7 @@ var lines = map[string][]string{
 	},
 	Discards: {`vx strike fix --discard`, `vx strike -discard fix`, `vx strike --discard=true`, `vx strike fix $FLAGS`, `f=--discard; vx strike x $f`},
 	Yolo:     {`vx yolo on`, `vx yolo ON`, `vx yolo -- on`, `vx yolo "$1"`},
-	Unknown:  {`vx "$verb" fix`, `for v in done land; do vx $v fix; done`, `echo land fix | xargs vx`},
+	Unknown:  {`vx "$verb" fix`, `for v in done land; do vx $v fix; done`, `echo land fix | xargs vx`, `$'\x76x' $'\x6cand'$n fix`},
 	Merges: {
 		`gh pr merge 7 --squash`, `gh pr merge --auto`, `gh -R a/b pr merge 7`, `gh pr --repo a/b merge`, `gh pr merge -b --help`, `gh pr $verb 7`,
 		`gh api -X PUT repos/a/b/pulls/7/merge`, `gh api repos/a/b/pulls/$n/merge --method=put`, `gh api -XPUT "$url"`, `gh alias set m 'pr merge'`,
