@@ -6,5 +6,5 @@ import "embed"
 // Plugin is everything that the hosts load, apart from the binaries.
 //
 //go:embed .claude-plugin/plugin.json .claude-plugin/marketplace.json package.json hooks.json
-//go:embed hosts
+//go:embed hosts agents/*.md
 var Plugin embed.FS

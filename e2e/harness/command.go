@@ -30,6 +30,9 @@ func (w *World) Command(name string, args ...string) *exec.Cmd {
 	cmd := exec.Command(w.find(name), args...)
 	cmd.Dir, cmd.Env = w.Project, w.Environ()
 	cmd.WaitDelay = 5 * time.Second
+	if w.uid != 0 {
+		runAs(cmd, w.uid)
+	}
 	return cmd
 }
 

@@ -21,6 +21,7 @@ type World struct {
 
 	t   T
 	env map[string]string
+	uid int // of the user who runs the programs, if not our own
 }
 
 // New makes a world.
@@ -49,11 +50,12 @@ func NewWithHome(t T, name string) *World {
 	for _, dir := range []string{w.Home, w.Project, w.Bin, tools, tmp} {
 		check(t, os.Mkdir(dir, 0o755))
 	}
-	w.linkTools(tools)
 	w.env = map[string]string{
 		"HOME": w.Home, "TMPDIR": tmp, "TMUX_TMPDIR": tmp, "PATH": w.Bin + ":" + tools + ":/usr/bin:/bin",
 		"SHELL": "/bin/bash", "TERM": "xterm-256color", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1",
+		"DO_NOT_TRACK": "1", "GH_TELEMETRY": "0", "GH_NO_UPDATE_NOTIFIER": "1",
 	}
+	w.linkTools(tools)
 	w.Write("~/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n")
 	w.Write("README.md", "# A project\n")
 	w.Git("init", "--quiet")
@@ -71,6 +73,8 @@ func (w *World) linkTools(dir string) {
 	for _, name := range programs.Names() {
 		if path, err := programs.Path(name); err == nil {
 			check(w.t, os.Symlink(path, filepath.Join(dir, name)))
+		} else {
+			w.Hide(name) // the developer's own copy must not stand in for it
 		}
 	}
 }
@@ -110,9 +114,26 @@ func (w *World) Environ() []string {
 // AddPath puts a folder at the front of PATH.
 func (w *World) AddPath(dir string) { w.env["PATH"] = dir + ":" + w.env["PATH"] }
 
-// Hide takes a pinned program off PATH.
+// Hide takes a program off PATH. A folder of the system's that has it gives
+// way to one with links to all else in it.
 func (w *World) Hide(name string) {
-	check(w.t, os.RemoveAll(filepath.Join(w.Root, "tools", name)))
+	w.t.Helper()
+	dirs := filepath.SplitList(w.env["PATH"])
+	for i, dir := range dirs {
+		if !w.Exists(filepath.Join(dir, name)) {
+			continue
+		}
+		if !strings.HasPrefix(dir, w.Root) {
+			dirs[i] = w.tempDir()
+			entries, err := os.ReadDir(dir)
+			check(w.t, err)
+			for _, entry := range entries {
+				check(w.t, os.Symlink(filepath.Join(dir, entry.Name()), filepath.Join(dirs[i], entry.Name())))
+			}
+		}
+		check(w.t, os.Remove(filepath.Join(dirs[i], name)))
+	}
+	w.env["PATH"] = strings.Join(dirs, ":")
 }
 
 // Path resolves a name: "~/x" is in the home folder, and a relative name is in
