@@ -109,3 +109,12 @@ func parseBlobs(out string, names []string) (map[string][]byte, error) {
 	}
 	return blobs, nil
 }
+
+// MergeBase returns the commit from which a and b diverge, or "" if they share no history.
+func (c Client) MergeBase(ctx context.Context, a, b string) (string, error) {
+	commit, err := c.Run(ctx, "merge-base", a, b)
+	if ExitCode(err) == 1 {
+		return "", nil
+	}
+	return commit, err
+}

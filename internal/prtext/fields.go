@@ -93,16 +93,3 @@ func titleFrom(subjects []string, task string) string {
 	}
 	return "chore: ship " + task
 }
-
-// cut shortens s to limit characters, at a space where one is near.
-func cut(s string, limit int) string {
-	runes := []rune(s)
-	if len(runes) <= limit {
-		return s
-	}
-	s = string(runes[:limit-1])
-	if space := strings.LastIndexByte(s, ' '); space > len(s)*2/3 {
-		s = s[:space]
-	}
-	return s + "…"
-}

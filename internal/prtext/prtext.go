@@ -73,7 +73,7 @@ func (s *Sanitiser) Compose(d Draft) Text {
 	}
 	if title == "" || what == "" {
 		subjects := c.items(d.Subjects)
-		title = cmp.Or(title, inert(cut(titleFrom(subjects, d.Task), titleLength)))
+		title = cmp.Or(title, inert(text.Cut(titleFrom(subjects, d.Task), titleLength)))
 		what = cmp.Or(what, list(subjects), "See the commits.")
 	}
 
@@ -90,6 +90,11 @@ func (s *Sanitiser) Compose(d Draft) Text {
 		c.notices = append(c.notices, fmt.Sprintf("dropped %s from the pull request's text (a home path, a localhost port, a secret or a quotation of the prompt)", text.Count(c.dropped, "line")))
 	}
 	return Text{title, beginMarker + "\n" + strings.Join(sections, "\n\n") + "\n" + endMarker, c.notices}
+}
+
+// List returns the safe lines of passages as a Markdown list, an item each.
+func (s *Sanitiser) List(passages []string) string {
+	return list((&composer{Sanitiser: s}).items(passages))
 }
 
 func (c *composer) filter(passage string) []string {
@@ -119,7 +124,7 @@ func (c *composer) proposed(name, field string, check func(string) error) string
 func (c *composer) items(passages []string) []string {
 	var items []string
 	for _, passage := range passages {
-		item := cut(strings.Join(strings.Fields(strings.Join(c.filter(passage), " ")), " "), maxItem)
+		item := text.Cut(strings.Join(strings.Fields(strings.Join(c.filter(passage), " ")), " "), maxItem)
 		if c.Hazard(item) != "" { // its lines were harmless apart
 			c.dropped++
 		} else if item != "" {
@@ -160,7 +165,7 @@ func (c *composer) changes(d Draft) string {
 	shown := min(len(busiest), maxAreas)
 	var areas []string
 	for _, area := range c.items(busiest[:shown]) {
-		areas = append(areas, "`"+inertMarkdown(cut(strings.ReplaceAll(area, "`", "'"), titleLength))+"`")
+		areas = append(areas, "`"+inertMarkdown(text.Cut(strings.ReplaceAll(area, "`", "'"), titleLength))+"`")
 	}
 	if shown < len(busiest) {
 		areas = append(areas, fmt.Sprintf("and %d more", len(busiest)-shown))

@@ -25,6 +25,7 @@ const Schema = `{"type":"object","required":["findings","reviewed_paths","risk_l
 
 // The values of a finding's Severity and Action that something depends on.
 const (
+	Warning = "warning"
 	Info    = "info"
 	AskUser = "ask-user"
 	AutoFix = "auto-fix"
@@ -162,7 +163,7 @@ func (r *reader) finding(name string, value gjson.Result) Finding {
 	f := Finding{
 		File:        r.text(name+".file", fields["file"]),
 		Line:        int(fields["line"].Int()),
-		Severity:    r.oneOf(name+".severity", fields["severity"], "error", "warning", Info),
+		Severity:    r.oneOf(name+".severity", fields["severity"], "error", Warning, Info),
 		Action:      r.oneOf(name+".action", fields["action"], AskUser, AutoFix, "no-op"),
 		Description: r.text(name+".description", fields["description"]),
 	}
