@@ -20,7 +20,7 @@ type asking struct {
 	posts    []post
 	actions  map[string]phone.Action // by nonce
 	tried    int                     // how many posts may have reached the server
-	at       cursor                  // of the first post
+	at       cursor                  // of the first post, once that is out
 }
 
 // Ask implements [phone.Channel].
@@ -188,7 +188,7 @@ func (a *asking) acknowledgement(answer phone.Answer) string {
 // changes nothing on the screen, so this is the only sign that it counted.
 // Failures here are dropped: the nonces die with the question either way.
 func (a *asking) settle(ctx context.Context, outcome string) {
-	if a.at.id == "" {
+	if a.at.time == 0 {
 		return
 	}
 	p := newPost(a.question.Title, outcome+"\n\n"+a.question.Body, phone.Low, nil)
@@ -202,7 +202,7 @@ func (a *asking) settle(ctx context.Context, outcome string) {
 // withdraw takes the question off the phone's screen.
 func (a *asking) withdraw(ctx context.Context) {
 	switch {
-	case a.at.id != "":
+	case a.at.time != 0:
 		a.settle(ctx, "No longer needs an answer.")
 		_, _ = a.call(ctx, http.MethodPut, "/"+a.Topic+"/"+a.posts[0].Sequence+"/clear", nil)
 	case a.tried > 0:

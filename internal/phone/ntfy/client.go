@@ -124,14 +124,23 @@ func (c *Channel) publishOnce(ctx context.Context, p post) (cursor, error) {
 
 // publish rides out a short outage. A copy of a post that did arrive replaces it.
 func (c *Channel) publish(ctx context.Context, p post) (at cursor, err error) {
+	began, tries := time.Now(), 0
 	err = c.persist(ctx, func(ctx context.Context) error {
+		tries++
 		at, err = c.publishOnce(ctx, p)
 		return err
 	})
-	if err == nil && p.Delay == "" {
+	if err != nil {
+		return cursor{}, err
+	}
+	if tries > 1 {
+		// An earlier try may have arrived and been answered before this one.
+		at = cursor{time: at.time - int64(time.Since(began).Seconds()) - 1}
+	}
+	if p.Delay == "" {
 		c.anchor(at)
 	}
-	return at, err
+	return at, nil
 }
 
 // persist tries up to four times, within twenty seconds.

@@ -44,7 +44,7 @@ func (c *Channel) Listen(ctx context.Context, hear func(phone.Event)) error {
 // Backlog implements [phone.Channel].
 func (c *Channel) Backlog(ctx context.Context) ([]phone.Event, error) {
 	at := c.start()
-	if at.id == "" {
+	if at.time == 0 {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, wire.Parting)
@@ -72,7 +72,7 @@ func (c *Channel) event(m message) (phone.Event, bool) {
 // start at the present, which is no reason to fail a message that has gone out.
 func (c *Channel) anchor(at cursor) {
 	if c.run.ID != "" {
-		_, _ = c.run.Memo.Fix(fmt.Sprint(at.id, " ", at.time))
+		_, _ = c.run.Memo.Fix(fmt.Sprint(at.time, " ", at.id))
 	}
 }
 
@@ -82,8 +82,6 @@ func (c *Channel) start() (at cursor) {
 		return cursor{}
 	}
 	kept, _ := c.run.Memo.Recall()
-	if _, err := fmt.Sscan(kept, &at.id, &at.time); err != nil {
-		return cursor{}
-	}
+	_, _ = fmt.Sscan(kept, &at.time, &at.id) // what is missing stays zero
 	return at
 }
