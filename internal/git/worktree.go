@@ -12,9 +12,7 @@ import (
 // Worktree is one checkout of a repository.
 type Worktree struct {
 	Path     string
-	Head     string
 	Branch   string // checked out, or held by a paused rebase or bisect
-	Locked   bool
 	Prunable bool // its folder is gone
 }
 
@@ -41,12 +39,8 @@ func parseWorktrees(out string) []Worktree {
 			continue
 		}
 		switch tree := &trees[len(trees)-1]; key {
-		case "HEAD":
-			tree.Head = value
 		case "branch":
 			tree.Branch = strings.TrimPrefix(value, Heads)
-		case "locked":
-			tree.Locked = true
 		case "prunable":
 			tree.Prunable = true
 		}
