@@ -147,10 +147,9 @@ func TestPhoneNotifyAndMute(t *testing.T) {
 	w.Write(".hwip/config.json", elsewhere.Config())
 	w.Write(".marchas.toml", "[ntfy]\ntopic = \"elsewhere\"\n")
 	w.Must("hwip-auto", "notify", "--title", "Tests\nfinished", "--body", "$(date) <b>", "--priority", "High")
-	const want = `["Tests finished","$(date) <b>",4]`
 	if got := p.Messages(p.Topic); len(got) != 1 || got[0].Get("title").String() != "Tests finished" ||
 		got[0].Get("message").String() != "$(date) <b>" || got[0].Get("priority").Int() != 4 {
-		t.Errorf("got %v, want only %s", got, want)
+		t.Errorf("want the last notice alone, as given; got %v", got)
 	}
 	phoneCommandEnds(t, w.Run("hwip-auto", "notify", "--title", "x", "--priority", "loud"), 1, "", "low, normal, high or urgent")
 }

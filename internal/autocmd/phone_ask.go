@@ -24,15 +24,15 @@ func askCommand() cli.Command {
 		Details: `The answer is one line of JSON:
   {"actionId":"yes","timedOut":false}   a tap
   {"value":"later","timedOut":false}    typed words
-  {"actionId":"no","timedOut":true}     silence, and the fallback if there is one
+  {"actionId":"no","timedOut":true}     silence, with the fallback if any
 An outage prints "outage":true and no actionId, and the command fails.`,
-		Example: `hwip-auto ask --title "Deploy?" --action yes:Deploy --action no:Wait --fallback no`,
+		Example: `hwip-auto ask --title Deploy --action yes:Go --action no:Wait --fallback no`,
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var q phone.Question
 			flags.StringVar(&q.Title, "title", "", "the question's `title`")
 			flags.StringVar(&q.Body, "body", "", "the `text` under the title")
 			flags.StringVar(&q.Placeholder, "placeholder", "", "a `hint` at what to type")
-			flags.Func("action", "a button, as `id:label`; repeat it for each, the recommended one first", func(spec string) error {
+			flags.Func("action", "a button, as `id:label`; repeat it, the best choice first", func(spec string) error {
 				q.Actions = append(q.Actions, parseAction(spec))
 				return nil
 			})
@@ -92,7 +92,7 @@ func askPhone(env *cli.Env, q phone.Question, fallback string) error {
 	if err != nil {
 		return err
 	}
-	// It goes first, where a cut cannot take it, only if the body is that long.
+	// After a body that gets cut, it would be lost.
 	if len(q.Body)+len(silence)+2 > channel.MaxText() {
 		q.Body = silence + "\n\n" + q.Body
 	} else {

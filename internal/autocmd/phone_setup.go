@@ -41,8 +41,8 @@ func setupCommand() cli.Command {
 		Args:    "ntfy [--server URL] [--topic T] [--token TOKEN] [--no-test]",
 		Summary: "link your phone through ntfy, which needs no account",
 		Details: `Shows a QR code to subscribe with, and saves the channel once you have tapped
-a test button. Questions and notices go to the topic T, taps come back on T-tap,
-and typed words on T-say or on T. hwip needs no setup here: its own settings are used.`,
+a test button. Questions and notices go to the topic T, taps come back on
+T-tap, and typed words on T-say or on T. hwip needs no setup here.`,
 		Example:  "hwip-auto setup ntfy\nhwip-auto setup ntfy --server https://ntfy.example.com --topic ana-laptop --token -",
 		Complete: func(given []string) []string { return []string{local.NtfyName}[min(len(given), 1):] },
 		Setup: func(flags *flag.FlagSet) cli.Runner {
@@ -149,7 +149,7 @@ func showSubscription(env *cli.Env, settings local.Ntfy) error {
 	for _, line := range code {
 		env.Printf("%s\n", cli.Paint(env.Stdout, qr.Colours, line))
 	}
-	env.Printf("\n  Subscribe to     %s\n  Type replies at  %s/%s\n\n", address, settings.Server, settings.SayTopic)
+	env.Printf("\nSubscribe  %s\nReply at   %s/%s\n\n", address, settings.Server, settings.SayTopic)
 	return nil
 }
 
@@ -158,7 +158,7 @@ func (f *setupFlags) warn(env *cli.Env, server *url.URL, health phone.Health) {
 	const guessable = 16
 	switch {
 	case server.Hostname() == "localhost" || net.ParseIP(server.Hostname()).IsLoopback():
-		env.Warn("a phone cannot reach %s, and it is the phone that sends each tap", server.Host)
+		env.Warn("a phone cannot reach %s to send its taps", server.Host)
 	case server.Scheme == "http":
 		env.Warn("without https, anyone on the way can read the questions and answer them")
 	}
@@ -168,7 +168,7 @@ func (f *setupFlags) warn(env *cli.Env, server *url.URL, health phone.Health) {
 }
 
 func testTap(ctx context.Context, env *cli.Env, channel phone.Channel) error {
-	env.Progress("waiting for you to tap \"It works\" on the phone (on iOS, hold the notification)")
+	env.Progress("tap \"It works\" on the phone (on iOS, hold the notification first)")
 	for {
 		answer, err := channel.Ask(ctx, phone.Question{
 			Title:   "hwip-auto: test",

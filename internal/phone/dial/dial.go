@@ -4,7 +4,6 @@ package dial
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"marchas/internal/cli"
@@ -39,7 +38,7 @@ func Open(o Options) (phone.Channel, error) {
 	}
 	var channel phone.Channel
 	if name == local.HwipName {
-		channel, err = openHwip(run, o.Project)
+		channel, err = openHwip(run)
 	} else {
 		channel, err = openNtfy(run)
 	}
@@ -49,12 +48,12 @@ func Open(o Options) (phone.Channel, error) {
 	return mutable{channel, o.Project}, nil
 }
 
-func openHwip(run phone.Run, project string) (phone.Channel, error) {
+func openHwip(run phone.Run) (phone.Channel, error) {
 	settings, err := local.LoadHwip()
 	if err != nil {
 		return nil, err
 	}
-	return hwip.New(settings, run, filepath.Base(project))
+	return hwip.New(settings, run)
 }
 
 func openNtfy(run phone.Run) (phone.Channel, error) {

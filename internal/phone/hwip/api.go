@@ -68,7 +68,7 @@ func (c *Channel) call(ctx context.Context, r request, out any) error {
 	if err != nil {
 		return err
 	}
-	body, err := wire.Read(resp)
+	body, err := resp.All()
 	if err != nil {
 		return err
 	}
@@ -77,8 +77,8 @@ func (c *Channel) call(ctx context.Context, r request, out any) error {
 		Error refusal         `json:"error"`
 	}
 	err = json.Unmarshal(body, &reply)
-	if resp.StatusCode/100 != 2 {
-		reply.Error.Status = resp.StatusCode
+	if resp.Status/100 != 2 {
+		reply.Error.Status = resp.Status
 		reply.Error.Message = strings.ReplaceAll(reply.Error.Message, c.settings.APIKey, "(the key)")
 		return &reply.Error
 	}

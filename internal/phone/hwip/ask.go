@@ -61,7 +61,6 @@ type asking struct {
 
 // Ask implements [phone.Channel].
 func (c *Channel) Ask(ctx context.Context, q phone.Question) (phone.Answer, error) {
-	q.Title = c.prefix + q.Title
 	q, err := q.Prepared(maxText)
 	if err != nil {
 		return phone.Answer{}, err

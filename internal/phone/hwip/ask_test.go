@@ -30,7 +30,7 @@ func start(t *testing.T) *hwiptest.Service {
 // connect returns a channel with short waits.
 func connect(t *testing.T, url string, run phone.Run) *Channel {
 	t.Helper()
-	c, err := New(local.Hwip{APIKey: hwiptest.APIKey, HookID: hwiptest.HookID, BaseURL: url, KeyBaseURL: url}, run, "app")
+	c, err := New(local.Hwip{APIKey: hwiptest.APIKey, HookID: hwiptest.HookID, BaseURL: url, KeyBaseURL: url}, run)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,13 +81,12 @@ func TestQuestionTravelsSealed(t *testing.T) {
 	same(t, "dismissals", len(s.Requests("dismiss")), 0)
 }
 
-func TestRunAddsItsNameAndStopWhereThereIsRoom(t *testing.T) {
+func TestRunAddsStopWhereThereIsRoom(t *testing.T) {
 	s := start(t)
 	c := connect(t, s.URL, phonetest.NewRun("run"))
 	q := phonetest.Push()
 	ends := phonetest.Expect(t, c, q)
 	m := s.Next()
-	same(t, "title", m.Content.Get("title"), "app · Push?")
 	m.Tap("stop")
 	ends(phone.Tapped, phone.StopID)
 

@@ -29,16 +29,14 @@ const maxText = 12000
 type Channel struct {
 	settings local.Hwip
 	run      phone.Run
-	prefix   string // of titles
 	identity func() (identity, error)
 	second   time.Duration // the unit of every wait
 }
 
 var _ phone.Channel = (*Channel)(nil)
 
-// New returns the channel with these settings. It makes no request. The titles
-// of a run start with the project's name, as those of hwip's own tools do.
-func New(settings local.Hwip, run phone.Run, project string) (*Channel, error) {
+// New returns the channel with these settings. It makes no request.
+func New(settings local.Hwip, run phone.Run) (*Channel, error) {
 	base, err := wire.BaseURL(settings.BaseURL)
 	if err != nil {
 		return nil, cli.Hint(fmt.Errorf("hwip's base URL cannot be used: %w", err), "correct HWIP_BASE_URL, or baseUrl in %s", local.HwipFile())
@@ -48,11 +46,7 @@ func New(settings local.Hwip, run phone.Run, project string) (*Channel, error) {
 			"set HWIP_API_KEY too, or unset HWIP_BASE_URL")
 	}
 	settings.BaseURL = base.String()
-	c := &Channel{settings: settings, run: run, identity: sync.OnceValues(loadIdentity), second: time.Second}
-	if run.ID != "" {
-		c.prefix = project + " · "
-	}
-	return c, nil
+	return &Channel{settings: settings, run: run, identity: sync.OnceValues(loadIdentity), second: time.Second}, nil
 }
 
 // Name implements [phone.Channel].
@@ -70,7 +64,6 @@ type content struct {
 
 // Notify implements [phone.Channel]. The route has no key against repeats, so it is tried once.
 func (c *Channel) Notify(ctx context.Context, n phone.Notice) error {
-	n.Title = c.prefix + n.Title
 	n = n.Prepared(maxText)
 	to, err := c.gather(ctx)
 	if err != nil {

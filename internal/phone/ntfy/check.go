@@ -31,7 +31,7 @@ func (c *Channel) Check(ctx context.Context) phone.Health {
 	for _, who := range []*Channel{c, stranger} {
 		switch err := who.mayRead(ctx, c.Topic); {
 		case err == nil:
-			health.Forgeable, health.Forgery = "yes", "it can read the topic's name from your settings, and each button's nonce from the topic"
+			health.Forgeable, health.Forgery = "yes", "it can read the topic from your settings, and the buttons from the topic"
 			return health
 		case status(err) != http.StatusForbidden:
 			return health

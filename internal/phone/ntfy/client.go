@@ -78,7 +78,7 @@ func final(err error) bool {
 }
 
 // request returns a successful response, whose body the caller closes.
-func (c *Channel) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+func (c *Channel) request(ctx context.Context, method, path string, body []byte) (*wire.Reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.Server+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -87,11 +87,11 @@ func (c *Channel) request(ctx context.Context, method, path string, body []byte)
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	resp, err := wire.Do(req)
-	if err != nil || resp.StatusCode == http.StatusOK {
+	if err != nil || resp.Status == http.StatusOK {
 		return resp, err
 	}
-	refused := &refusal{Status: resp.StatusCode}
-	if reply, err := wire.Read(resp); err == nil {
+	refused := &refusal{Status: resp.Status}
+	if reply, err := resp.All(); err == nil {
 		_ = json.Unmarshal(reply, refused) // a proxy's page has only its status to offer
 	}
 	return nil, refused
@@ -105,7 +105,7 @@ func (c *Channel) call(ctx context.Context, method, path string, body []byte) ([
 	if err != nil {
 		return nil, err
 	}
-	return wire.Read(resp)
+	return resp.All()
 }
 
 // publishOnce returns the post's place in the server's history.

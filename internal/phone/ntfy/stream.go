@@ -39,7 +39,7 @@ func (at cursor) admits(m message) bool { return m.Event == eventMessage && m.Ti
 
 // subscribe asks for all the topics that may hold a reply. One that this token
 // may not read fails the whole request, so it then does with fewer.
-func (c *Channel) subscribe(ctx context.Context, query string) (*http.Response, error) {
+func (c *Channel) subscribe(ctx context.Context, query string) (*wire.Reply, error) {
 	topics := []string{c.TapTopic, c.SayTopic, c.Topic}
 	for n := len(topics) - int(c.unreadable.Load()); ; n-- {
 		resp, err := c.request(ctx, http.MethodGet, "/"+strings.Join(topics[:n], ",")+"/json?"+query, nil)
@@ -58,7 +58,7 @@ func (c *Channel) poll(ctx context.Context, at cursor) ([]message, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := wire.Read(resp)
+	body, err := resp.All()
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Channel) open(ctx context.Context, at cursor) (*stream, error) {
 		cancel()
 		return nil, err
 	}
-	s := &stream{lines: bufio.NewScanner(resp.Body), body: resp.Body, watchdog: watchdog, idle: c.pace.idle, cancel: cancel}
+	s := &stream{lines: bufio.NewScanner(resp), body: resp, watchdog: watchdog, idle: c.pace.idle, cancel: cancel}
 	s.lines.Buffer(nil, 1<<20)
 	if s.lines.Scan() {
 		// A message that is published just now may overtake the greeting.

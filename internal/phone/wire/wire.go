@@ -28,15 +28,34 @@ const (
 	maxAddress = 200
 )
 
+// A Reply is a status and a body, which its receiver reads with All or closes.
+type Reply struct {
+	Status int
+	io.ReadCloser
+}
+
+// All returns the body, up to a size that no honest reply has, and closes it.
+func (r *Reply) All() ([]byte, error) {
+	defer r.Close()
+	body, err := io.ReadAll(io.LimitReader(r, maxReply))
+	if err != nil {
+		return nil, fmt.Errorf("the server's reply broke off: %w", err)
+	}
+	return body, nil
+}
+
 // Do sends a request and follows no redirect, which would carry the credentials
 // elsewhere. Its error names the host alone: a path may hold a secret topic.
-func Do(req *http.Request) (*http.Response, error) {
+func Do(req *http.Request) (*Reply, error) {
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	resp, err := client.Do(req)
+	resp, err := client.Do(req) //nolint:bodyclose // the Reply takes it over
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return nil, fmt.Errorf("cannot reach %s: %w", req.URL.Host, failed.Err)
+		err = failed.Err
 	}
-	return resp, err
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach %s: %w", req.URL.Host, err)
+	}
+	return &Reply{resp.StatusCode, resp.Body}, nil
 }
 
 // BaseURL checks a server's address and returns it without a final slash.
@@ -54,16 +73,6 @@ func BaseURL(address string) (*url.URL, error) {
 		return nil, fmt.Errorf("it is longer than %d characters", maxAddress)
 	}
 	return u, nil
-}
-
-// Read returns a reply's body, up to a size that no honest reply has, and closes it.
-func Read(resp *http.Response) ([]byte, error) {
-	defer func() { _ = resp.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply))
-	if err != nil {
-		return nil, fmt.Errorf("the reply of %s broke off: %w", resp.Request.URL.Host, err)
-	}
-	return body, nil
 }
 
 // JSON encodes plain data without HTML escapes, which would make a shell
@@ -100,9 +109,11 @@ func Window(ctx context.Context, d time.Duration) (context.Context, context.Canc
 	end := clock.Now().Add(d)
 	ctx, cancel := context.WithTimeout(ctx, d)
 	go func() {
-		for Pause(ctx, 100*time.Millisecond) && clock.Now().Before(end) {
+		for Pause(ctx, 100*time.Millisecond) {
+			if !clock.Now().Before(end) {
+				cancel()
+			}
 		}
-		cancel()
 	}()
 	return ctx, cancel
 }
