@@ -32,7 +32,9 @@ func OwnTool(name string) string {
 // Rule decides on a tool call. It spends a grant or records a skipped action,
 // and reports whether it did, so that the run must be stored.
 func (r *Run) Rule(now time.Time, act Act) (ruling tool.Ruling, changed bool) {
-	refuse := func(format string, args ...any) tool.Ruling { return tool.Refuse(Mark + " " + fmt.Sprintf(format, args...)) }
+	refuse := func(format string, args ...any) tool.Ruling {
+		return tool.Refuse(Mark + " " + fmt.Sprintf(format, args...))
+	}
 	own, held := OwnTool(act.Call.Name), r.Stage != Working || r.WrappingUp(now)
 	switch {
 	case own == "hwip_unit" && r.WrappingUp(now):
