@@ -78,7 +78,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
 	run.Task, run.Protected = req.Task, protected(ctx, checkout)
-	predating, err := survey(ctx, &run, checkout)
+	predating, err := inspect(ctx, &run, checkout)
 	if err == nil {
 		err = ledger.Create(run, predating)
 	}
@@ -125,8 +125,8 @@ func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, er
 	return notes, nil
 }
 
-// survey fixes the run's base and verifier, and returns the untracked files that predate it.
-func survey(ctx context.Context, run *auto.Run, checkout repo.Checkout) (predating []string, err error) {
+// inspect fixes the run's base and verifier, and returns the untracked files that predate it.
+func inspect(ctx context.Context, run *auto.Run, checkout repo.Checkout) (predating []string, err error) {
 	client := git.Client{Dir: run.Root}
 	if run.Base, err = client.CommitOf(ctx, "HEAD"); err != nil {
 		return nil, err
