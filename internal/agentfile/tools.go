@@ -99,9 +99,9 @@ func (f *file) toolList(v *field, list string) []string {
 	start, depth := 0, 0
 	for i, r := range list + "," {
 		switch {
-		case r == '(':
+		case r == '(' || r == '[':
 			depth++
-		case r == ')':
+		case r == ')' || r == ']':
 			depth--
 		case depth != 0 || r != ',' && r != ';' && !unicode.IsSpace(r):
 		case unicode.IsSpace(r) && opensPattern(list[i:]): // "Bash (ls)" must not become all of bash
@@ -123,7 +123,7 @@ func (f *file) toolList(v *field, list string) []string {
 		switch {
 		case hasPattern && (name == "" || !strings.HasSuffix(pattern, ")")):
 			f.fail(v.line, "%s: %q is not of the form Tool(pattern)", v.key, text.Cut(entry, 40))
-		case isRetired(name):
+		case name == "multiedit" || name == "notebookread" || name == "ls" && strings.Contains(list, "LS"): // pi's ls is current
 			f.warn(v.line, "%s: %s is a retired name; it counts as %s", v.key, name, tool.JobOf(name))
 		case !isKnown(name):
 			strange = append(strange, name)
@@ -150,8 +150,6 @@ func toolEntry(written string) string {
 	}
 	return name
 }
-
-func isRetired(name string) bool { return name == "multiedit" || name == "notebookread" }
 
 func isKnown(name string) bool {
 	switch name {

@@ -1,0 +1,19 @@
+package sandbox
+
+// Decide is what the prefix would do with a script: "closed", "open" or "unrestricted".
+func Decide(session, text string) string {
+	kind, _ := decide(session, readScript(text))
+	switch {
+	case kind.closed():
+		return "closed"
+	case kind == kindFree:
+		return "unrestricted"
+	}
+	return "open"
+}
+
+// ClaudeScript has the form in which Claude Code hands a command to its prefix.
+func ClaudeScript(command, cwdFile string) string {
+	return `source /nowhere/shell-snapshots/snapshot-bash-a.sh 2>/dev/null || true && { 'eval' ': '"'"''"'"'' || :; } && eval ` +
+		quote(command) + " < /dev/null && pwd -P >| " + cwdFile
+}
