@@ -24,17 +24,17 @@ FUNCTION() {
 complete -o default -F FUNCTION PROGRAM
 `
 	zshScript = `#compdef PROGRAM
-FUNCTION() {
+_PROGRAM() {
 	local -a lines
 	lines=(${(f)"$(PROGRAM __complete "${(@Q)words[2,CURRENT]}" 2>/dev/null)"})
 	(($#lines)) || { _files; return }
 	lines=("${(@)${(@)lines//:/\\:}/$'\t'/:}")
 	_describe PROGRAM lines
 }
-if [[ $zsh_eval_context[-1] == loadautofunc ]]; then
-	FUNCTION "$@"
+if [[ $funcstack[1] == _PROGRAM ]]; then
+	_PROGRAM "$@"
 else
-	compdef FUNCTION PROGRAM
+	compdef _PROGRAM PROGRAM
 fi
 `
 	fishScript = `# fish completion for PROGRAM
