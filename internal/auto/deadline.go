@@ -44,7 +44,7 @@ func (r *Run) Dead(now time.Time, watching bool) bool {
 	switch {
 	case watching:
 		return false
-	case r.Watched || r.Away:
+	case r.Watched || r.Closed:
 		return true
 	case r.Timed():
 		return !now.Before(r.Deadline) || r.Overdue(now)

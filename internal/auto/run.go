@@ -38,6 +38,7 @@ type Run struct {
 	Limit      time.Duration `json:"limit,omitempty"` // for one run of the verifier
 	Branch     string        `json:"branch,omitempty"`
 	Protected  []string      `json:"protected,omitempty"` // branches the run never works on
+	Untracked  []string      `json:"untracked,omitempty"` // the first few files that predate it, for the guard
 	Base       string        `json:"base,omitempty"`      // the commit it started from
 
 	Started  time.Time `json:"started"`
@@ -50,6 +51,7 @@ type Run struct {
 
 	Paused  bool      `json:"paused,omitempty"`  // the person pressed Escape
 	Away    bool      `json:"away,omitempty"`    // the session was closed, and has not worked since
+	Closed  bool      `json:"closed,omitempty"`  // the session is closed right now
 	Watched bool      `json:"watched,omitempty"` // a watcher has attached, so its absence means a dead host
 	WakeAt  time.Time `json:"wake_at,omitzero"`  // the turn is over; when to start another
 

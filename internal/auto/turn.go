@@ -30,10 +30,11 @@ const (
 // EndTurn decides on a turn that ended by itself. tree identifies the state of
 // the files, and background says whether work that will wake the model is pending.
 func (r *Run) EndTurn(now time.Time, tree string, background bool) TurnEnd {
+	if !r.Timed() || r.Overdue(now) || r.Paused && !r.Stopped.IsZero() {
+		return WrapUp
+	}
 	r.Active()
 	switch {
-	case !r.Timed() || r.Overdue(now):
-		return WrapUp
 	case r.Paused:
 		return LetGo
 	case background && !r.WrappingUp(now):
@@ -54,8 +55,8 @@ func (r *Run) EndTurn(now time.Time, tree string, background bool) TurnEnd {
 
 // Active notes that the model is at work, and reports whether that is news.
 func (r *Run) Active() bool {
-	news := r.Away || !r.WakeAt.IsZero() || r.APIErrors > 0
-	r.Away, r.WakeAt, r.APIErrors, r.APIError = false, time.Time{}, 0, ""
+	news := r.Away || r.Closed || !r.WakeAt.IsZero() || r.APIErrors > 0
+	r.Away, r.Closed, r.WakeAt, r.APIErrors, r.APIError = false, false, time.Time{}, 0, ""
 	return news
 }
 
@@ -136,7 +137,11 @@ func (r *Run) hear(now time.Time, words, where string) bool {
 }
 
 // Amend keeps the person's words, to tell the model again after a compaction.
-func (r *Run) Amend(words string) { r.Amendments = keep(r.Amendments, text.Cut(words, 500), 10) }
+func (r *Run) Amend(words string) {
+	if words = text.Cut(words, 500); !slices.Contains(r.Amendments, words) {
+		r.Amendments = keep(r.Amendments, words, 10)
+	}
+}
 
 // TakeSteering returns the messages that an agent has not read, as a note for
 // it, or "". The main agent's id is "".

@@ -31,15 +31,15 @@ func (r *Runner) Tool(ctx context.Context, name string, input json.RawMessage) (
 	if !slices.Contains(auto.Tools(), name) {
 		return nil, cli.Hint(fmt.Errorf("unknown tool %q", name), "the tools are %s", strings.Join(auto.Tools(), ", "))
 	}
-	if _, err := r.change(func(run *auto.Run, _ time.Time) { run.Active() }); err != nil {
-		return r.outside(name, err)
-	}
-	r.catchUp(ctx)
 	if run, err := r.load(); err == nil && run.Overdue(clock.Now()) && name != "hwip_finish" {
 		if report, _ := r.wrapUp(ctx, overdue()); report != "" { // else the tool itself refuses
 			return r.outside(name, ledger.ErrNoRun)
 		}
 	}
+	if _, err := r.change(func(run *auto.Run, _ time.Time) { run.Active() }); err != nil {
+		return r.outside(name, err)
+	}
+	r.catchUp(ctx)
 
 	result, err := r.dispatch(ctx, name, input)
 	if err != nil {
