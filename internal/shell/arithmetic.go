@@ -34,7 +34,7 @@ func (w *walker) arithmetic(expr syntax.ArithmExpr) {
 }
 
 func assigns(op syntax.BinAritOperator) bool {
-	return strings.HasSuffix(op.String(), "=") && !among(op.String(), "== != <= >=")
+	return strings.HasSuffix(op.String(), "=") && !Among(op.String(), "== != <= >=")
 }
 
 // assignNumber records an assignment and reports whether it is to a plain name.
@@ -76,7 +76,7 @@ func (w *walker) test(expr syntax.TestExpr) {
 		case *syntax.BinaryTest:
 			left, isWord := expr.X.(*syntax.Word)
 			right, alsoWord := expr.Y.(*syntax.Word)
-			if isWord && alsoWord && among(expr.Op.String(), "-eq -ne -lt -le -gt -ge") {
+			if isWord && alsoWord && Among(expr.Op.String(), "-eq -ne -lt -le -gt -ge") {
 				w.numeric(left)
 				w.numeric(right)
 			} else {

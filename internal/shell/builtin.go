@@ -34,7 +34,7 @@ func (w *walker) builtin(c *Command, name string) {
 		}
 		w.assignEach(args.Operands, line.orEmpty(), c.Source)
 	case "printf":
-		w.assignEach(w.builtinArgs(c, "-v=").Values("-v"), anything(), c.Source)
+		w.printf(c)
 	case "wait":
 		w.assignEach(w.builtinArgs(c, "-p=").Values("-p"), number(), c.Source)
 	case "getopts":
@@ -64,6 +64,19 @@ func (w *walker) builtinArgs(c *Command, options string) Args {
 		w.opaque(c.Source, "has a word only known at run time where an option could name a variable")
 	}
 	return args
+}
+
+func (w *walker) printf(c *Command) {
+	args := w.builtinArgs(c, "-v=")
+	w.assignEach(args.Values("-v"), anything(), c.Source)
+	if len(args.Operands) < 2 {
+		return
+	}
+	for _, directive := range strings.Split(strings.ReplaceAll(args.Operands[0].Text, "%%", ""), "%")[1:] {
+		if strings.HasPrefix(strings.TrimLeft(directive, digits+"#'-+ .*hjlLtz"), "n") {
+			w.opaque(c.Source, "sets a variable with %n")
+		}
+	}
 }
 
 func (w *walker) inputLine() value {
@@ -158,7 +171,7 @@ func (w *walker) declareWord(c *Command, word Word) {
 		w.declaredValue(c, rest)
 	case word.Kind != Literal || !isName(name):
 		w.opaque(c.Source, namesVariable)
-	case c.Name() != "export" && (len(c.Words) < 2 || !among(c.Words[1].Text, "-p -f -F")):
+	case c.Name() != "export" && (len(c.Words) < 2 || !Among(c.Words[1].Text, "-p -f -F")):
 		w.assign(name, exactly(""), c.Source)
 	}
 }
@@ -178,8 +191,8 @@ func (w *walker) declaredValue(c *Command, v Word) {
 func (w *walker) testArguments(c *Command) {
 	args := c.Args()
 	for i, word := range args {
-		mayBeOption := word.Is("-v") || word.Kind != Literal && (word.Dash == Possibly || strings.HasPrefix(word.Prefix, "-"))
-		if !mayBeOption {
+		mayBeTest := word.Is("-v") || word.Kind != Literal && (word.Dash == Possibly || strings.HasPrefix(word.Prefix, "-"))
+		if !mayBeTest {
 			continue
 		}
 		next := i+1 < len(args) && (args[i+1].Kind != Literal || strings.Contains(args[i+1].Text, "["))

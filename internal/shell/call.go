@@ -71,12 +71,22 @@ func (w *walker) record(c *Command) {
 func (w *walker) run(c *Command) value {
 	w.record(c)
 	name := c.Name()
+	if program := c.Words[0]; program.Values != nil && !program.Numeric {
+		for _, text := range program.Values {
+			if w.spend(8 * len(c.Words)) {
+				w.runInside(c, append([]Word{Lit(text)}, c.Args()...), nil)
+			}
+		}
+		return anything()
+	}
 	if name == "" {
 		w.opaque(c.Words[0].Source, "names a program that is only known at run time")
 		return anything()
 	}
 	shadowed := w.isFunction(name)
-	if shadowed && c.Via == nil && c.Words[0].Text == name && w.isSure(name+"()") {
+	direct := c.Via == nil || c.Via.Source != c.Source
+	c.Shadowed = shadowed && direct
+	if c.Shadowed && c.Words[0].Text == name && w.sure[certainty{name + "()", w.process}] {
 		_, removed := w.vars.get("unset " + name)
 		c.Function = !removed
 	}

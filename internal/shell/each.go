@@ -15,7 +15,7 @@ type pasted struct {
 // plain reports whether the value is a number or a file's name, and the mark
 // one that the shell leaves whole, so that the template can be read as a script.
 func (p *pasted) plain() bool {
-	return p.with.exact == nil && p.with.path && max(p.with.dash, p.with.split) <= OddName && among(p.mark, "{} % @") || p.with.isNumber() && p.mark == "{}"
+	return (p.with.named || p.with.isNumber()) && Among(p.mark, "{} % @")
 }
 
 func (p *pasted) fill(text string) value {
@@ -56,7 +56,7 @@ func (w *walker) paste(words []Word, mark string, v value, many bool) []Word {
 			if before == "" && (word.Values == nil || slices.ContainsFunc(word.Values, func(text string) bool { return strings.HasPrefix(text, mark[:1]) })) {
 				each.dash = max(each.dash, v.dash)
 			}
-			each.split, each.path = max(each.split, v.split), each.path && v.path
+			each.split, each.path, each.named = max(each.split, v.split), each.path && v.path, each.named && v.named
 			words[i] = wordOf(each, word.Source)
 			words[i].Many, words[i].Dash = word.Many, max(word.Dash, words[i].Dash)
 		}
@@ -133,12 +133,12 @@ func FindPrimaries(args []Word) []Word {
 
 func (w *walker) find(c *Command) value {
 	args := c.Args()
-	found := value{split: OddName, path: true}
+	found := value{split: OddName, path: true, named: true}
 	for _, start := range args {
 		if strings.HasPrefix(start.Prefix, "-") {
 			break
 		}
-		found.path = found.path && start.value().path
+		found.path, found.named = found.path && start.value().path, found.named && start.value().named
 		found.split = max(found.split, start.value().split)
 	}
 	if slices.ContainsFunc(args, func(word Word) bool { return word.Is("-files0-from") || word.Is("-f") }) {
@@ -147,8 +147,8 @@ func (w *walker) find(c *Command) value {
 	output := found.orEmpty()
 	c.Own = c.Words[:1:1]
 	for i := 0; i < len(args); i++ {
-		if !among(args[i].Text, "-exec -execdir -ok -okdir") {
-			if among(args[i].Text, "-printf -ls -fprintf -fls -help --help -version --version") {
+		if !Among(args[i].Text, "-exec -execdir -ok -okdir") {
+			if Among(args[i].Text, "-printf -ls -fprintf -fls -help --help -version --version") {
 				output = anything()
 			}
 			c.Own = append(c.Own, args[i])
@@ -185,7 +185,7 @@ func (w *walker) endsCommandEarly(words []Word) {
 		}
 		mayEnd := word.Prefix == "" || word.Prefix == ";" || word.Prefix == "+" || word.Prefix[0] == '{'
 		if word.Values != nil {
-			mayEnd = slices.ContainsFunc(word.Values, func(text string) bool { return among(text, "; + {}") })
+			mayEnd = slices.ContainsFunc(word.Values, func(text string) bool { return Among(text, "; + {}") })
 		}
 		action := func(later Word) bool { return later.Dash == Possibly || strings.HasPrefix(later.Prefix, "-") }
 		if word.Many && word.Dash == Possibly || mayEnd && slices.ContainsFunc(words[i+1:], action) {
@@ -197,15 +197,15 @@ func (w *walker) endsCommandEarly(words []Word) {
 	}
 }
 
-// fdOptions are those of fd's options that take a value or run a command.
-const fdOptions = "-x|--exec -X|--exec-batch -e|--extension= -t|--type= -E|--exclude= -d|--max-depth= --min-depth= --exact-depth= " +
+// FdOptions are those of fd's options that take a value or run a command.
+const FdOptions = "-x|--exec -X|--exec-batch -e|--extension= -t|--type= -E|--exclude= -d|--max-depth= --min-depth= --exact-depth= " +
 	"-S|--size= -o|--owner= -c|--color= -j|--threads= --changed-within= --changed-before= --max-results= --and= --ignore-file= " +
 	"--base-directory= --search-path= --path-separator= --format= --batch-size= -l|--list-details"
 
 func (w *walker) fd(c *Command) value {
 	c.Own = c.Words[:1:1]
 	output, found := fileName().orEmpty(), fileName()
-	if (Grammar{Options: fdOptions, Exact: true}).Parse(c.Args()).Has("--path-separator", "--format", "-l") {
+	if (Grammar{Options: FdOptions, Exact: true}).Parse(c.Args()).Has("--path-separator", "--format", "-l") {
 		output, found = anything(), anything()
 	}
 	for args := c.Args(); len(args) > 0; args = args[1:] {

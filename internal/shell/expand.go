@@ -18,7 +18,7 @@ func (w *walker) words(nodes []*syntax.Word) []Word {
 func (w *walker) expand(words []Word, node *syntax.Word) []Word {
 	source := w.text(node)
 	if process, ok := node.Parts[0].(*syntax.ProcSubst); ok && len(node.Parts) == 1 {
-		w.process(process)
+		w.processSubstitution(process)
 		return append(words, pipeWord(source))
 	}
 	f := fields{walker: w, source: source, words: words}
@@ -50,7 +50,7 @@ func pipeWord(source string) Word {
 	return word
 }
 
-func (w *walker) process(node *syntax.ProcSubst) {
+func (w *walker) processSubstitution(node *syntax.ProcSubst) {
 	w.apart(func() {
 		if node.Op == syntax.CmdOut {
 			unknown := anything()
@@ -71,14 +71,16 @@ type fields struct {
 
 // field is the word being built.
 type field struct {
-	started bool
-	literal []byte // its text, leaving out what is only known at run time
-	folded  int    // how much of literal is already in sum
-	sum     *value // nil while it is all literal
-	dynamic bool
-	many    bool
-	splits  bool
-	spill   Chance // that splitting makes a later word start with a dash
+	started   bool
+	literal   []byte // its text, leaving out what is only known at run time
+	folded    int    // how much of literal is already in sum
+	sum       *value // nil while it is all literal
+	marks     []int  // where in literal the paths go
+	shapeless bool   // a part is neither literal nor a path
+	dynamic   bool
+	many      bool
+	splits    bool
+	spill     Chance // that splitting makes a later word start with a dash
 }
 
 func (f *fields) write(text string) {
@@ -119,7 +121,22 @@ func (f *fields) end() {
 			word.Kind, word.Text = Glob, string(f.literal)
 		}
 	}
+	if f.dynamic && !f.many && !f.shapeless && f.hole == nil {
+		word.Shape = f.shape()
+	}
 	f.words, f.field = append(f.words, word), field{}
+}
+
+func (f *fields) shape() string {
+	var shape strings.Builder
+	from := 0
+	for _, mark := range f.marks {
+		shape.Write(f.literal[from:mark])
+		shape.WriteString(NameMark)
+		from = mark
+	}
+	shape.Write(f.literal[from:])
+	return shape.String()
 }
 
 func (f *fields) parts(parts []syntax.WordPart) {
@@ -226,7 +243,7 @@ func (f *fields) expansion(part syntax.WordPart, quoted bool) {
 		f.nested(func() { f.arithmetic(part.X) })
 		v = number()
 	case *syntax.ProcSubst:
-		f.process(part)
+		f.processSubstitution(part)
 		v = token()
 	case *syntax.ExtGlob:
 		// Outside a pattern, zsh reads *(e:code:) as code to run.
@@ -264,7 +281,8 @@ func (f *fields) insert(v value, quoted bool) {
 		}
 		return
 	}
-	f.dynamic = true
+	f.dynamic, f.marks = true, append(f.marks, len(f.literal))
+	f.shapeless = f.shapeless || !v.named
 	if splits && (v.split != Never || v.empty && !f.started) {
 		f.many = true
 		f.splits = f.splits || v.split != Never

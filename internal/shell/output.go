@@ -1,9 +1,241 @@
 package shell
 
-// output returns what is known of the text that c prints.
-func (w *walker) output(_ *Command, name string) value {
-	if name == "pwd" {
+import (
+	"slices"
+	"strings"
+)
+
+// output returns what is known of the text that c prints, which decides whether
+// $(c) can be an option, or is a number.
+func (w *walker) output(c *Command, name string) value {
+	args := c.Args()
+	switch name {
+	case "pwd":
 		return absolutePath()
+	case "nproc":
+		return ifPlain(args, "--all", number())
+	case "whoami", "hostname", "uname":
+		return ifPlain(args, "-s -m -r -n", token())
+	case "echo":
+		return echoed(args)
+	case "true", ":":
+		return exactly("")
+	case "head", "tail", "sort", "uniq", "tac", "cat":
+		return w.filtered(name, args)
+	case "wc":
+		return counted(args)
+	case "grep", "egrep", "fgrep", "rg":
+		return w.matched(name, args)
+	case "cut", "awk", "tr":
+		return w.column(name, args)
+	case "git":
+		return gitOutput(Git(args))
+	case "seq", "expr":
+		if !slices.ContainsFunc(args, func(arg Word) bool { return !arg.value().isNumber() }) {
+			return number().list()
+		}
+	case "date":
+		return dated(args)
+	case "basename":
+		if len(args) > 0 && !strings.HasPrefix(args[0].Prefix, "-") {
+			return args[0].value().tail()
+		}
+	case "dirname":
+		return anyOf(args).or(token()).head().list()
+	case "jq":
+		if len(args) > 0 && args[0].Kind == Literal && (args[0].Text == "length" || strings.HasSuffix(args[0].Text, "| length") && !strings.ContainsAny(args[0].Text, "#;")) &&
+			!slices.ContainsFunc(args, mayBeOption) {
+			return number().list()
+		}
+	}
+	return listed(name, args)
+}
+
+func mayBeOption(word Word) bool { return word.Dash == Possibly || strings.HasPrefix(word.Prefix, "-") }
+
+func ifPlain(args []Word, options string, v value) value {
+	if slices.ContainsFunc(args, func(arg Word) bool { return arg.Kind != Literal || !Among(arg.Text, options) }) {
+		return anything()
+	}
+	return v
+}
+
+// plainly reads args, and reports whether every option is surely a listed one.
+func plainly(options string, args []Word) (Args, bool) {
+	parsed := Grammar{Options: options, Exact: true}.Parse(args)
+	return parsed, !slices.ContainsFunc(parsed.Options, func(o Option) bool { return !o.Listed() || o.Value.Many }) &&
+		!slices.ContainsFunc(parsed.Unsure, func(u Unsure) bool { return u.Chance == Possibly })
+}
+
+const digitOptions = " -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"
+
+// names returns what holds for a list of the files in or under the operands.
+func names(operands []Word) value {
+	v := fileName()
+	for _, operand := range operands {
+		v = v.or(operand.value())
+	}
+	return v.list().orEmpty()
+}
+
+func echoed(args []Word) value {
+	if len(args) == 0 || slices.ContainsFunc(args, func(arg Word) bool { return mayBeOption(arg) || strings.Contains(arg.Text, `\`) }) {
+		return anything()
+	}
+	if len(args) == 1 && !args[0].Many {
+		return args[0].value()
+	}
+	return anyOf(args).list()
+}
+
+// filtered covers the programs that print some of the lines of their input.
+func (w *walker) filtered(name string, args []Word) value {
+	options := ""
+	switch name {
+	case "head", "tail":
+		options = "-n|--lines=" + digitOptions
+	case "sort":
+		options = "-r -n -u -V -f -h -z -k= -t="
+	case "uniq":
+		options = "-d -u"
+	}
+	parsed, ok := plainly(options, args)
+	if !ok || len(parsed.Operands) > 0 {
+		return anything()
+	}
+	return w.wholeInput()
+}
+
+func (w *walker) wholeInput() value {
+	if _, moved := w.vars.get(inputMoved); moved || w.input == nil {
+		return anything()
+	}
+	if w.input.split == Never || w.input.isNumber() {
+		return *w.input
+	}
+	lines := w.input.piece()
+	lines.empty, lines.counted, lines.numbered = true, w.input.counted, w.input.numbered
+	return lines
+}
+
+func counted(args []Word) value {
+	parsed, ok := plainly("-l|--lines -c|--bytes -w|--words -m|--chars -L", args)
+	switch {
+	case !ok:
+		return anything()
+	case len(parsed.Operands) > 0:
+		v := anything()
+		v.counted = true
+		return v
+	case len(parsed.Options) == 1:
+		return number()
+	}
+	return number().list()
+}
+
+func (w *walker) matched(name string, args []Word) value {
+	options := "-l|--files-with-matches -c|--count -n|--line-number -i|--ignore-case -v|--invert-match -w -x -F -P -s -a -e= -m= --color=? "
+	if name == "rg" {
+		options += "--files --files-without-match -0|--null -S -U -u -L --hidden --no-ignore -g|--glob= -t|--type= -T= --sort="
+	} else {
+		options += "-L|--files-without-match -Z|--null -E -I -r|-R|--recursive --include= --exclude= --exclude-dir="
+	}
+	parsed, ok := plainly(options, args)
+	files := parsed.Operands
+	if len(files) > 0 && !parsed.Has("-e", "--files") {
+		ok, files = ok && !files[0].Many, files[1:]
+	}
+	// Without a file, rg searches the folder unless its input is a pipe.
+	oneInput := !parsed.Has("-r") && (len(files) == 0 && (name != "rg" || w.input != nil) || len(files) == 1 && !files[0].Many && name != "rg")
+	switch {
+	case !ok || parsed.Has("--color") && !parsed.Values("--color")[0].Is("never"):
+		return anything()
+	case parsed.Has("-l", "--files", "--files-without-match") && !parsed.Has("-c"):
+		return names(files)
+	case oneInput && parsed.Has("-c") && !parsed.Has("-l", "--files", "--files-without-match"):
+		return number()
+	case oneInput && parsed.Has("-n") && !parsed.Has("-c"):
+		v := anything()
+		v.numbered = true
+		return v
+	case oneInput && len(files) == 0 && !parsed.Has("-c"):
+		return w.wholeInput()
+	}
+	return anything()
+}
+
+// column covers the usual ways to pick the number out of what wc or grep -n prints.
+func (w *walker) column(name string, args []Word) value {
+	if _, moved := w.vars.get(inputMoved); moved || w.input == nil {
+		return anything()
+	}
+	script := joined(args)
+	spelling := name + strings.ReplaceAll(script.Text, " ", "")
+	switch {
+	case script.Kind != Literal:
+	case w.input.numbered && Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}"),
+		w.input.counted && spelling == "awk{print$1}",
+		w.input.counted && (script.Text == "-d  -f1" || script.Text == "-d   -f1" || script.Text == "-d   -f 1") && name == "cut":
+		return number().list()
+	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") || spelling == "awk{print$1}"):
+		return *w.input
+	}
+	return anything()
+}
+
+func dated(args []Word) value {
+	parsed, ok := plainly("-u|--utc -d|--date= -r= -v= -I=?", args)
+	if !ok || len(parsed.Operands) != 1 || parsed.Operands[0].Kind != Literal {
+		return anything()
+	}
+	switch format := parsed.Operands[0].Text; {
+	case Among(format, "+%s +%s%N +%Y +%Y%m%d"):
+		return number()
+	case strings.HasPrefix(format, "+%") && len(format) > 2 && only(format[2:3], "YFmdH") && only(format[1:], "%YFmdHMST-_:Z"):
+		return token()
+	}
+	return anything()
+}
+
+// listed covers the programs that print names.
+func listed(name string, args []Word) value {
+	options := ""
+	switch name {
+	case "ls":
+		options = "-1 -a -A -d -t -r -S -v -p"
+	case "which", "type":
+		options = "-a -p -P"
+	case "realpath", "readlink":
+		options = "-f -e -m"
+	case "stat":
+		parsed, ok := plainly("-c|--format= -f=", args)
+		if ok && len(parsed.Options) == 1 && Among(parsed.Options[0].Name+parsed.Options[0].Value.Text, "-c%s -c%Y --format%s --format%Y -f%z -f%m") {
+			return number().list()
+		}
+		return anything()
+	default:
+		return identifiers(name, args)
+	}
+	parsed, ok := plainly(options, args)
+	if !ok || name == "readlink" && len(parsed.Options) == 0 || name == "type" && !parsed.Has("-p", "-P") {
+		return anything()
+	}
+	return names(parsed.Operands)
+}
+
+// identifiers covers the commands that print ids, or paths of their own.
+func identifiers(name string, args []Word) value {
+	line := joined(args)
+	switch command := name + " " + line.Text; {
+	case line.Kind != Literal:
+	case name == "pgrep" && (len(args) == 1 && !mayBeOption(args[0]) || len(args) == 2 && Among(args[0].Text, "-f -x -n -o") && !mayBeOption(args[1])):
+		return number().list()
+	case name == "go" && len(args) == 2 && args[0].Is("env") && Among(args[1].Text, "GOROOT GOPATH GOMODCACHE GOCACHE GOMOD"),
+		command == "npm root", command == "npm root -g", command == "brew --prefix":
+		return absolutePath()
+	case command == "go list ./...", command == "go list -m", name == "docker" && Among(strings.ReplaceAll(line.Text, " ", ""), "ps-q ps-aq ps-a-q ps-lq images-q"),
+		strings.HasPrefix(command, "kubectl get ") && strings.HasSuffix(command, " -o name") && !strings.Contains(command, " --"):
+		return token().list().orEmpty()
 	}
 	return anything()
 }

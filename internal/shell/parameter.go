@@ -97,7 +97,7 @@ func (w *walker) operate(node *syntax.ParamExp, v value) value {
 			return v.tail()
 		}
 	case syntax.OtherParamOps:
-		if operator, _ := operand.only(); !among(operator, "Q E A a U u L K k") {
+		if operator, _ := operand.only(); !Among(operator, "Q E A a U u L K k") {
 			w.opaque(w.text(node), "expands a value as a prompt, which can run code")
 		}
 	}

@@ -38,10 +38,14 @@ func (w *walker) redirect(node *syntax.Redirect) (mixes bool) {
 			r.Access = Descriptor
 		}
 	}
-	w.script.Redirects = append(w.script.Redirects, r)
-
 	reads := r.Access == ReadFile || r.Access == Inline || node.Op == syntax.DplIn || node.Op == syntax.RdrInOut
-	if descriptor == "0" || descriptor == "" && reads {
+	if r.Number = strings.TrimLeft(descriptor, "0"); descriptor == "" && !reads {
+		r.Number = "1"
+	} else if r.Number == "" {
+		r.Number = "0"
+	}
+	w.script.Redirects = append(w.script.Redirects, r)
+	if r.Number == "0" {
 		w.input, w.stdin = &input, nil
 		if r.Access == Inline {
 			w.stdin = &r.Target

@@ -59,6 +59,8 @@ type Command struct {
 	Wraps bool
 	// Function is set when it surely calls a function defined on the line.
 	Function bool
+	// Shadowed is set when the line defines a function of its name.
+	Shadowed bool
 	// Dir is where the cd commands before it lead, assuming that they succeed:
 	// "." or another path, relative to where the line starts or absolute.
 	Dir Word
@@ -110,6 +112,8 @@ const (
 // Redirect is one redirection.
 type Redirect struct {
 	Access Access
+	// Number is the descriptor that it changes, such as "2".
+	Number string
 	Target Word
 	Source string
 	// Dir is as in [Command].

@@ -20,6 +20,10 @@ type value struct {
 	dash    Chance // it may start with a dash
 	split   Chance // Never: it has no blank or wildcard; else the chance that splitting it yields a dash
 	path    bool   // a dash after a slash would be a file's odd name
+	named   bool   // it holds nothing but names of files and characters that no language takes for code
+
+	// Each of its lines starts with a number, and then a blank or a colon.
+	counted, numbered bool
 }
 
 func anything() value { return value{empty: true, dash: Possibly, split: Possibly} }
@@ -28,9 +32,9 @@ func anything() value { return value{empty: true, dash: Possibly, split: Possibl
 func number() value { return value{exact: []string{"1"}, numeric: true, path: true} }
 
 // fileName is one or more names of existing files.
-func fileName() value { return value{dash: OddName, split: OddName, path: true} }
+func fileName() value { return value{dash: OddName, split: OddName, path: true, named: true} }
 
-func absolutePath() value { return value{prefix: "/", split: OddName, path: true} }
+func absolutePath() value { return value{prefix: "/", split: OddName, path: true, named: true} }
 
 // token is a word such as a hash or a user's name.
 func token() value { return value{} }
@@ -41,6 +45,7 @@ func exactly(text string) value {
 		v.dash = Possibly
 	}
 	v.path = v.dash == Never && !strings.Contains(text, "/-")
+	v.named = only(text, letters+digits+"_-./")
 	if strings.ContainsAny(text, blanks+"*?[") {
 		v.split = OddName
 		if strings.Contains(text, " -") || strings.Contains(text, "\t-") || strings.Contains(text, "\n-") || strings.TrimRight(text, blanks) != text {
@@ -73,7 +78,7 @@ func (v value) or(other value) value {
 		shared++
 	}
 	either := value{
-		prefix: v.prefix[:shared], empty: v.empty || other.empty, path: v.path && other.path,
+		prefix: v.prefix[:shared], empty: v.empty || other.empty, path: v.path && other.path, named: v.named && other.named,
 		dash: max(v.dash, other.dash), split: max(v.split, other.split),
 	}
 	if v.exact == nil || other.exact == nil {
@@ -100,7 +105,7 @@ func (v value) then(next value) value {
 		return next
 	}
 	joined := value{
-		prefix: v.prefix, empty: v.empty && next.empty, path: v.path && next.path,
+		prefix: v.prefix, empty: v.empty && next.empty, path: v.path && next.path, named: v.named && next.named,
 		dash: v.dash, split: max(v.split, next.split),
 	}
 	if v.empty {
@@ -132,12 +137,12 @@ func (v value) piece() value {
 	if v.isNumber() {
 		return number()
 	}
-	return value{dash: max(v.dash, v.split), split: v.split, path: v.path && v.split != Possibly}
+	return value{dash: max(v.dash, v.split), split: v.split, path: v.path && v.split != Possibly, named: v.named}
 }
 
 // list returns what holds for several strings like v with blanks between them.
 func (v value) list() value {
-	v.split = max(v.split, v.dash, OddName)
+	v.split, v.counted, v.numbered = max(v.split, v.dash, OddName), false, false
 	if v.isNumber() {
 		v.exact, v.numeric, v.prefix = number().exact, true, ""
 		return v
@@ -147,7 +152,7 @@ func (v value) list() value {
 
 // head returns what holds for v with its end cut off.
 func (v value) head() value {
-	return value{empty: true, dash: v.dash, split: v.split, path: v.path}
+	return value{empty: true, dash: v.dash, split: v.split, path: v.path, named: v.named}
 }
 
 // tail returns what holds for the part of v after one of its slashes.
@@ -155,7 +160,7 @@ func (v value) tail() value {
 	if !v.path {
 		return anything()
 	}
-	return value{empty: true, dash: max(v.dash, OddName), split: v.split, path: true}
+	return value{empty: true, dash: max(v.dash, OddName), split: v.split, path: true, named: v.named}
 }
 
 // isNumber reports whether arithmetic on v can evaluate nothing but digits.
@@ -170,5 +175,6 @@ func (v value) isNumber() bool {
 
 func (v value) equal(other value) bool {
 	return slices.Equal(v.exact, other.exact) && v.numeric == other.numeric && v.prefix == other.prefix &&
-		v.empty == other.empty && v.dash == other.dash && v.split == other.split && v.path == other.path
+		v.empty == other.empty && v.dash == other.dash && v.split == other.split && v.path == other.path &&
+		v.named == other.named && v.counted == other.counted && v.numbered == other.numbered
 }

@@ -25,6 +25,7 @@ type scope struct {
 	source   string
 	lang     syntax.LangVariant
 	shell    int // which shell process or function body this is
+	process  int // which shell process
 	via      *Command
 	dir      Word
 	input    *value // what arrives on standard input; nil if the line gives none
@@ -296,7 +297,9 @@ func (w *walker) function(cmd *syntax.FuncDecl) {
 	w.script.Functions = append(w.script.Functions, name)
 	w.vars.add(name+"()", anything())
 	w.apart(func() {
+		process := w.process
 		w.newShell()
+		w.process = process
 		unknown := anything()
 		w.input, w.stdin = &unknown, nil
 		w.stmt(cmd.Body)
@@ -307,5 +310,5 @@ func (w *walker) function(cmd *syntax.FuncDecl) {
 // newShell starts a scope in which nothing is sure to be set.
 func (w *walker) newShell() {
 	w.shells++
-	w.shell, w.params = w.shells, nil
+	w.shell, w.process, w.params = w.shells, w.shells, nil
 }

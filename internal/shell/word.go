@@ -42,12 +42,18 @@ type Word struct {
 	Values []string
 	// Numeric is set when a 1 in Values may stand for any number.
 	Numeric bool
+	// Shape is the text of a Dynamic word with NameMark for each part only known
+	// at run time, if all of those are paths; otherwise "".
+	Shape string
 	// Pipe is set for a process substitution.
 	Pipe bool
 
 	each   value   // what holds for each argument that it becomes
 	pasted *pasted // set when find or xargs fills in a part of it
 }
+
+// NameMark stands for a path in [Word.Shape].
+const NameMark = "\x00"
 
 // Lit returns the literal word with the given text.
 func Lit(text string) Word {
@@ -127,12 +133,20 @@ func isName(text string) bool {
 	return text != "" && !only(text[:1], digits) && only(text, letters+digits+"_")
 }
 
-// among reports whether name is one of the space-separated names.
-func among(name, names string) bool {
-	for candidate := range strings.FieldsSeq(names) {
-		if candidate == name {
+// Among reports whether name is one of the space-separated names. Lists written
+// this way cost nothing when the process starts.
+func Among(name, names string) bool {
+	if name == "" || strings.Contains(name, " ") {
+		return false
+	}
+	for from := 0; ; from++ {
+		at := strings.Index(names[from:], name)
+		if at < 0 {
+			return false
+		}
+		from += at
+		if end := from + len(name); (from == 0 || names[from-1] == ' ') && (end == len(names) || names[end] == ' ') {
 			return true
 		}
 	}
-	return false
 }

@@ -60,7 +60,7 @@ func (w *walker) unwrap(c *Command, name string) (output value, ok bool) {
 		w.apart(func() { output = w.fd(c) })
 	default:
 		for i := range wrappers {
-			if kind := &wrappers[i]; strings.Contains(kind.names, name) && among(name, kind.names) {
+			if kind := &wrappers[i]; Among(name, kind.names) {
 				return w.wrapped(c, kind), true
 			}
 		}
@@ -166,7 +166,7 @@ func joined(words []Word) Word {
 func (w *walker) shellCommand(c *Command, name string) {
 	args := w.wrapperArgs(c, "-c -e -u -x -v -f -n -s -l|--login -o= --norc --noprofile")
 	for _, option := range args.Values("-o") {
-		if option.Kind != Literal || !among(option.Text, "pipefail errexit nounset xtrace noglob") {
+		if option.Kind != Literal || !Among(option.Text, "pipefail errexit nounset xtrace noglob") {
 			w.opaque(c.Source, "sets an option that may change how its script is read")
 		}
 	}

@@ -1,0 +1,62 @@
+package readonly
+
+const (
+	composeOptions = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory= --ansi="
+	composeChanges = "up down start stop restart kill rm build pull push create cp pause unpause"
+	kubeOptions    = "-n|--namespace= --context= --cluster= --user= -A|--all-namespaces --request-timeout= -o|--output= -l|--selector= -c|--container="
+	kubeWrites     = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
+)
+
+var containerPrograms = []program{
+	{
+		names: "docker podman nerdctl", apart: true, style: exact, about: "--version -v --help", options: "-c|--context= -l|--log-level= -D|--debug",
+		changes: "build rm rmi pull push tag start stop restart kill create cp commit save load export import login logout pause unpause rename update",
+		sub: []program{
+			{names: "ps images inspect logs version info top stats port diff history search events help"},
+			{
+				names: "container image volume network context system node service stack plugin builder buildx manifest secret config", apart: true,
+				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df du info events show version services"}},
+				changes: "rm remove prune create build pull push tag start stop restart kill cp save load use connect disconnect",
+			},
+			{names: "compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
+			{names: "run exec", does: Unknown},
+		},
+	},
+	{names: "docker-compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
+	{
+		// A kubeconfig can name a program that supplies the credentials.
+		names: "kubectl oc", style: exact, options: kubeOptions, writes: kubeWrites, runs: "--kubeconfig= --kuberc=",
+		changes: "apply create delete edit patch replace scale label annotate set expose run cp drain cordon uncordon taint autoscale",
+		sub: []program{
+			{names: "get describe logs top explain events version api-resources api-versions cluster-info diff wait help options"},
+			{
+				names: "config", sub: []program{{names: "view current-context get-contexts get-clusters get-users"}},
+				changes: "set unset use-context set-context set-cluster set-credentials delete-context rename-context",
+			},
+			{names: "auth", sub: []program{{names: "can-i whoami"}}},
+			{names: "rollout", sub: []program{{names: "status history"}}, changes: "restart undo pause resume"},
+			{names: "plugin", sub: []program{{names: "list"}}},
+		},
+	},
+	{
+		names: "helm", style: exact, options: "-n|--namespace= --kube-context=", runs: "--kubeconfig= --post-renderer=",
+		writes: "--output-dir= --dependency-update --repository-cache=", changes: "install upgrade uninstall rollback create package pull push",
+		sub: []program{
+			{names: "list ls status history get show search template lint version env"},
+			{names: "repo dependency plugin", does: Writes, sub: []program{{names: "list ls"}}},
+		},
+	},
+	{
+		names: "terraform tofu", style: goFlags, about: "--version -version -v --help -help", options: "-chdir=", changes: "init apply destroy import taint",
+		sub: []program{
+			{names: "version output", closed: true, options: "-json -raw -no-color"},
+			{names: "fmt", operands: never, unless: "-check", closed: true, options: "-diff -recursive -no-color", check: checkNoValues},
+			{names: "state workspace", does: Writes, sub: []program{{names: "list show"}}},
+		},
+	},
+}
+
+var composeSubcommands = []program{
+	{names: "ps ls logs images top port version events stats"},
+	{names: "config", style: exact, outputs: "-o|--output=", writes: "--lock-image-digests", options: "--format="},
+}

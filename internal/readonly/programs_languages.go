@@ -1,0 +1,117 @@
+package readonly
+
+import (
+	"strings"
+
+	"marchas/internal/shell"
+)
+
+const (
+	goBuildOptions = "-C= -tags= -mod= -race -trimpath -buildvcs=? -v -x -n -a -p="
+	goBuildRuns    = "-toolexec= -exec= -vettool= -overlay= -modfile= -ldflags= -gcflags= -compiler="
+)
+
+var languagePrograms = []program{
+	{names: "go", apart: true, style: goFlags, options: "-C=", sub: goSubcommands, changes: "install get generate fix clean"},
+	{names: "gofmt gofumpt goimports", style: goFlags, writes: "-w -cpuprofile= -memprofile= -trace=", closed: true, options: "-l -d -e -s -r= -extra -local="},
+	{names: "python python3 pypy pypy3", about: "--version -V -VV --help -h", style: inOrder | exact, check: checkPython},
+	{names: "node nodejs", about: "--version -v --help -h", style: inOrder | exact, check: checkNode},
+	{names: "perl ruby", does: Unknown, about: "--version -v -V --help", writes: "-i=?", options: "-e= -E= -M= -I= -r= -F=? -l -0", style: inOrder, lenient: true},
+	{names: "php", does: Unknown, about: "--version -v -m --ini -i"},
+	{names: "java javac kotlin kotlinc scala ffmpeg", does: Unknown, about: "--version -version"},
+	{names: "gcc g++ cc c++ clang clang++ ld as", does: Unknown, about: "--version -v --help -dumpversion -dumpmachine", outputs: "-o=", lenient: true},
+	{names: "rustc", does: Unknown, about: "--version -V -vV -Vv --help"},
+	{
+		names: "rustup", does: Unknown, about: "--version -V --help",
+		sub: []program{{names: "show which"}, {names: "toolchain target component", sub: []program{{names: "list"}}}},
+	},
+	{names: "rustfmt", operands: never, unless: "--check", closed: true, options: "--edition= -l -q -v"},
+	{names: "shellcheck"},
+	{names: "shfmt", style: goFlags, closed: true, writes: "-w|--write", options: "-l|--list -d|--diff -i|--indent= -s -ci -bn -sr -ln= -f"},
+	{names: "black", operands: never, unless: "--check --diff", closed: true, options: "-q|--quiet -l|--line-length= --color"},
+	{names: "pkg-config pkgconf", writes: "--log-file="},
+	{
+		names: "make gmake cmake ninja meson bazel just task mvn gradle ant sbt dotnet swift deno bun lua luajit Rscript julia elixir mix dart flutter " +
+			"npx pnpx bunx uvx tsc tsx ts-node eslint prettier biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
+			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc",
+		does: Unknown, about: "--version --help", writes: "--write --fix", style: exact, lenient: true,
+	},
+	// pytest imports the project's conftest.py even for --help.
+	{names: "pytest", does: Unknown, about: "--version"},
+	{names: "zig", does: Unknown, about: "version env"},
+}
+
+var goSubcommands = []program{
+	{names: "version help"},
+	{names: "doc", style: goFlags &^ inOrder, closed: true, options: "-C= -all -c -cmd -short -src -u"},
+	{names: "env", style: goFlags, closed: true, writes: "-w -u", options: "-C= -json -changed"},
+	{
+		names: "list", style: goFlags, closed: true, runs: goBuildRuns, check: checkGoModFlag,
+		options: goBuildOptions + " -f= -json=? -m -u -e -deps -test -find -versions -retracted -compiled -export",
+	},
+	{names: "vet", style: goFlags &^ inOrder, closed: true, runs: goBuildRuns, writes: "-fix", check: checkGoModFlag, options: goBuildOptions + " -json -c= -all"},
+	{names: "fmt", style: goFlags, operands: never, unless: "-n", closed: true, check: checkNoValues},
+	{
+		names: "mod", apart: true, changes: "init download vendor",
+		sub: []program{
+			{names: "graph why verify", style: goFlags, closed: true, options: "-m -vendor -go= -x"},
+			{names: "tidy", style: goFlags, operands: never, unless: "-diff", closed: true, options: "-v -e", check: checkNoValues},
+			{names: "edit", style: goFlags, operands: never, unless: "-json -print", closed: true, options: "-fmt", check: checkNoValues},
+		},
+	},
+	{
+		names: "work", does: Writes, apart: true,
+		sub: []program{{names: "edit", style: goFlags, operands: never, unless: "-json -print", closed: true, check: checkNoValues}},
+	},
+	{
+		names: "tool", apart: true,
+		sub: []program{
+			{names: "nm objdump buildid", style: goFlags, closed: true, options: "-n -size -sort= -type -s= -S"},
+			{names: "dist", does: Unknown, sub: []program{{names: "list"}}},
+			{names: "cover", style: goFlags, operands: never, unless: "-func=", closed: true},
+		},
+	},
+	{names: "build", does: Unknown, style: goFlags, outputs: "-o=", lenient: true},
+	{names: "test run", does: Unknown},
+}
+
+func checkGoModFlag(c *call) finding {
+	return each(c.Values("-mod"), func(w shell.Word) bool { return isOneOf(w, "readonly vendor") }, Writes, "lets go change go.mod")
+}
+
+// checkNoValues refuses -diff=false and its like, which undo the option that makes it a read.
+func checkNoValues(c *call) finding {
+	return each(c.words, func(w shell.Word) bool { return !strings.Contains(w.Text, "=") }, Unknown, "may switch an option off")
+}
+
+// checkPython passes the few modules that only print.
+func checkPython(c *call) finding {
+	words := c.words
+	for len(words) > 0 && isOneOf(words[0], "-B -I -u -s -E") {
+		words = words[1:]
+	}
+	if len(words) >= 2 && words[0].Is("-m") && words[1].Kind == shell.Literal {
+		if row := rowOf(pythonModules, words[1].Text); row != nil {
+			return c.run(row, words[2:])
+		}
+	}
+	return unknown("runs code that cannot be judged")
+}
+
+var pythonModules = []program{
+	{
+		names: "json.tool", operands: one, closed: true,
+		options: "--indent= --sort-keys --no-ensure-ascii --json-lines --compact --tab --no-indent",
+	},
+	{names: "pip", sub: pipSubcommands, changes: pipChanges, options: pipOptions, writes: pipWrites, runs: pipRuns},
+	{names: "site platform sysconfig", operands: none, closed: true, options: "--user-site --user-base"},
+	{names: "zipfile tarfile", operands: never, unless: "-l|--list= -t|--test=", closed: true, options: "-v"},
+	{names: "venv py_compile compileall ensurepip", does: Writes},
+}
+
+func checkNode(c *call) finding {
+	if len(c.words) == 2 && isOneOf(c.words[0], "--check -c") && !strings.HasPrefix(c.words[1].Prefix, "-") {
+		return c.doubt(c.words[1], c.words[1].Dash)
+	}
+	return unknown("runs code that cannot be judged")
+}

@@ -1,0 +1,81 @@
+package readonly
+
+import (
+	"strings"
+
+	"marchas/internal/shell"
+)
+
+var networkPrograms = []program{
+	{
+		names: "curl", closed: true, style: exact, check: checkCurl, about: "--help --version -V",
+		writes: "-O|--remote-name --remote-name-all -d|--data= --data-raw= --data-binary= --data-ascii= --json= -F|--form= " +
+			"-T|--upload-file= -c|--cookie-jar= --trace= --trace-ascii= --create-dirs --output-dir= -Q|--quote=",
+		runs: "-K|--config=",
+		options: "-s|--silent -S|--show-error -f|--fail --fail-with-body -L|--location -I|--head -i|--include -v|--verbose -k|--insecure " +
+			"-G|--get -g|--globoff -N|--no-buffer -4 -6 -q --compressed --no-progress-meter --http1.1 --http2 -X|--request= -H|--header= " +
+			"-A|--user-agent= -e|--referer= -u|--user= -m|--max-time= --connect-timeout= --retry= --max-redirs= -r|--range= --url= " +
+			"-o|--output= -D|--dump-header= -w|--write-out= --data-urlencode=",
+	},
+	{
+		names: "wget", closed: true, style: exact, check: checkWget,
+		options: "-O|--output-document= --spider -q|--quiet -S|--server-response -T|--timeout= -t|--tries= --no-check-certificate --no-hsts",
+	},
+	{names: "dig host nslookup whois ping ping6 traceroute tracepath netstat"},
+	{names: "ss", writes: "-K|--kill -D|--diag=", options: "-f|--family= -A|--query="},
+	{names: "ifconfig", operands: one, closed: true, options: "-a -s -v -l"},
+	{names: "route arp", operands: none, closed: true, options: "-n -a -e -v -4 -6"},
+	{
+		names: "ip", style: singleDash | exact, options: "-4 -6 -br|-brief -s|-stats -d|-details -o|-oneline -j|-json -p|-pretty -c|-color",
+		sub: []program{{names: "a addr address l link r route n neigh neighbour rule", sub: []program{{names: "show list ls get"}}}},
+	},
+	{
+		names: "openssl", style: singleDash | exact, closed: true, does: Unknown, about: "version help",
+		sub: []program{
+			{names: "version", options: "-a -v -d"},
+			{
+				names: "x509 crl", writes: "-out=",
+				options: "-in= -inform= -noout -text -subject -issuer -dates -startdate -enddate -serial -fingerprint -sha1 -sha256 -pubkey -ext= -checkend=",
+			},
+			{names: "dgst md5 sha1 sha256 sha512 base64 rand", writes: "-out=", options: "-md5 -sha1 -sha256 -sha512 -hex -r -binary -base64 -d -A -in="},
+		},
+	},
+	{names: "ssh", does: Unknown, about: "-V"},
+	{names: "nc ncat netcat socat telnet http https psql mysql redis-cli mongosh aws gcloud az", does: Unknown, about: "--version"},
+	{names: "scp sftp ftp ssh-keygen ssh-copy-id sendmail mail", does: Writes},
+}
+
+func checkCurl(c *call) finding {
+	if c.Has("--data-urlencode") && !c.Has("-G") {
+		return writes("sends data")
+	}
+	return each(c.Values("-o", "-D"), isOutput, Writes, "is a file that it writes").
+		or(checkMethods(c.Values("-X"))).
+		or(checkHeaders(c.Values("-H"))).
+		or(each(c.Values("-w"), func(w shell.Word) bool {
+			return w.Kind == shell.Literal && !strings.HasPrefix(w.Text, "@") && !strings.Contains(w.Text, "%output")
+		}, Unknown, "could name a file to write")).
+		or(checkAddresses(append(c.Values("--url"), c.Operands...)))
+}
+
+func checkWget(c *call) finding {
+	if !c.Has("-O", "--spider") {
+		return writes("saves what it fetches unless it is given -O -")
+	}
+	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkAddresses(c.Operands))
+}
+
+func isOutput(w shell.Word) bool { return w.Is("-") || isSink(w) }
+
+// checkAddresses passes the web's addresses: gopher:// and dict:// can send
+// commands to any server.
+func checkAddresses(addresses []shell.Word) finding {
+	return each(addresses, func(w shell.Word) bool {
+		for _, start := range [...]string{"https://", "http://", "localhost:", "localhost/", "127.0.0.1"} {
+			if strings.HasPrefix(w.Prefix, start) {
+				return true
+			}
+		}
+		return false
+	}, Unknown, "is not an http:// or https:// address")
+}

@@ -1,0 +1,73 @@
+package readonly
+
+import (
+	"strings"
+
+	"marchas/internal/shell"
+)
+
+const sqliteOptions = "-readonly -safe -batch -bail -header -noheader -column -csv -json -line -list -table -box -markdown -tabs -html " +
+	"-quote -echo -separator= -nullvalue= -newline="
+
+func checkSQLite(c *call) finding {
+	if len(c.Operands) == 0 {
+		return unknown("runs whatever arrives on its input")
+	}
+	database, statements := c.Operands[0], c.Operands[1:]
+	if len(statements) == 0 {
+		if c.command.Stdin == nil {
+			return unknown("runs whatever arrives on its input")
+		}
+		statements = []shell.Word{*c.command.Stdin}
+	}
+	if f := each(statements, isQuery, Unknown, "is not a plain query"); f.class != Reads {
+		return f
+	}
+	opensOnly := c.Has("-readonly") || database.Is(":memory:") || strings.HasPrefix(database.Text, "file:") && strings.HasSuffix(database.Text, "?mode=ro")
+	if database.Many || !opensOnly && (database.Kind != shell.Literal || strings.HasPrefix(database.Text, "file:") || c.folder.wouldCreate(c.command.Dir, database.Text)) {
+		return unknown("creates its database if that is missing, unless it is given -readonly")
+	}
+	return finding{}
+}
+
+// isQuery reports whether the text holds only queries and listing commands. It
+// splits and searches inside strings too, which can only refuse more.
+func isQuery(sql shell.Word) bool {
+	text := strings.ToLower(sql.Text)
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') }) {
+		if shell.Among(word, "insert update delete into writefile edit load_extension fts_tokenizer optimize pragma_optimize") {
+			return false
+		}
+	}
+	var statements strings.Builder
+	for line := range strings.Lines(text) {
+		if fields := strings.Fields(line); len(fields) == 0 || fields[0][0] != '.' {
+			if shell.Among(strings.TrimSpace(line), "go /") {
+				return false // these end a statement as a semicolon does
+			}
+			statements.WriteString(line)
+		} else if !shell.Among(fields[0], ".tables .schema .fullschema .indexes .indices .databases .dbinfo .dump .headers .header .mode .width .show .quit .exit") ||
+			strings.Contains(line, ";") {
+			return false
+		}
+	}
+	for statement := range strings.SplitSeq(statements.String(), ";") {
+		if !isReadingStatement(strings.Fields(strings.ReplaceAll(statement, "(", " ("))) {
+			return false
+		}
+	}
+	return sql.Kind == shell.Literal
+}
+
+func isReadingStatement(words []string) bool {
+	switch {
+	case len(words) == 0 || shell.Among(words[0], "select with values"):
+		return true
+	case len(words) < 2:
+		return false
+	case words[0] == "explain":
+		return shell.Among(words[1], "query select") && !shell.Among("pragma", strings.Join(words, " "))
+	}
+	return words[0] == "pragma" && (shell.Among(words[1], "table_info table_xinfo table_list index_list index_info foreign_key_list foreign_key_check integrity_check quick_check") ||
+		len(words) == 2 && shell.Among(words[1], "user_version schema_version journal_mode page_count page_size encoding foreign_keys database_list compile_options"))
+}
