@@ -27,8 +27,9 @@ const (
 type Run struct {
 	ID      string `json:"id"` // random; ties the phone's Stop buttons and alarm to this run
 	Session string `json:"session"`
-	Project string `json:"project"` // the folder, as spelled, that names auto-HASH
-	Root    string `json:"root"`    // the checkout
+	Project string `json:"project"`        // the folder, as spelled, that names auto-HASH
+	Root    string `json:"root"`           // the checkout
+	Mode    string `json:"mode,omitempty"` // the permission mode that the person was warned of
 	Stage   Stage  `json:"stage"`
 
 	Task       string        `json:"task,omitempty"`

@@ -81,7 +81,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 	}
 
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
-	run.Task, run.Protected = req.Task, protected(ctx, checkout)
+	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
 	predating, err := inspect(ctx, &run, checkout)
 	if err == nil {
 		err = ledger.Create(run, predating)

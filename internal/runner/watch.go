@@ -21,12 +21,11 @@ const signOfLife = 30 * time.Second
 
 // View is one instruction from the watcher to the adapter, which decides nothing.
 type View struct {
-	Band   []string `json:"band,omitempty"`   // replaces the lines above the prompt
-	Asking *bool    `json:"asking,omitempty"` // with a band: whether a typed line answers a question
-	Show   string   `json:"show,omitempty"`   // for the person alone
-	Wake   string   `json:"wake,omitempty"`   // start a turn with this, if none is running
-	Halt   bool     `json:"halt,omitempty"`   // end the running turn
-	Over   bool     `json:"over,omitempty"`   // the run has ended
+	Band []string `json:"band,omitempty"` // replaces the lines above the prompt
+	Show string   `json:"show,omitempty"` // for the person alone
+	Wake string   `json:"wake,omitempty"` // start a turn with this, if none is running
+	Halt bool     `json:"halt,omitempty"` // end the running turn
+	Over bool     `json:"over,omitempty"` // the run has ended
 }
 
 // watcher is the state of [Runner.Watch].
@@ -74,7 +73,7 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 		case err == nil:
 			w.look(ctx, run, clock.Now())
 		default:
-			w.draw([]string{"hwip-auto: " + text.Line(err.Error()) + "; /hwip-auto stop ends the run"}, false)
+			w.draw([]string{"hwip-auto: " + text.Line(err.Error()) + "; /hwip-auto stop ends the run"})
 		}
 		if !pause(ctx, 2*tick) {
 			return nil
@@ -112,7 +111,7 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 	} else if run.Paused || run.Away {
 		band = append(band, "Type anything to go on, or /hwip-auto stop.")
 	}
-	w.draw(band, q != nil)
+	w.draw(band)
 
 	switch {
 	case run.Overdue(now), run.HandsOff() && !run.Stopped.IsZero() && run.Stage == auto.Working:
@@ -135,10 +134,10 @@ func (w *watcher) aside(job func()) {
 	}
 }
 
-func (w *watcher) draw(band []string, asking bool) {
+func (w *watcher) draw(band []string) {
 	if !slices.Equal(band, w.band) {
 		w.band = band
-		w.emit(View{Band: band, Asking: &asking})
+		w.emit(View{Band: band})
 	}
 }
 
