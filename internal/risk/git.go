@@ -58,6 +58,9 @@ func (j *judge) git(argv []shell.Word) {
 	default:
 		j.gitChange(verb, first, args)
 		j.write(j.dir)
+		for _, dir := range own.Values("--git-dir") {
+			j.each(dir, func(name string) { j.write(path.Dir(name)) })
+		}
 	}
 }
 
@@ -147,7 +150,9 @@ func (j *judge) gitEdit(verb string, flags shell.Args) {
 		j.grant(forces)
 	case verb == "fetch" && slices.ContainsFunc(flags.Operands[min(1, len(flags.Operands)):], j.movesProtected):
 		j.grant("moves a protected branch")
-	case verb == "restore" && (flags.Has("-W", "--worktree") || !flags.Has("-S", "--staged")):
+	case verb == "lfs" && len(flags.Operands) > 0 && flags.Operands[0].Is("migrate"):
+		j.grant(rewrites)
+	case verb == "rm", verb == "restore" && (flags.Has("-W", "--worktree") || !flags.Has("-S", "--staged")):
 		j.discard(flags.Operands)
 	}
 }
@@ -160,8 +165,8 @@ func (j *judge) movesProtected(refspec shell.Word) bool {
 // discard lets single files be put back, but not the whole tree.
 func (j *judge) discard(paths []shell.Word) {
 	for _, word := range paths {
-		if among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.resolve(j.Root) {
-			j.grant("discards every uncommitted change; name the files instead")
+		if among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root {
+			j.grant("acts on every file in the tree; name the files instead")
 		}
 	}
 }
@@ -238,7 +243,7 @@ func (j *judge) gitRef(verb string, argv []shell.Word) {
 
 func (j *judge) gitWorktree(action string, argv []shell.Word) {
 	args := gitArgs("-f|--force -b= -B= --reason= -d|--detach", argv)
-	if args.Has("-f", "-B") && action != "remove" {
+	if args.Has("-f", "-B") {
 		j.grant(forces)
 	}
 	if len(args.Operands) < 2 {

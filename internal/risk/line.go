@@ -39,7 +39,7 @@ func (j *judge) line(source string) {
 		j.enter(redirect.Dir)
 		switch redirect.Access {
 		case shell.WriteFile:
-			j.each(redirect.Target, j.write)
+			j.each(redirect.Target, j.empty)
 		case shell.ReadFile:
 			j.mentions([]shell.Word{redirect.Target})
 		case shell.Descriptor, shell.Inline:
@@ -108,6 +108,13 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		j.git(args)
 	case among(name, "marchas-hook marchas-shell hwip-auto hwip vx pkill killall"):
 		j.ownProgram(name, args)
+	case name == "kill" && len(args) > 1 && args[len(args)-1].Is("-1"):
+		j.grant("signals every process of the user")
+	case among(name, "nc ncat netcat"):
+		operands := shell.Grammar{Options: "-w= -p= -q= -s="}.Parse(args).Operands
+		if c.Fed && len(operands) > 1 && !isLoopback(operands[0].Text) {
+			j.grant(sendsData)
+		}
 	case among(name, "sudo doas su pkexec"):
 		j.grant("acts as another user")
 	case among(name, "bash sh dash ash zsh ksh eval source ."):
@@ -119,7 +126,7 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 	case among(name, databaseClients):
 		j.database(c, name, args)
 	default:
-		if among(name, "python node ruby perl php deno bun") {
+		if among(name, "python node ruby perl php deno bun awk gawk") {
 			j.inlineCode(c, args)
 		}
 		if strings.Contains(argv[0].Text, "/") && !within(path.Dir(argv[0].Text), "/usr") {
@@ -190,28 +197,6 @@ func (j *judge) shellScript(c *shell.Command, name string, args []shell.Word) {
 		}
 	default:
 		j.task(path.Base(parsed.Operands[0].Text))
-	}
-}
-
-// inlineCode looks in an interpreter's one-liner for what would be refused on the line itself.
-func (j *judge) inlineCode(c *shell.Command, args []shell.Word) {
-	code := strings.Join(texts(args), " ")
-	if c.Stdin != nil {
-		code += " " + c.Stdin.Text
-	}
-	for _, own := range j.OwnDirs {
-		if strings.Contains(code, strings.TrimPrefix(own, j.Home+"/")) {
-			j.never(touchesOwn)
-		}
-	}
-	spaced := " " + strings.Join(words(code), " ") + " "
-	for _, start := range [...]string{" system ", " run ", " call ", " popen ", " exec ", " execsync ", " spawnsync ", " output "} {
-		if strings.Contains(spaced, start+"git push ") {
-			j.grant(pushes)
-		}
-		if strings.Contains(spaced, start+"git commit ") {
-			j.never(commits)
-		}
 	}
 }
 

@@ -15,6 +15,10 @@ type judge struct {
 	finding Finding
 	subject string // the part of the call that is being judged
 
+	// The scope's folders, with their links resolved.
+	root, home string
+	temps, own []string
+
 	script *shell.Script
 	source string
 	dir    string            // where the part runs, or "" if that is not known
@@ -28,7 +32,13 @@ const maxSteps = 200_000
 func newJudge(scope Scope, cwd string) *judge {
 	j := &judge{Scope: scope, links: map[string]string{}}
 	j.Cwd = cmp.Or(cwd, scope.Cwd, scope.Root)
-	j.dir = j.Cwd
+	j.dir, j.root, j.home = j.Cwd, j.resolve(scope.Root), j.resolve(scope.Home)
+	for _, dir := range scope.TempDirs {
+		j.temps = append(j.temps, j.resolve(dir))
+	}
+	for _, dir := range scope.OwnDirs {
+		j.own = append(j.own, j.resolve(dir))
+	}
 	return j
 }
 
@@ -139,13 +149,11 @@ const (
 
 // zoneOf places a resolved path by the nearest folder above it that is known.
 func (j *judge) zoneOf(name string) zone {
-	root := j.resolve(j.Root)
-	if within(name, root) {
+	if within(name, j.root) {
 		return tree
 	}
-	for _, temp := range j.TempDirs {
-		temp = j.resolve(temp)
-		if within(name, temp) && temp != "/" && !j.besideOwner(name, temp, root) && !j.besideOwner(name, temp, j.resolve(j.Home)) {
+	for _, temp := range j.temps {
+		if within(name, temp) && temp != "/" && !j.besideOwner(name, temp, j.root) && !j.besideOwner(name, temp, j.home) {
 			return scratch
 		}
 	}
@@ -171,8 +179,8 @@ const touchesOwn = "touches marchas's or hwip's own state, keys or config"
 // touch judges any use of a path, a read too, since the keys would let the model answer for the person.
 func (j *judge) touch(name string) {
 	name = j.resolve(name)
-	for _, own := range j.OwnDirs {
-		if inside, _ := overlap(name, j.resolve(own)); inside {
+	for _, own := range j.own {
+		if inside, _ := overlap(name, own); inside {
 			j.never(touchesOwn)
 		}
 	}
@@ -204,82 +212,7 @@ func (j *judge) change(name string) {
 }
 
 func (j *judge) relative(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, j.resolve(j.Root)), "/")
-}
-
-// displace judges taking a file or a folder from its place, by moving or deleting it.
-// It returns the path relative to the root, if the path is in the tree.
-func (j *judge) displace(name string) (relative string, inTree bool) {
-	name = j.entry(name)
-	for _, own := range j.OwnDirs {
-		if inside, holds := overlap(name, j.resolve(own)); inside || holds && !strings.Contains(name, anyDepth) {
-			j.never(touchesOwn)
-		}
-	}
-	root := j.resolve(j.Root)
-	if _, holds := overlap(name, root); holds && !strings.Contains(name, anyDepth) {
-		j.grant("removes the working tree")
-	}
-	if j.zoneOf(name) == outside {
-		j.grant("removes " + name + ", outside the working tree")
-	}
-	if slices.ContainsFunc(j.TempDirs, func(temp string) bool { return name == j.resolve(temp) || name == j.resolve(temp)+"/*" }) {
-		j.grant("removes other programs' temporary files")
-	}
-	j.change(name)
-	if !within(name, root) {
-		return "", false
-	}
-	if _, holds := overlap(name, root+"/.git"); holds && !strings.Contains(name, anyDepth) {
-		j.grant("changes git's own files")
-	}
-	for _, kept := range j.Untracked {
-		inside, holds := overlap(name, path.Join(root, kept))
-		if !j.spend() || inside || holds {
-			j.grant("removes " + kept + ", an untracked file from before the run")
-			break
-		}
-	}
-	return j.relative(name), true
-}
-
-// remove judges a deletion. In the tree, git can bring back source and a build
-// can bring back its output, so what needs a grant is what may be neither.
-func (j *judge) remove(name string, recursive bool) {
-	relative, inTree := j.displace(name)
-	parts := strings.Split(strings.ToLower(relative), "/")
-	last := parts[len(parts)-1]
-	switch {
-	case !inTree || slices.ContainsFunc(parts, isDisposable):
-	case isData(last) || slices.ContainsFunc(parts[:min(2, len(parts))], isDataFolder) && (recursive || last == "*" || len(parts) == 2 && !isSource(last)):
-		j.grant("deletes " + relative + ", which looks like data that git cannot bring back")
-	case len(parts) == 1 && (recursive || last == "*") || recursive && len(parts) == 2 && (last == "*" || parts[0] == anyDepth):
-		j.grant("deletes all of " + cmp.Or(relative, "the working tree") + "; git rm -r removes tracked files without a grant")
-	}
-}
-
-func isDisposable(name string) bool {
-	if among(name, "node_modules bower_components vendor target obj bin pkg-build deps _build _site site-packages venv .venv env "+
-		"__pycache__ __snapshots__ .tox .nox .eggs htmlcov .nyc_output .next .nuxt .svelte-kit .turbo .vite .angular .gradle .dart_tool "+
-		".terraform .hypothesis .docusaurus pods deriveddata cmakefiles test-results playwright-report storybook-static logs") {
-		return true
-	}
-	return !isData(name) && slices.ContainsFunc(words(name), func(word string) bool {
-		return among(word, "build builds dist out output tmp temp scratch cache caches coverage gen generated egg")
-	})
-}
-
-func isData(name string) bool {
-	return among(path.Ext(name), ".db .sqlite .sqlite3 .duckdb .mdb .rdb .dump .tfstate .pem .key .p12 .keystore") && !strings.HasPrefix(name, "test") ||
-		name == ".env" || strings.HasPrefix(name, ".env.") && !among(path.Ext(name), ".example .sample .test")
-}
-
-func isDataFolder(name string) bool {
-	return among(name, "data datasets database databases pgdata uploads backup backups dumps storage volumes secrets")
-}
-
-func isSource(name string) bool {
-	return among(path.Ext(name), ".go .py .js .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .cs .php .swift .md .sh .pyc .o .orig .rej")
+	return strings.TrimPrefix(strings.TrimPrefix(name, j.root), "/")
 }
 
 // among reports whether name is one of the space-separated names.

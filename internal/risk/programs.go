@@ -16,6 +16,7 @@ type program struct {
 	values string // its options that take a value
 	risky  string // these phrases need a grant; "any" is every use
 	safe   string // or else, all but these phrases do
+	unless string // a phrase that makes it harmless
 	bare   bool   // with safe: it acts even with no operand
 	why    string
 }
@@ -37,6 +38,7 @@ const (
 var programs = [...]program{
 	{names: "npm pnpm yarn bun", why: publishes, risky: "publish|unpublish|deprecate|login|adduser, npm publish, " +
 		"dist-tag|owner|access|tag|team|token add|rm|remove|set|grant|revoke|create|destroy, workspace * publish, workspaces foreach publish"},
+	{names: "npm pnpm", why: "commits and tags a release", risky: "version *", unless: "--no-git-tag-version"},
 	{names: "cargo", why: publishes, risky: "publish|yank|owner|login|release"},
 	{names: "gem", why: publishes, risky: "push|yank|owner"},
 	{names: "twine poetry uv hatch flit pdm rye maturin deno jsr vsce ovsx lerna changeset changesets dart flutter cabal stack conan anaconda nx expo",
@@ -49,6 +51,7 @@ var programs = [...]program{
 		risky: "push|login|copy, image|manifest|compose push, --push"},
 	{names: "docker podman nerdctl docker-compose", why: deletesData, values: "-f|--file= -p|--project-name= --context= -H=",
 		risky: "* prune, volume rm|remove, system reset, down|rm -v|--volumes, compose|container down|rm -v|--volumes"},
+	{names: "docker podman nerdctl", why: forces, risky: "rm|rmi -f|--force, container|image rm -f|--force"},
 	{names: "docker", why: deploys, risky: "stack deploy|rm, service create|update|rm|scale"},
 
 	{names: "gh glab hub tea", why: changesHub, values: "-R|--repo= --hostname=",
@@ -119,6 +122,7 @@ func (j *judge) program(name string, argv []shell.Word) {
 		operands := texts(args.Operands)
 		var risky bool
 		switch {
+		case row.unless != "" && says(row.unless, operands, args):
 		case row.risky == "any":
 			risky = true
 		case row.risky != "":

@@ -119,11 +119,18 @@ func (j *judge) spendOn(text string) bool {
 
 // destroysData reads SQL, and MongoDB's shell.
 func destroysData(statements string) bool {
+	// The last two are for a file's name: drop_all.sql, drop.sql.
+	const dropped = "table tables schema database view index column type user role keyspace owned extension sequence function " +
+		"trigger materialized constraint all sql"
 	list := append(words(statements), "")
 	for i, word := range list[:len(list)-1] {
 		next := list[i+1]
-		if word == "drop" && among(next, "table schema database view index column type user role keyspace owned extension sequence function trigger materialized constraint") ||
-			word == "delete" && next == "from" || word == "truncate" && next != "" || among(word, "dropdatabase deletemany deleteone") {
+		switch {
+		case word == "drop" && (among(next, dropped) || i > 2 && list[i-3] == "alter"),
+			word == "update" && i+2 < len(list) && list[i+2] == "set",
+			word == "delete" && next == "from",
+			word == "truncate" && next != "",
+			among(word, "dropdatabase deletemany deleteone"):
 			return true
 		}
 	}

@@ -12,12 +12,15 @@ import (
 const runnerValues = "-p|--package= --from= --with= --python= --filter= -F= -C|--dir|--cwd|--prefix|--directory= -w|--workspace= " +
 	"--project= --group= --extra= --env-file= -e= -n|--name= -X= -W="
 
+// plainRunners start the command in their operands.
+const plainRunners = "npx bunx pnpx uvx dotenv strace ltrace xvfb-run parallel"
+
 // started returns the command that a package runner starts, or nil.
 func started(name string, argv []shell.Word) []shell.Word {
 	operandsOf := func(argv []shell.Word) []shell.Word {
 		return shell.Grammar{Options: runnerValues, InOrder: true, Exact: true}.Parse(argv).Operands
 	}
-	if !among(name, "npx bunx pnpx uvx dotenv python php npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx conda bundle composer mise cross-env") {
+	if !among(name, plainRunners+" python php npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx conda bundle composer mise doppler op cross-env") {
 		return nil
 	}
 	operands := operandsOf(argv)
@@ -28,7 +31,7 @@ func started(name string, argv []shell.Word) []shell.Word {
 	case name == "cross-env":
 		at := slices.IndexFunc(operands, func(word shell.Word) bool { return !strings.Contains(word.Text, "=") })
 		return operands[max(at, 0):]
-	case among(name, "npx bunx pnpx uvx dotenv"):
+	case among(name, plainRunners):
 		return operands
 	case among(name, "python php"): // a module, or a script such as manage.py
 		if slices.ContainsFunc(argv[:len(argv)-len(operands)], func(word shell.Word) bool { return among(word.Text, "-c -r") }) {
@@ -57,7 +60,8 @@ func (j *judge) taskRunner(name string, argv []shell.Word) {
 	case len(tasks) == 0:
 		return
 	case among(name, "python node tsx ruby"):
-		if !args.Has("-m", "-c", "-e", "-p", "--test", "--check") {
+		isProduct := among(strings.Split(path.Clean(tasks[0]), "/")[0], "src lib app dist") // rather than one of the project's chores
+		if !isProduct && !args.Has("-m", "-c", "-e", "-p", "--test", "--check") {
 			j.task(path.Base(tasks[0]))
 		}
 		return

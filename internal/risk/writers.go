@@ -33,7 +33,6 @@ type writer struct {
 var writers = [...]writer{
 	{names: "tee mkfifo sponge", writes: everyOperand},
 	{names: "touch mkdir", writes: everyOperand, options: "-d|--date= -r|--reference= -t= -m|--mode=?"},
-	{names: "truncate", writes: everyOperand, options: "-s|--size= -r|--reference="},
 	{names: "chown chgrp chattr setfacl", writes: allButFirst, script: "--reference= -m= -x="},
 	{names: "chmod", writes: allButFirst, script: "--reference= -x -w -r"},
 	{names: "cp mv ln install", writes: lastOperand, outputs: "-t|--target-directory=", options: "-m|--mode= -o|--owner= -g|--group= -S|--suffix="},
@@ -89,11 +88,7 @@ func (j *judge) writer(name string, argv []shell.Word) {
 			continue
 		}
 		for _, target := range row.targets(args) {
-			if name == "ln" || name == "mv" { // they replace a link rather than write through it, unless it leads to a folder
-				j.each(target, func(name string) { j.write(path.Dir(name)); j.write(name) })
-			} else {
-				j.each(target, j.write)
-			}
+			j.each(target, j.write)
 		}
 	}
 	if name == "ln" {
@@ -146,6 +141,10 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		for _, operand := range args.Operands {
 			j.each(operand, func(name string) { j.remove(name, recursive) })
 		}
+	case "truncate":
+		for _, operand := range (shell.Grammar{Options: "-s|--size= -r|--reference="}).Parse(argv).Operands {
+			j.each(operand, j.empty)
+		}
 	case "mv":
 		args := shell.Grammar{Options: "-t|--target-directory= -S|--suffix="}.Parse(argv)
 		sources := args.Operands
@@ -163,8 +162,13 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		}
 	case "rsync":
 		operands := shell.Grammar{Options: "-e|--rsh= --exclude= --include= -f|--filter="}.Parse(argv).Operands
-		if len(operands) > 1 && isRemote(operands[len(operands)-1].Text) && !isDryRun(argv) {
+		if len(operands) < 2 || isDryRun(argv) {
+			return
+		}
+		if last := operands[len(operands)-1]; isRemote(last.Text) {
 			j.grant(sendsData)
+		} else if slices.ContainsFunc(argv, func(word shell.Word) bool { return strings.HasPrefix(word.Text, "--del") }) {
+			j.each(last, func(name string) { j.remove(name+"/*", true) })
 		}
 	case "tar", "gtar", "bsdtar": // the old form: tar czf FILE
 		if len(argv) > 1 && strings.HasPrefix(argv[0].Text, "c") && strings.Contains(argv[0].Text, "f") {
