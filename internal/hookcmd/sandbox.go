@@ -13,9 +13,9 @@ func sandboxCommands() []cli.Command {
 		Args:    "[--closed] -c COMMAND",
 		Summary: "run a shell command under the kernel barrier, where it can change no file",
 		Details: `The command may write only to its own output and to a private $TMPDIR, which is
-removed afterwards. Changes of mode, owner, times and attributes are refused
-everywhere. The exit status is the command's own. Where the kernel cannot do
-what is asked, nothing runs. It needs Linux with Landlock.`,
+removed afterwards. Elsewhere it cannot change a mode, owner, time or attribute
+either. The exit status is the command's own. Where the kernel cannot do what
+is asked, nothing runs. It needs Linux with Landlock.`,
 		Example: "marchas-hook sandbox -c 'git status'\nmarchas-hook sandbox --closed -c 'python3 report.py'",
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var command sandbox.Command

@@ -62,18 +62,23 @@ func run(c Command, abi int) (int, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	cmd.Env = append(os.Environ(), scratch.environment(c.Closed)...)
 
-	err = onSpareThread(func() error {
+	listener := -1
+	err = onSpareThread(func() (err error) {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 			return fmt.Errorf("giving up privileges: %w", err)
 		}
 		if err := restrictFiles(abi, c.Closed, scratch.path, writable); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		if err := restrictCalls(abi, c.Closed); err != nil {
+		if listener, err = restrictCalls(abi, c.Closed); err != nil {
 			return fmt.Errorf("applying the seccomp filter: %w", err)
 		}
 		return cmd.Start()
 	})
+	if listener >= 0 {
+		stop := serveMetadata(listener, scratch.path)
+		defer stop()
+	}
 	if err != nil {
 		return 0, err
 	}

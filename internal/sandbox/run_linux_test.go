@@ -30,6 +30,9 @@ func Probe(name, target string) error {
 	case "open-truncating":
 		_, err := os.OpenFile(target, os.O_RDONLY|os.O_TRUNC, 0)
 		return err
+	case "fchmod":
+		fd, _ := unix.Open(target, unix.O_RDONLY, 0)
+		return unix.Fchmod(fd, 0o644)
 	case "xattr":
 		return unix.Setxattr(target, "user.a", []byte("1"), 0)
 	case "chattr":
@@ -105,6 +108,8 @@ func TestNoWriteTakesEffect(t *testing.T) {
 		for _, script := range []string{
 			"echo x >new", "echo x >>f", ": >f", "cat >new <<E\nx\nE", "rm f", "mv f g", "mkdir d", "ln -s f l", "mkfifo p", "sed -i s/c/d/ f",
 			"mv f $TMPDIR", "ln f $TMPDIR/l", "ln -s $PWD/f $TMPDIR/l && echo x >$TMPDIR/l", "exec 3<f; echo x >/dev/fd/3",
+			"ln -s $PWD/f $TMPDIR/l && chmod 644 $TMPDIR/l", "ln -s $PWD $TMPDIR/l && cd $TMPDIR && touch -c l/f", "chmod 777 $TMPDIR/..",
+			"exec 3<f; chmod 644 /proc/self/fd/3", "$PROBE probe fchmod f",
 			"chmod 644 f", "chown $(id -u) f", "touch -c f", "mknod $TMPDIR/null c 1 3",
 			"$PROBE probe truncate f", "$PROBE probe open-truncating f", "$PROBE probe xattr f", "$PROBE probe chattr f", "$PROBE probe io_uring -",
 		} {
@@ -123,6 +128,10 @@ func TestReadsWork(t *testing.T) {
 	enter(t, true)
 	for _, closed := range []bool{false, true} {
 		for script, want := range map[string]string{
+			"cp -p f $TMPDIR; cd $TMPDIR; touch g; chmod 741 f; touch -d @9 f; stat -c %a.%Y f": "741.9\n",
+			"tar c f | tar x -C $TMPDIR && git init -q $TMPDIR/r && cat $TMPDIR/f":              "content\n",
+			"ln -s $PWD/f $TMPDIR/l; touch -h -d @9 $TMPDIR/l; stat -c %Y $TMPDIR/l":            "9\n",
+			"$PROBE sandbox -c 'cat f; chmod 644 f 2>&- || echo refused'":                       "content\nrefused\n",
 			"cat f 2>/dev/null":    "content\n",
 			"echo x >/dev/stderr":  "x\n",
 			"nice ls; ulimit -c 0": "f\n",

@@ -10,8 +10,8 @@
 // Landlock makes every file read-only, but for the null and terminal devices,
 // the command's own output and a private temporary folder. A seccomp filter
 // refuses what Landlock leaves open: changes of mode, owner, times and
-// attributes, and the calls that administer the machine. The filter cannot see
-// paths, so it applies in the temporary folder too.
+// attributes, and the calls that administer the machine. In the temporary
+// folder, modes, owners and times can still be changed.
 //
 // The network, signals and sockets stay open unless the command is closed, so
 // an open command can still ask a server or a daemon to write on its behalf.

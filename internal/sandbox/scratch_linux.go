@@ -25,6 +25,9 @@ type scratch struct {
 
 func newScratch() (scratch, error) {
 	parent, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		parent, err = filepath.EvalSymlinks(parent) // the kernel names files by their real paths
+	}
 	if err != nil {
 		return scratch{}, err
 	}

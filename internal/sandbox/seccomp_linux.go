@@ -9,12 +9,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// refusedCalls fail with EPERM on every architecture.
-var refusedCalls = []uint32{
-	// A file's mode, owner, times and attributes.
-	unix.SYS_FCHMOD, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWN, unix.SYS_FCHOWNAT, unix.SYS_UTIMENSAT,
+// attributeCalls fail as on a file system that has no attributes, which cp and tar accept.
+var attributeCalls = []uint32{
 	unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_FSETXATTR, unix.SYS_SETXATTRAT, unix.SYS_FILE_SETATTR,
 	unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR, unix.SYS_FREMOVEXATTR, unix.SYS_REMOVEXATTRAT,
+}
+
+// refusedCalls fail with EPERM on every architecture.
+var refusedCalls = []uint32{
 	// Ways to have another process, or the kernel, make the call.
 	unix.SYS_PTRACE, unix.SYS_PROCESS_VM_WRITEV, unix.SYS_PIDFD_GETFD, unix.SYS_BPF,
 	// The machine's administration, which matters when the host runs as root.
@@ -52,23 +54,35 @@ func hasSeccomp() bool {
 	return errno == 0
 }
 
-// restrictCalls installs the filter on the calling thread.
-func restrictCalls(abi int, closed bool) error {
-	code := filter(abi, closed)
-	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
-	if _, _, errno := unix.RawSyscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, 0, uintptr(unsafe.Pointer(&program))); errno != 0 {
-		return errno
+// restrictCalls installs the filter on the calling thread, and returns the
+// listener on which [serveMetadata] gets its calls. A process can have only
+// one listener; where a container has it, the result is -1 and those calls fail.
+func restrictCalls(abi int, closed bool) (listener int, err error) {
+	listener, err = install(filter(abi, closed, verdict(unix.SECCOMP_RET_USER_NOTIF)), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+	if err == nil {
+		return listener, nil
 	}
-	return nil
+	_, err = install(filter(abi, closed, failWith(unix.EPERM)), 0)
+	return -1, err
 }
 
-func filter(abi int, closed bool) bpf {
+func install(code bpf, flags uintptr) (int, error) {
+	program := unix.SockFprog{Len: uint16(len(code)), Filter: &code[0]}
+	fd, _, errno := unix.RawSyscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
+		return -1, errno
+	}
+	return int(fd), nil
+}
+
+func filter(abi int, closed bool, onMetadata bpf) bpf {
 	allow, refuse, absent := verdict(unix.SECCOMP_RET_ALLOW), failWith(unix.EPERM), failWith(unix.ENOSYS)
 	code := slices.Concat(
 		load(offsetArch), unless(auditArch, absent),
 		load(offsetCall), when(unix.BPF_JGT, newestKnownCall, absent),
 		// An io_uring does its work without system calls. Its users fall back when there is none.
 		onAny(absent, unix.SYS_IO_URING_SETUP, unix.SYS_IO_URING_ENTER, unix.SYS_IO_URING_REGISTER),
+		onAny(failWith(unix.EOPNOTSUPP), attributeCalls...),
 		onAny(refuse, refusedCalls...),
 		onAny(refuse, refusedLegacyCalls...),
 
@@ -85,6 +99,12 @@ func filter(abi int, closed bool) bpf {
 		on(unix.SYS_IOPRIO_SET, argument(0), unless(1, refuse), argument(1), unless(0, refuse), allow),
 		on(unix.SYS_PRLIMIT64, argument(0), on(0, allow), argument(2), unless(0, refuse), upperHalf(2), unless(0, refuse), allow),
 	)
+	for _, call := range metadataCalls() {
+		code = append(code, on(call.number, onMetadata)...)
+	}
+	// The newest filter's listener gets the call, so a command must not add its own.
+	code = append(code, on(unix.SYS_SECCOMP, argument(1),
+		when(unix.BPF_JSET, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, failWith(unix.EBUSY)), allow)...)
 	if abi < abiTruncate {
 		// This Landlock lets a file be emptied by name, or by opening it to read with O_TRUNC.
 		truncates := slices.Concat(mask(unix.O_ACCMODE|unix.O_TRUNC),

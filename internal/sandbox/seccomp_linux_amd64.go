@@ -6,9 +6,14 @@ const auditArch = unix.AUDIT_ARCH_X86_64
 
 // The older calls that amd64 has beside their "at" forms.
 var (
-	refusedLegacyCalls = []uint32{
-		unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT,
-		unix.SYS_IOPL, unix.SYS_IOPERM,
-	}
-	legacyOpenCalls = []uint32{unix.SYS_OPEN}
+	refusedLegacyCalls = []uint32{unix.SYS_UTIME, unix.SYS_UTIMES, unix.SYS_FUTIMESAT, unix.SYS_IOPL, unix.SYS_IOPERM}
+	legacyOpenCalls    = []uint32{unix.SYS_OPEN}
 )
+
+func legacyMetadataCalls() []metadataCall {
+	return []metadataCall{
+		{number: unix.SYS_CHMOD, change: changeMode, path: true},
+		{number: unix.SYS_CHOWN, change: changeOwner, path: true},
+		{number: unix.SYS_LCHOWN, change: changeOwner, path: true, onLink: true},
+	}
+}

@@ -6,3 +6,5 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 // arm64 has only the "at" forms of the file calls.
 var refusedLegacyCalls, legacyOpenCalls []uint32
+
+func legacyMetadataCalls() []metadataCall { return nil }
