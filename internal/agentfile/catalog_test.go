@@ -191,11 +191,13 @@ func TestOddEntriesDoNotStopTheRest(t *testing.T) {
 	testenv.Write(t, w.path("d/largest.md"), strings.Repeat("a", MaxFileSize))
 	testenv.Write(t, w.path("d/huge.md"), strings.Repeat("a", MaxFileSize+1))
 
+	testenv.Write(t, w.path("d/blank.md"), "\n")
+
 	c := LoadDir(w.path("d"))
-	if len(c.Agents) != 3 || len(c.Errors) != 4 || len(c.Warnings) != 0 {
+	if len(c.Agents) != 3 || len(c.Errors) != 5 || len(c.Warnings) != 0 {
 		t.Fatalf("%d agents, errors %v, warnings %v", len(c.Agents), c.Errors, c.Warnings)
 	}
-	for file, why := range map[string]string{"huge.md": "1 MiB", "pipe.md": "regular", "endless.md": "regular", "loop.md": "links"} {
+	for file, why := range map[string]string{"blank.md": "empty", "huge.md": "1 MiB", "pipe.md": "regular", "endless.md": "regular", "loop.md": "links"} {
 		if !mentions(c.Errors, file, why) {
 			t.Errorf("%s: %v", file, c.Errors)
 		}

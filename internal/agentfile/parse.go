@@ -39,6 +39,10 @@ func parse(path string, source agent.Source, content string) *file {
 		f.fail(strings.Count(content[:at], "\n")+1, "is not text; save it as UTF-8")
 		return f
 	}
+	if strings.TrimSpace(content) == "" {
+		f.fail(1, "is empty; give it a prompt, or remove it")
+		return f
+	}
 	if f.split(); f.broken != nil {
 		return f
 	}

@@ -6,7 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"marchas/internal/agent"
@@ -20,6 +23,7 @@ const maxEntries = 10 * MaxFiles
 type loader struct {
 	Catalog
 	files         []*file
+	queue         []string        // files found and not yet read
 	walked        map[string]bool // folders, by their real paths
 	read, entries int
 	full          bool
@@ -29,25 +33,26 @@ func (l *loader) addFolder(dir string, source agent.Source) {
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return
 	}
-	l.walk(dir, source)
+	l.walk(dir)
+	l.readQueue(source)
 }
 
-func (l *loader) walk(dir string, source agent.Source) {
-	real, err := filepath.EvalSymlinks(dir)
+func (l *loader) walk(dir string) {
+	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		l.unreadable(dir, err)
+		l.Errors = append(l.Errors, unreadable(dir, err))
 		return
 	}
-	if real, _ = filepath.Abs(real); l.walked[real] || l.full {
+	if resolved, _ = filepath.Abs(resolved); l.walked[resolved] || l.full {
 		return
 	}
 	if l.walked == nil {
 		l.walked = map[string]bool{}
 	}
-	l.walked[real] = true
+	l.walked[resolved] = true
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		l.unreadable(dir, err)
+		l.Errors = append(l.Errors, unreadable(dir, err))
 	}
 	for _, entry := range entries {
 		name := entry.Name()
@@ -60,9 +65,9 @@ func (l *loader) walk(dir string, source agent.Source) {
 			return
 		case name[0] == '.' || name == "node_modules":
 		case isFolder(path, entry):
-			l.walk(path, source)
+			l.walk(path)
 		case isAgentFile(name):
-			l.addFile(path, source)
+			l.enqueue(path)
 		}
 	}
 }
@@ -81,17 +86,48 @@ func isAgentFile(name string) bool {
 	return strings.HasSuffix(name, ".md") && name != "readme.md" && !strings.HasSuffix(name, ".chain.md")
 }
 
-func (l *loader) addFile(path string, source agent.Source) {
+func (l *loader) enqueue(path string) {
 	if l.read++; l.read > MaxFiles {
 		l.stop(path, fmt.Sprintf("there are more than %d agent files", MaxFiles))
 		return
 	}
+	l.queue = append(l.queue, path)
+}
+
+// readQueue reads the files that a walk found, on several processors if they are many.
+func (l *loader) readQueue(source agent.Source) {
+	const filesPerWorker = 64
+	files := make([]*file, len(l.queue))
+	workers := min(runtime.GOMAXPROCS(0), 1+len(files)/filesPerWorker)
+	var next atomic.Int64
+	work := func() {
+		for i := int(next.Add(1)) - 1; i < len(files); i = int(next.Add(1)) - 1 {
+			files[i] = readFile(l.queue[i], source)
+		}
+	}
+	var group sync.WaitGroup
+	for range workers - 1 {
+		group.Go(work)
+	}
+	work()
+	group.Wait()
+	for _, f := range files {
+		l.add(f)
+	}
+	l.queue = nil
+}
+
+func readFile(path string, source agent.Source) (f *file) {
+	defer func() {
+		if cause := recover(); cause != nil { // nothing else can catch it on a worker
+			f = &file{broken: &Problem{File: path, Message: fmt.Sprintf("internal fault: %v", cause)}}
+		}
+	}()
 	content, err := text.ReadFile(path, MaxFileSize)
 	if err != nil {
-		l.unreadable(path, err)
-		return
+		return &file{broken: new(unreadable(path, err))}
 	}
-	l.add(parse(path, source, content))
+	return parse(path, source, content)
 }
 
 func (l *loader) add(f *file) {
@@ -111,7 +147,7 @@ func (l *loader) stop(path, why string) {
 	l.full = true
 }
 
-func (l *loader) unreadable(path string, err error) {
+func unreadable(path string, err error) Problem {
 	message := strings.TrimPrefix(err.Error(), path+" ")
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		message = "cannot be read: " + pathErr.Err.Error()
@@ -119,5 +155,5 @@ func (l *loader) unreadable(path string, err error) {
 	if errors.Is(err, text.ErrTooLarge) {
 		message = fmt.Sprintf("is too large: the limit is %d MiB; shorten the prompt", MaxFileSize>>20)
 	}
-	l.Errors = append(l.Errors, Problem{File: path, Message: message})
+	return Problem{File: path, Message: message}
 }
