@@ -1,1 +1,111 @@
-export function register(): void {}
+// Claude Code's adapter. It carries events to marchas-hook and applies the answers; it decides nothing.
+// Tool calls, prompts and stops reach the binary through the command hooks in hooks.json.
+import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
+import { type Fields, marksIn } from "../protocol.ts";
+import { registerAuto } from "./auto.ts";
+import { known, send, setUp } from "./binary.ts";
+import { declareCommands, registerCommands } from "./commands.ts";
+
+async function load($: EngineInterface, fields: Fields): Promise<void> {
+  const messages = await $.session.messages({ as: "api" });
+  const marks = marksIn(JSON.stringify(messages.filter(({ role }) => role !== "assistant")));
+  await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), ...fields });
+}
+
+function followSession(on: On): void {
+  // This runs before the command hooks, which need the binary and must know that there is a module.
+  on("classic.SessionStart", async ($, e, next) => {
+    await setUp($);
+    return next(e);
+  });
+
+  on("session.start", async ($, e, next) => {
+    await declareCommands($);
+    await load($, {});
+    return next(e);
+  });
+
+  // /clear, /resume, /branch and /rewind swap the conversation without a session.start.
+  on("session.load", async ($, e, next) => {
+    const before = await $.session.id();
+    const result = await next(e);
+    const forked = e.id === undefined && Boolean(e.messages?.length);
+    const source = forked ? "fork" : e.id === undefined ? "clear" : "resume";
+    if (result.id !== undefined) await load($, { source, swapped: result.id !== before, parent_session_id: forked ? before : undefined });
+    return result;
+  });
+
+  // The command hook of each may change what is shown, or whether the shell must be confined.
+  on("classic.UserPromptSubmit", async ($, e, next) => {
+    const result = await next(e);
+    await send($, "Refresh");
+    return result;
+  });
+  on("classic.SubagentStart", async ($, e, next) => {
+    const result = await next(e);
+    await send($, "Refresh");
+    return result;
+  });
+
+  on("turn.start", (_, e, next) => {
+    if (e.agentId === undefined) known.busy = true;
+    return next(e);
+  });
+  on("turn.complete", async ($, e, next) => {
+    if (e.agentId === undefined) known.busy = false;
+    if (e.reason === "aborted") await send($, "Interrupt", { agent_id: e.agentId });
+    return next(e);
+  });
+
+  on("prompt.attachment", { type: ["ultra_effort_enter", "ultra_effort_exit"] }, async ($, e, next) => {
+    await send($, "Attachment", { type: e.type });
+    return next(e);
+  });
+
+  on("state.set", { plugin: "modo-autonomo", key: "isOn" }, async ($, e, next) => {
+    const result = await next(e);
+    const wasOn = known.autonomous;
+    known.autonomous = e.value === true;
+    if (known.autonomous && !wasOn) await send($, "Autonomy");
+    return result;
+  });
+}
+
+function shapeRequests(on: On): void {
+  on("turn.step", async function* ($, e, next) {
+    const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
+    const effort = (answer?.effort as TurnStepInput["effort"]) ?? e.effort;
+    const result = yield* next({ ...e, model: answer?.model ?? e.model, effort });
+    if (answer && result.usage) void $.session.waitUntil(send($, "Usage", { tag: answer.tag, usage: result.usage }));
+    return result;
+  });
+
+  // The system prompt and the first context are fixed at a conversation's first request.
+  on("prompt.compose", async (_, e, next) => {
+    const { sections } = await next(e);
+    const text = known.view.agent?.prompt;
+    if (!text) return { sections };
+    return { sections: [{ id: "marchas:agent", text, scope: "session" }, ...sections.filter(({ scope }) => scope === "session")] };
+  });
+  on("prompt.context", async (_, e, next) => {
+    const context = await next(e);
+    return known.view.agent?.hide_context ? { blocks: context.blocks.filter(({ name }) => name !== "claudeMd"), instructionFiles: [] } : context;
+  });
+  on("prompt.attachment", { type: ["instructions", "nested_memory"] }, (_, e, next) => (known.view.agent?.hide_context ? { text: null } : next(e)));
+  on("prompt.attachment", { type: "skill_listing" }, (_, e, next) => (known.view.agent?.hide_skills ? { text: null } : next(e)));
+}
+
+export function register(on: On): void {
+  followSession(on);
+  shapeRequests(on);
+  registerCommands(on);
+  registerAuto(on);
+
+  on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
+    const { Text } = $.ui.resolve(e);
+    const spans = (known.view.band ?? []).map(({ text, color }) => h(Text, color ? { color } : { dimColor: true }, text));
+    if (spans.length === 0) return next(e);
+    const parted = spans.flatMap((span, i) => (i === 0 ? [span] : [h(Text, { dimColor: true }, " · "), span]));
+    return h(Text, { wrap: "truncate-end" }, ...parted) as RenderElement;
+  });
+}

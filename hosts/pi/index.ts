@@ -1,1 +1,104 @@
-export default function (): void {}
+// pi's adapter. It carries events to marchas-hook and applies the answers; it decides nothing.
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { KeyId } from "@earendil-works/pi-tui";
+import { COMMANDS, completionsOf, type Fields } from "../protocol.ts";
+import { registerAuto } from "./auto.ts";
+import { Binary } from "./binary.ts";
+import { Conversation, hidden } from "./conversation.ts";
+import { Effort } from "./effort.ts";
+import { guardTools } from "./guard.ts";
+import { Selection } from "./selection.ts";
+
+export default function marchas(pi: ExtensionAPI): void {
+  // pi-subagents loads the user's extensions in its children, whose requests are left alone.
+  if (process.env.PI_SUBAGENT_CHILD === "1") return;
+
+  const binary = new Binary(pi);
+  const conversation = new Conversation(pi);
+  const selection = new Selection(pi, binary);
+  const effort = new Effort(pi);
+  let tag: unknown;
+
+  const situation = (ctx: ExtensionContext): Fields => ({ ...selection.facts(ctx), ...selection.catalog(ctx), underway: conversation.underway(ctx) });
+
+  async function runCommand(ctx: ExtensionContext, command: string, args: string): Promise<void> {
+    const moment = { busy: !ctx.isIdle(), picker: ctx.mode === "tui", context_tokens: ctx.getContextUsage()?.tokens };
+    const answer = await binary.send(ctx, "Command", { ...situation(ctx), ...moment, command, args });
+    conversation.deliver(ctx, answer);
+    await selection.apply(ctx, answer);
+    binary.notify(ctx, answer ? answer.text : binary.failure);
+    if (!answer?.picker) return;
+    const label = await ctx.ui.select("Agents", answer.picker.map((choice) => choice.label ?? choice.value));
+    const picked = answer.picker.find((choice) => choice.label === label);
+    if (picked) await runCommand(ctx, command, picked.value);
+  }
+
+  pi.registerFlag("agent", { type: "string", description: "Start the session as this marchas agent" });
+  for (const [command, description] of Object.entries(COMMANDS)) {
+    pi.registerCommand(command, {
+      description,
+      getArgumentCompletions: (typed) => completionsOf(binary.view, command, typed).map((choice) => ({ ...choice, label: choice.value })),
+      handler: (args, ctx) => runCommand(ctx, command, args),
+    });
+  }
+
+  pi.on("session_start", async ({ reason }, ctx) => {
+    selection.start(ctx);
+    const parent = ctx.sessionManager.getHeader()?.parentSession;
+    const answer = await binary.send(ctx, "SessionStart", {
+      ...situation(ctx),
+      // pi calls a resume or a fork from the command line "startup".
+      source: reason === "new" ? "clear" : reason === "startup" && conversation.underway(ctx) ? "resume" : reason,
+      start_agent: reason === "startup" ? pi.getFlag("agent") : undefined,
+      marks: conversation.marks(ctx),
+      parent_session_file: parent,
+    });
+    await selection.apply(ctx, answer);
+    for (const { key, command, args, description } of binary.view.shortcuts ?? []) {
+      pi.registerShortcut(key as KeyId, { description: `marchas: ${description}`, handler: (now) => runCommand(now, command, args) });
+    }
+  });
+
+  pi.on("session_tree", async (_event, ctx) => {
+    await selection.apply(ctx, await binary.send(ctx, "SessionLoad", { ...situation(ctx), marks: conversation.marks(ctx) }));
+  });
+
+  pi.on("session_shutdown", async ({ reason }, ctx) => {
+    if (reason !== "reload") await binary.send(ctx, "SessionEnd", { reason: reason === "new" ? "clear" : reason });
+  });
+
+  pi.on("session_before_compact", async (_event, ctx) => {
+    await binary.send(ctx, "PreCompact");
+  });
+  pi.on("session_compact", async (_event, ctx) => {
+    conversation.deliver(ctx, await binary.send(ctx, "SessionStart", { source: "compact", marks: conversation.marks(ctx) }));
+  });
+
+  pi.on("before_agent_start", async (event, ctx) => {
+    const prompt = event.messageType === "user" ? { prompt: event.prompt } : { origin: "extension" };
+    const answer = await binary.send(ctx, "UserPromptSubmit", { ...selection.facts(ctx), ...prompt, marks: conversation.marks(ctx) });
+    await selection.apply(ctx, answer);
+
+    const { agent = {} } = binary.view;
+    const options = event.systemPromptOptions;
+    if (agent.prompt && agent.replace) options.customPrompt = agent.prompt;
+    else if (agent.prompt) options.sections.agent = agent.prompt;
+    if (agent.hide_context) options.contextFiles = [];
+    if (agent.hide_skills) options.skills = [];
+    const context = answer?.hookSpecificOutput?.additionalContext;
+    return context ? { message: hidden(context) } : undefined;
+  });
+
+  pi.on("turn_start", async (_event, ctx) => {
+    const answer = await binary.send(ctx, "TurnStep", selection.facts(ctx));
+    effort.set(ctx, answer?.effort);
+    tag = answer?.tag;
+  });
+
+  pi.on("message_end", async ({ message }, ctx) => {
+    if (message.role === "assistant" && message.usage.totalTokens > 0 && tag) await binary.send(ctx, "Usage", { tag, usage: message.usage });
+  });
+
+  guardTools(pi, binary, conversation);
+  registerAuto(pi, binary, conversation);
+}

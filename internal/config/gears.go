@@ -1,3 +1,110 @@
 package config
 
-func (d *decoder) checkGears(*User) {}
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"marchas/internal/gear"
+	"marchas/internal/paths"
+	"marchas/internal/text"
+)
+
+// GearSet is the built-in gears as the user has changed them, then the user's own by name.
+// Postures that are in files are left to [User.PostureOf], since a step needs none.
+func (u User) GearSet() gear.Set {
+	set := gear.BuiltIn()
+	if len(u.Gears) == 0 {
+		return set
+	}
+	for _, name := range slices.Sorted(maps.Keys(u.Gears)) {
+		g := u.Gears[name]
+		set = set.With(gear.Gear{Name: name, Min: g.MinEffort, Max: g.MaxEffort, Color: g.Color, Shortcut: g.Shortcut})
+	}
+	return set
+}
+
+// PostureOf is the posture that the user gives a gear, or "" for its own.
+func (u User) PostureOf(name string) (string, []Problem) {
+	p := u.Gears[name].Posture
+	path := p.File
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(paths.Home(), rest)
+	} else if !filepath.IsAbs(path) {
+		path = paths.Config(path)
+	}
+	return p.read(name, UserPath(), func() (string, error) { return path, nil })
+}
+
+// PostureOf is the posture that the repository at root gives a gear, or "".
+// Its file must be inside the repository, or a clone could read the user's files to the model.
+func (p Project) PostureOf(name, root string) (string, []Problem) {
+	posture := p.Gears[name]
+	return posture.read(name, filepath.Join(root, ProjectFile), func() (string, error) {
+		root, err := filepath.EvalSymlinks(root)
+		if err != nil {
+			return "", err
+		}
+		path, err := filepath.EvalSymlinks(filepath.Join(root, posture.File))
+		if inside, _ := filepath.Rel(root, path); filepath.IsAbs(posture.File) || err == nil && (!filepath.IsLocal(inside) || strings.HasPrefix(inside, ".git/")) {
+			return "", fmt.Errorf("%s is outside the repository's files; give a path inside it", posture.File)
+		}
+		return path, err
+	})
+}
+
+func (p Posture) read(name, configFile string, locate func() (string, error)) (string, []Problem) {
+	if p.File == "" || p.Text != "" {
+		return strings.TrimSpace(p.Text), nil
+	}
+	var content string
+	path, err := locate()
+	if err == nil {
+		content, err = text.ReadFile(path, sizeLimit)
+	}
+	if err != nil {
+		source, _ := read(configFile)
+		key := []string{"gears", name, "posture_file"}
+		return "", []Problem{{configFile, lineOf(source, key), text.Line(strings.Join(key, ".") + " is ignored: " + err.Error())}}
+	}
+	return strings.TrimSpace(content), nil
+}
+
+// checkGears reports, and takes out, what is well-formed but makes no sense.
+func (d *decoder) checkGears(user *User) {
+	for _, name := range slices.Sorted(maps.Keys(user.Gears)) {
+		g, path := user.Gears[name], []string{"gears", name}
+		if !isGearName(name) {
+			d.reject(path, "is ignored: a gear's name is one word of letters, digits, - and _, and neither next nor stats")
+			delete(user.Gears, name)
+			continue
+		}
+		if g.MinEffort != "" && g.MaxEffort != "" && g.MaxEffort.Below(g.MinEffort) {
+			d.reject(append(path, "min_effort"), "is ignored: it is above max_effort; lower it to %s or less", g.MaxEffort)
+			g.MinEffort = ""
+		}
+		if g.Text != "" && g.File != "" {
+			d.reject(append(path, "posture_file"), "is ignored: posture is set too; keep one of them")
+		}
+		if g.Color = strings.ToLower(g.Color); g.Color != "" && !gear.IsColor(g.Color) {
+			d.reject(append(path, "color"), "must be #rrggbb or one of %s", text.Or(gear.Colors()))
+			g.Color = ""
+		}
+		user.Gears[name] = g
+	}
+	set := user.GearSet()
+	if _, ok := set.Find(cmp.Or(strings.TrimSpace(user.DefaultGear), gear.Medium)); !ok {
+		d.reject([]string{"default_gear"}, "must be %s, not %s", text.Or(set.Names()), describe(user.DefaultGear))
+		user.DefaultGear = ""
+	}
+}
+
+func isGearName(name string) bool {
+	odd := func(r rune) bool {
+		return r < 0x80 && (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_'
+	}
+	return name != "" && name != "next" && name != "stats" && !strings.ContainsFunc(name, odd) && text.Line(name) == name
+}

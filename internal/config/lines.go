@@ -20,7 +20,7 @@ func lineOf(source string, path []string) int {
 			keys = slices.Concat(table, splitKey(name))
 		}
 		shared := min(len(keys), len(path))
-		if shared > depth && slices.Equal(keys[:shared], path[:shared]) {
+		if shared > depth && slices.EqualFunc(keys[:shared], path[:shared], sameKey) {
 			best, depth = i+1, shared
 		}
 	}

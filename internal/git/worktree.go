@@ -13,7 +13,7 @@ import (
 type Worktree struct {
 	Path     string
 	Branch   string // checked out, or held by a paused rebase or bisect
-	Prunable bool // its folder is gone
+	Prunable bool   // its folder is gone
 }
 
 // Worktrees lists the repository's checkouts, the main one first.

@@ -61,9 +61,12 @@ func AtMost(limit Level, among []Level) Level {
 	return ""
 }
 
-// Nearest returns the one of among that is closest to l, the lower of two that are equally close.
-// It returns "" if among holds no level.
+// Nearest returns the one of among that is closest to l, the lower of two that are equally close,
+// but never Off for a level that asks for some thought. It returns "" if among holds no level.
 func Nearest(l Level, among []Level) Level {
+	if l != Off && len(among) > 1 {
+		among = slices.DeleteFunc(slices.Clone(among), func(offered Level) bool { return offered == Off })
+	}
 	for distance := range len(all) {
 		for _, i := range [...]int{l.rank() - distance, l.rank() + distance} {
 			if i >= 0 && i < len(all) && slices.Contains(among, all[i]) {

@@ -1,0 +1,79 @@
+// Carries events to marchas-hook, and shows what comes back.
+import type { EngineInterface } from "claude-code";
+import { type Answer, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
+
+const PREFIX_NAME = "/marchas-shell";
+
+/** What the module remembers between events. Drawing reads this, so a redraw starts no process. */
+export const known: { view: View; busy: boolean; autonomous: boolean; failure?: string; setUp?: Promise<void> } = {
+  view: {},
+  busy: false,
+  autonomous: false,
+};
+
+/** Shows one line to the person. The model never reads it. */
+export function notify($: EngineInterface, line: string): void {
+  try {
+    $.ui.log(line);
+  } catch {
+    $.ui.toast(line);
+  }
+}
+
+function fail($: EngineInterface, cause: unknown): void {
+  if (known.failure === undefined) notify($, (known.failure = failureNotice(cause)));
+}
+
+/** Tells the command hooks that a module runs, and builds the binaries if the plugin came without. */
+export function setUp($: EngineInterface): Promise<void> {
+  return (known.setUp ??= prepare($).catch((cause: unknown) => {
+    fail($, cause);
+  }));
+}
+
+async function prepare($: EngineInterface): Promise<void> {
+  await $.env.set("MARCHAS_MODULE", (await $.process.hookEnv()).CLAUDE_PID);
+  const prefix = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
+  if (!prefix?.endsWith(PREFIX_NAME)) await $.env.set("MARCHAS_USER_SHELL_PREFIX", prefix);
+  if (await $.fs.exists(`${$.plugin.root}/bin/marchas-hook`)) return;
+  const build = await $.process.run(["/bin/sh", `${$.plugin.root}/hosts/build.sh`], { timeoutMs: 600_000 });
+  if (build.exitCode !== 0) throw new Error(build.stderr);
+  if (build.stdout !== "") notify($, build.stdout.trim());
+}
+
+/** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
+export async function send($: EngineInterface, name: string, fields: Fields = {}, timeoutMs = 30_000): Promise<Answer | undefined> {
+  await setUp($);
+  try {
+    const [id, cwd, env] = await Promise.all([$.session.id(), $.session.cwd(), $.process.hookEnv()]);
+    const stdin = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
+    const run = await $.process.run([`${$.plugin.root}/bin/marchas-hook`], { stdin, env, timeoutMs });
+    if (run.exitCode !== 0) throw new Error(run.stderr || "its binary failed");
+    const answer = parseAnswer(run.stdout);
+    known.failure = undefined;
+    if (answer.systemMessage) notify($, answer.systemMessage);
+    if (answer.view) await adopt($, answer.view);
+    return answer;
+  } catch (cause) {
+    fail($, cause);
+    // The prefix is the same binary. A restricted session's calls are refused by the command hook.
+    await adopt($, { band: [], shell_prefix: "" });
+    return undefined;
+  }
+}
+
+async function adopt($: EngineInterface, change: View): Promise<void> {
+  const before = known.view;
+  const view = (known.view = { ...before, ...change });
+  if (JSON.stringify(view.band) !== JSON.stringify(before.band)) $.ui.invalidate("ui.render");
+  if (view.shell_prefix !== before.shell_prefix) {
+    await $.env.set("CLAUDE_CODE_SHELL_PREFIX", view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX")));
+  }
+  if (JSON.stringify(view.agent) !== JSON.stringify(before.agent)) $.ui.invalidate("prompt.context");
+}
+
+/** Puts an answer's messages for the model into the conversation, unseen. */
+export async function deliver($: EngineInterface, answer: Answer | undefined): Promise<void> {
+  // A command's own `context` is lost when it is answered in the middle of a turn.
+  for (const text of answer?.context ?? []) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+}

@@ -1,0 +1,89 @@
+// /marcha, /agent and their keys, and the host's own commands that bear on them.
+import type { CommandRunResult, EngineInterface, On, RenderElement, UiKeyInput } from "claude-code";
+import { type Choice, COMMANDS, completionsOf } from "../protocol.ts";
+import { deliver, known, notify, send } from "./binary.ts";
+
+const PICKER = "marchas-agents";
+let offered: Choice[] = [];
+
+export async function declareCommands($: EngineInterface): Promise<void> {
+  await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[lazy|medium|proactive|stats]", immediate: true });
+  await $.command.register({ name: "agent", description: COMMANDS.agent, argumentHint: "[NAME|list|model|thinking|next|off]", immediate: true });
+}
+
+/** Runs one of the binary's commands and returns its reply. */
+async function run($: EngineInterface, command: string, args: string, origin: string): Promise<string | undefined> {
+  const [model, usage, turns, surface] = await Promise.all([$.session.model(), $.session.usage(), $.session.turns(), $.session.surface()]);
+  const tokens = usage.context.tokens;
+  const underway = turns > 0 || tokens !== undefined;
+  const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, busy: known.busy, picker: surface !== null });
+  await deliver($, answer);
+  if (!answer?.picker) return answer ? answer.text : known.failure;
+  if (answer.text) notify($, answer.text);
+  offered = answer.picker;
+  const closed = await $.ui.open({ id: PICKER, title: "Agents", focus: true, closeOnEscape: true, wait: true, rows: Math.min(offered.length, 12) + 1, columns: 100 });
+  const picked = closed.isPlaced ? closed.value : "list";
+  return typeof picked === "string" ? run($, command, picked, origin) : undefined;
+}
+
+/** Shows a reply to the person alone. In the middle of a turn, the model would read a command's text. */
+export function reply($: EngineInterface, text: string | undefined): CommandRunResult {
+  if (text === undefined) return {};
+  if (!known.busy) return { text, isTextDisplayOnly: true };
+  notify($, text);
+  return {};
+}
+
+/** Starts what a key is bound to, and says whether it is bound. A key hook has 50 ms, so nothing is awaited. */
+function press($: EngineInterface, e: UiKeyInput): boolean {
+  const key = `${e.ctrl ? "ctrl+" : ""}${e.meta ? "alt+" : ""}${e.shift ? "shift+" : ""}${e.key.toLowerCase()}`;
+  const shortcut = known.view.shortcuts?.find((bound) => bound.key === key);
+  if (!shortcut || e.action !== undefined) return false;
+  void run($, shortcut.command, shortcut.args, "user").then((text) => {
+    if (text) notify($, text);
+  });
+  return true;
+}
+
+export function registerCommands(on: On): void {
+  // /agents is built in: registering it is refused, answering it is not.
+  on("command.run", { command: ["marcha", "agent", "agents"] }, async ($, e) => reply($, await run($, e.command, e.args, e.origin.kind)));
+
+  // These serve a Claude Code without modules.
+  on("command.describe", { command: /^marchas:/ }, async (_, e, next) => ({ ...(await next(e)), isHidden: true }));
+
+  on("ui.key", { component: "Prompt", key: /^f\d+$/ }, ($, e, next) => (press($, e) ? {} : next(e)));
+  on("ui.key", { component: "Prompt", ctrl: true }, ($, e, next) => (press($, e) ? {} : next(e)));
+  on("ui.key", { component: "Prompt", meta: true }, ($, e, next) => (press($, e) ? {} : next(e)));
+
+  on("prompt.autocomplete", { text: /^\/(marcha|agent) +\S+$/ }, async (_, e, next) => {
+    const choices = completionsOf(known.view, e.text.slice(1, e.text.indexOf(" ")), e.token);
+    const suggestions = choices.map(({ value, description }) => ({ text: value, description }));
+    return { suggestions: [...(await next(e)).suggestions, ...suggestions] };
+  });
+
+  on("ui.render", { component: "Pane", requestId: PICKER }, ($, e) => {
+    const onSelect = (value: string): void => void $.ui.close({ id: PICKER, value });
+    return h($.ui.resolve(e).Select, { key: "agent", options: offered, autoFocus: true, onSelect }) as RenderElement;
+  });
+
+  on("command.run", { command: "effort" }, async ($, e, next) => {
+    const answer = await send($, "Command", { command: "effort", args: e.args, origin: e.origin.kind });
+    if (answer?.text) notify($, answer.text);
+    return next(e);
+  });
+
+  // The only place where the outcome of the /effort menu shows.
+  on("session.append", { door: "command" }, async ($, e, next) => {
+    const text = /<local-command-stdout>([^<"]{0,200})/.exec(JSON.stringify(e.message))?.[1];
+    if (text !== undefined) await send($, "CommandOutput", { text });
+    return next(e);
+  });
+
+  // Unlike /model, this covers the picker's key, and does not fire for a cancelled change.
+  on("classic.PostModelSwitch", { source: ["command", "picker", "sdk"] }, async ($, e, next) => {
+    const answer = await send($, "Command", { command: "model", args: e.to_model });
+    if (answer?.text) notify($, answer.text);
+    return next(e);
+  });
+}

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Claude Code's command hook: hands the event named in $1 to marchas-hook.
+#
+# If the binary is missing or fails, nothing is blocked, except a tool call of
+# a session that has a marker. The host alone can only fail open, or always block.
+
+root=${0%/hosts/claude/hook.sh}
+binary=$root/bin/marchas-hook
+session=${CLAUDE_CODE_SESSION_ID-}
+
+# Where a module runs, it does the building and the telling.
+if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && [ "${MARCHAS_MODULE-none}" != "${CLAUDE_PID-}" ]; then
+	if ! failure=$(sh "$root/hosts/build.sh" 2>&1 >/dev/null </dev/null); then
+		printf '{"systemMessage":"%s"}\n' "$(printf %s "$failure" | tr -d '\000-\037' | sed 's/["\\]/\\&/g')"
+		exit 0
+	fi
+fi
+
+if [ -z "$session" ] && [ "$1" = PreToolUse ]; then
+	# An older host names the session only in the event.
+	event=$(cat)
+	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
+	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
+else
+	[ -x "$binary" ] && "$binary" && exit 0
+fi
+
+[ "$1" = PreToolUse ] || exit 0
+case ${XDG_STATE_HOME-} in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
+if [ -e "$state/marchas/sessions/$session.restricted" ] || [ -e "$state/marchas/runs/$session.json" ]; then
+	echo "marchas can't judge this call, and the session is under a restriction, so it is refused. The person must repair marchas (marchas-hook doctor) or start a new session." >&2
+	exit 2
+fi

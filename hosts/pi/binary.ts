@@ -1,0 +1,95 @@
+// Carries events to marchas-hook, and shows what comes back.
+import { execFile } from "node:child_process";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { type Answer, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
+import { drawBand } from "./band.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const BINARY = join(ROOT, "bin", "marchas-hook");
+const NOTICE = "marchas-notice";
+
+function run(program: string, args: string[], stdin: string, timeout: number): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, { timeout, maxBuffer: 64 << 20 }, (error, stdout, stderr) => {
+      if (error) reject(new Error(stderr || error.message));
+      else resolve(stdout);
+    });
+    // A binary that exits before reading its input would otherwise take pi down with EPIPE.
+    child.stdin?.on("error", () => undefined).end(stdin);
+  });
+}
+
+/** Whether the session is under a restriction, as the binary last left it. */
+export function hasMarker(ctx: ExtensionContext): boolean {
+  const variable = process.env.XDG_STATE_HOME ?? "";
+  const state = join(isAbsolute(variable) ? variable : join(homedir(), ".local", "state"), "marchas");
+  const id = ctx.sessionManager.getSessionId();
+  return existsSync(join(state, "sessions", `${id}.restricted`)) || existsSync(join(state, "runs", `${id}.json`));
+}
+
+export class Binary {
+  view: View = {};
+  /** What the person was told when the binary last failed, until it works again. */
+  failure: string | undefined;
+  private built: Promise<void> | undefined;
+  private noted: Promise<unknown> = Promise.resolve();
+  private readonly pi: ExtensionAPI;
+
+  constructor(pi: ExtensionAPI) {
+    this.pi = pi;
+    pi.registerEntryRenderer<string>(NOTICE, (entry, _options, theme) => new Text(theme.fg("muted", entry.data ?? ""), 1, 0));
+  }
+
+  /** Shows text to the person. The model never reads it. */
+  notify(ctx: ExtensionContext, text: string | undefined): void {
+    if (!text) return;
+    // In the TUI, one notify overwrites the last; an entry stays in the transcript.
+    if (ctx.mode === "tui") this.pi.appendEntry(NOTICE, text);
+    else if (ctx.hasUI) ctx.ui.notify(text);
+    else console.error(text);
+  }
+
+  /** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
+  async send(ctx: ExtensionContext, name: string, fields: Fields = {}, timeout = 30_000): Promise<Answer | undefined> {
+    await this.noted;
+    return this.exchange(ctx, name, fields, timeout);
+  }
+
+  /** Sends an event that pi does not wait for, so that later ones do not overtake it. */
+  note(ctx: ExtensionContext, name: string, fields: Fields): Promise<unknown> {
+    return (this.noted = this.noted
+      .then(async () => {
+        this.notify(ctx, (await this.exchange(ctx, name, fields, 30_000))?.text);
+      })
+      .catch(() => undefined)); // the session has been replaced meanwhile
+  }
+
+  private async exchange(ctx: ExtensionContext, name: string, fields: Fields, timeout: number): Promise<Answer | undefined> {
+    const event = { hook_event_name: name, session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, host: "pi", adapter: true };
+    const facts = { pid: process.pid, can_ask: ctx.hasUI, untrusted: !ctx.isProjectTrusted() };
+    let answer: Answer | undefined;
+    try {
+      await (this.built ??= this.build(ctx));
+      answer = parseAnswer(await run(BINARY, [], JSON.stringify({ ...event, ...facts, ...fields }), timeout));
+      this.failure = undefined;
+    } catch (cause) {
+      if (this.failure === undefined) this.notify(ctx, (this.failure = failureNotice(cause)));
+    }
+    this.notify(ctx, answer?.systemMessage);
+    const change = answer ? answer.view : { band: [] };
+    const changesBand = change?.band && JSON.stringify(change.band) !== JSON.stringify(this.view.band);
+    this.view = { ...this.view, ...change };
+    if (changesBand) drawBand(ctx, this.view.band ?? []);
+    return answer;
+  }
+
+  /** A plugin from a git URL or a fresh checkout comes without binaries. */
+  private async build(ctx: ExtensionContext): Promise<void> {
+    if (!existsSync(BINARY)) this.notify(ctx, (await run("/bin/sh", [join(ROOT, "hosts", "build.sh")], "", 600_000)).trim());
+  }
+}

@@ -1,0 +1,26 @@
+// Has the binary judge each tool call, nested ones included.
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { type Binary, hasMarker } from "./binary.ts";
+import type { Conversation } from "./conversation.ts";
+
+const UNJUDGED =
+  "marchas can't judge this call, and the session is under a restriction, so it is refused. " +
+  "The person must repair marchas (marchas-hook doctor) or start a new session.";
+
+export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conversation): void {
+  pi.on("tool_call", async (event, ctx) => {
+    const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId });
+    if (!answer) return hasMarker(ctx) ? { block: true, reason: UNJUDGED } : undefined;
+    conversation.deliver(ctx, answer);
+
+    const { permissionDecision: decision, permissionDecisionReason: reason = "", updatedInput } = answer.hookSpecificOutput ?? {};
+    if (decision === "deny") return { block: true, reason };
+    if (decision === "ask") {
+      const { command = event.toolName } = event.input as { command?: string };
+      const agreed = await ctx.ui.confirm("Allow this call?", `${JSON.stringify(command)}\n\n${reason}`, { signal: ctx.signal });
+      if (!agreed) return { block: true, reason: `The person declined. ${reason}` };
+    }
+    Object.assign(event.input, updatedInput);
+    return undefined;
+  });
+}

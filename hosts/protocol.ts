@@ -1,0 +1,84 @@
+// What marchas-hook answers, as both adapters read it. docs/events.md has the whole protocol.
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+export interface Span {
+  text: string;
+  color?: string;
+}
+
+export interface Choice {
+  value: string;
+  label?: string;
+  description?: string;
+}
+
+export interface Shortcut {
+  key: string;
+  command: string;
+  args: string;
+  description: string;
+}
+
+/** The part of the active agent that shapes the start of a request. */
+export interface Brief {
+  agent?: string;
+  prompt?: string;
+  replace?: boolean;
+  hide_context?: boolean;
+  hide_skills?: boolean;
+}
+
+/** What an adapter keeps between events. A field that an answer leaves out is as it was. */
+export interface View {
+  band?: Span[];
+  shortcuts?: Shortcut[];
+  completions?: Record<string, Choice[]>;
+  agent?: Brief;
+  shell_prefix?: string;
+}
+
+export interface Answer {
+  text?: string;
+  context?: string[];
+  systemMessage?: string;
+  view?: View;
+  picker?: Choice[];
+  tools?: string[];
+  select?: { model: string; thinking: string };
+  effort?: string;
+  model?: string;
+  tag?: unknown;
+  decision?: string;
+  reason?: string;
+  hookSpecificOutput?: {
+    additionalContext?: string;
+    permissionDecision?: string;
+    permissionDecisionReason?: string;
+    updatedInput?: { command?: string };
+  };
+}
+
+export const COMMANDS = {
+  marcha: "Show or shift the gear: how hard the model thinks",
+  agent: "Switch the agent: who works, and with which tools",
+  agents: "List the agents",
+} as const;
+
+/** The marks that the binary left in a conversation's text, oldest first. */
+export function marksIn(text: string): string[] {
+  return text.match(/\[marchas:[\w.:-]+\]/g) ?? [];
+}
+
+export function completionsOf(view: View, command: string, typed: string): Choice[] {
+  return (view.completions?.[command] ?? []).filter(({ value }) => value.toLowerCase().startsWith(typed.toLowerCase()));
+}
+
+export function parseAnswer(stdout: string): Answer {
+  return stdout.trim() === "" ? {} : (JSON.parse(stdout) as Answer);
+}
+
+export function failureNotice(cause: unknown): string {
+  const reason = (cause instanceof Error ? cause.message : String(cause)).trim().split("\n")[0] ?? "";
+  return reason.startsWith("marchas is off") ? reason : `marchas is off: ${reason}. Requests leave unchanged; "marchas-hook doctor" finds the fault.`;
+}

@@ -1,0 +1,53 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"marchas/internal/level"
+)
+
+// Home remembers the model that the person chose, since both hosts let an agent's model become the
+// session's: pi at the switch, and Claude Code at a resume, which adopts the last response's model.
+type Home struct {
+	Model    string      `json:"model,omitempty"`
+	Thinking level.Level `json:"thinking,omitempty"` // pi resets the level with the model
+	Borrowed []string    `json:"borrowed,omitempty"` // agents' models that the host may have adopted
+}
+
+// Own is the person's model, given the one that the host now calls the session's.
+func (h Home) Own(hosts string) string {
+	if h.Model != "" && (hosts == "" || h.borrowed(hosts)) {
+		return h.Model
+	}
+	return hosts
+}
+
+func (h Home) borrowed(model string) bool {
+	return slices.ContainsFunc(h.Borrowed, func(ref string) bool { return SameModel(ref, model) })
+}
+
+// Route returns the model for the next request, given the one that the host would use.
+func (s *State) Route(hosts string) string {
+	own := s.Home.Own(hosts)
+	wanted := cmp.Or(s.Active.Model, own)
+	switch {
+	case hosts == "":
+	case wanted == own && own == hosts:
+		s.Home = Home{}
+	case wanted != own && !s.Home.borrowed(wanted):
+		s.Home.Model, s.Home.Borrowed = own, append(slices.Clip(s.Home.Borrowed), wanted)
+	}
+	return wanted
+}
+
+// ChoseModel notes that the person picked the session's model with the host's own controls.
+func (s *State) ChoseModel() { s.Home = Home{} }
+
+// SameModel reports whether ref, perhaps an alias such as sonnet, names the model id.
+func SameModel(ref, id string) bool {
+	plain := func(name string) string { return strings.TrimSuffix(strings.ToLower(name), "[1m]") }
+	ref, id = plain(ref), plain(id)
+	return ref == id || isFamily(ref) && strings.Contains(id, ref)
+}

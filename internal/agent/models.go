@@ -1,0 +1,119 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"marchas/internal/text"
+)
+
+// Models is what a host can run.
+type Models struct {
+	// Claude is true in Claude Code, which lists no models and resolves its own aliases.
+	Claude  bool
+	Current string   // the session's model
+	Usable  []string // provider/id of each model with credentials
+	Locked  []string // and of each without
+}
+
+// Resolve turns a reference from a file or a command into what the host takes.
+// The error says that it is unknown, ambiguous or without credentials.
+func (m Models) Resolve(ref string) (string, error) {
+	if m.Claude {
+		return m.resolveInClaude(ref)
+	}
+	if len(m.Usable)+len(m.Locked) == 0 {
+		return ref, nil // the host did not list its models, so it must judge
+	}
+	ref = strings.TrimSuffix(ref, "[1m]")
+	// An exact match without credentials must not give way to a look-alike that has them.
+	for _, match := range []func(ref string, among []string) []string{byReference, byID, m.byShortName} {
+		found := match(ref, m.Usable)
+		switch {
+		case len(found) == 1:
+			return found[0], nil
+		case len(found) > 1:
+			return "", fmt.Errorf("model %s is ambiguous: write %s", ref, text.Or(found[:min(len(found), 4)]))
+		}
+		if locked := match(ref, m.Locked); len(locked) > 0 && (!isFamily(ref) || len(m.byShortName(ref, m.Usable)) == 0) {
+			return "", fmt.Errorf("model %s has no credentials: log in to its provider with /login", ref)
+		}
+	}
+	return "", fmt.Errorf("model %s is unknown: /model lists those that pi has", ref)
+}
+
+func (m Models) resolveInClaude(ref string) (string, error) {
+	id := ref
+	if provider, rest, ok := strings.Cut(ref, "/"); ok && strings.EqualFold(provider, "anthropic") {
+		id = rest
+	}
+	lower := strings.ToLower(id)
+	switch {
+	case isFamily(strings.TrimSuffix(lower, "[1m]")):
+		return lower, nil
+	case id == m.Current, strings.HasPrefix(id, "arn:"), strings.Contains(lower, "claude") && !strings.ContainsAny(id, "/ "):
+		return id, nil
+	}
+	return "", fmt.Errorf("model %s is unknown to Claude Code: write sonnet, opus, haiku, fable or a Claude model's id", ref)
+}
+
+func isFamily(name string) bool {
+	return slices.Contains([]string{"sonnet", "opus", "haiku", "fable"}, strings.ToLower(name))
+}
+
+func matching(among []string, test func(provider, id string) bool) []string {
+	var found []string
+	for _, model := range among {
+		if provider, id, _ := strings.Cut(model, "/"); test(provider, id) {
+			found = append(found, model)
+		}
+	}
+	return found
+}
+
+func byReference(ref string, among []string) []string {
+	return matching(among, func(provider, id string) bool { return strings.EqualFold(provider+"/"+id, ref) })
+}
+
+func byID(ref string, among []string) []string {
+	return matching(among, func(_, id string) bool { return strings.EqualFold(id, ref) })
+}
+
+// byShortName finds ids that contain ref. A family's name means its newest model, as in Claude Code,
+// at the session's provider if that has one.
+func (m Models) byShortName(ref string, among []string) []string {
+	found := matching(among, func(_, id string) bool { return strings.Contains(strings.ToLower(id), strings.ToLower(ref)) })
+	if !isFamily(ref) || len(found) < 2 {
+		return found
+	}
+	at := func(model string) []string {
+		wanted, _, _ := strings.Cut(model, "/")
+		return matching(found, func(provider, _ string) bool { return provider == wanted })
+	}
+	near := at(m.Current)
+	if len(near) == 0 {
+		if near = at(found[0]); len(near) < len(found) {
+			return found
+		}
+	}
+	return []string{slices.MaxFunc(near, func(a, b string) int {
+		if order := slices.Compare(versionOf(a), versionOf(b)); order != 0 {
+			return order
+		}
+		return len(b) - len(a) // the undated id follows the family's updates
+	})}
+}
+
+// versionOf is the short numbers in a model's id; a long one is a date.
+func versionOf(model string) []int {
+	_, id, _ := strings.Cut(model, "/")
+	var version []int
+	for _, digits := range strings.FieldsFunc(id, func(r rune) bool { return r < '0' || r > '9' }) {
+		if n, err := strconv.Atoi(digits); err == nil && len(digits) < 4 {
+			version = append(version, n)
+		}
+	}
+	return version
+}

@@ -1,0 +1,166 @@
+package agent
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"marchas/internal/shell"
+	"marchas/internal/tool"
+)
+
+// target is one thing that a call acts on, to be held against a pattern: a command of its line,
+// a path, a kind of subagent or a web address.
+type target struct {
+	job   tool.Job
+	shown string
+	// spellings are the forms in which a pattern may name it. With none, no pattern can vouch for it.
+	spellings []string
+	// loosely are further forms that count against it only.
+	loosely []string
+	// unseen is true where only the start is known before it runs; that start is in known.
+	unseen bool
+	known  string
+}
+
+func targetsOf(call tool.Call, place Place) []target {
+	one := target{job: call.Job}
+	switch {
+	case call.Job == tool.Shell:
+		return commandTargets(call.Command)
+	case call.Job == tool.Delegate:
+		one.shown = call.Arg("subagent_type") + call.Arg("agent")
+		one.spellings = []string{strings.ToLower(one.shown)}
+	case call.Job == tool.WebFetch:
+		one.shown = call.Arg("url")
+		one.spellings = []string{one.shown, "domain:" + hostOf(one.shown)}
+	case call.Path != "":
+		one.shown, one.spellings = call.Path, pathSpellings(call, place)
+	default:
+		one.unseen = true
+	}
+	return []target{one}
+}
+
+func commandTargets(line string) []target {
+	script, err := shell.Parse(line)
+	if err != nil || len(script.Commands) == 0 {
+		return []target{{job: tool.Shell, shown: line, unseen: true}}
+	}
+	var targets []target
+	for _, command := range script.Commands {
+		t := target{job: tool.Shell, shown: command.String(), spellings: []string{command.String()}}
+		words := []string{command.Name()}
+		for _, word := range command.Args() {
+			if t.unseen = word.Kind != shell.Literal; t.unseen {
+				words = append(words, word.Prefix)
+				break
+			}
+			words = append(words, word.Text)
+		}
+		t.known = strings.Join(words, " ")
+		t.loosely = []string{t.known}
+		if command.Name() == "git" { // git's own options may stand before the subcommand
+			words = words[:1]
+			for _, word := range shell.Git(command.Args()).Operands {
+				words = append(words, word.Text)
+			}
+			t.loosely = append(t.loosely, strings.Join(words, " "))
+		}
+		targets = append(targets, t)
+	}
+	// What else the line does is no part of any command that a pattern names.
+	for _, opaque := range script.Opaque {
+		targets = append(targets, target{job: tool.Shell, shown: opaque.Source, unseen: true})
+	}
+	for _, redirect := range script.Redirects {
+		if redirect.Access == shell.WriteFile && !redirect.Target.Is("/dev/null") {
+			targets = append(targets, target{job: tool.Shell, shown: redirect.Source})
+		}
+	}
+	for _, assign := range script.Assigns {
+		if assign.Name == strings.ToUpper(assign.Name) {
+			targets = append(targets, target{job: tool.Shell, shown: assign.Source})
+		}
+	}
+	return targets
+}
+
+func pathSpellings(call tool.Call, place Place) []string {
+	path := strings.TrimPrefix(call.Path, "@") // pi drops it
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(place.Home, rest)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(call.Cwd, path)
+	}
+	path = filepath.Clean(path)
+	spellings := []string{path, "/" + path}
+	if inside, err := filepath.Rel(place.Root, path); err == nil && filepath.IsLocal(inside) {
+		spellings = append(spellings, inside, "./"+inside, "/"+inside)
+	}
+	if inside, err := filepath.Rel(place.Home, path); err == nil && filepath.IsLocal(inside) {
+		spellings = append(spellings, "~/"+inside)
+	}
+	return spellings
+}
+
+func hostOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
+		rest = rest[:end]
+	}
+	host, _, _ := strings.Cut(rest[strings.LastIndex(rest, "@")+1:], ":")
+	return strings.ToLower(host)
+}
+
+// matches reports whether pattern surely names the target. The empty pattern names any.
+func (t target) matches(pattern string) bool {
+	return pattern == "" || pattern == "*" || t.spelledBy(pattern, t.spellings)
+}
+
+// mayMatch reports whether pattern could name the target once it runs.
+func (t target) mayMatch(pattern string) bool {
+	if t.matches(pattern) || t.spelledBy(pattern, t.loosely) {
+		return true
+	}
+	if t.job != tool.Shell && !strings.Contains(pattern, "/") && t.spelledBy("*/"+pattern, t.spellings) {
+		return true // a bare file name is denied in every folder
+	}
+	fixed, _, _ := strings.Cut(strings.TrimSuffix(pattern, ":*"), "*")
+	return t.unseen && (strings.HasPrefix(fixed, t.known) || strings.HasPrefix(t.known, fixed) && fixed != pattern)
+}
+
+func (t target) spelledBy(pattern string, spellings []string) bool {
+	patterns := []string{pattern}
+	switch t.job {
+	case tool.Shell:
+		// Both "git log:*" and "git log *" name the bare command too, and never "git logs".
+		for _, suffix := range []string{":*", " *"} {
+			if command, ok := strings.CutSuffix(pattern, suffix); ok {
+				patterns = []string{command, command + " *"}
+			}
+		}
+	case tool.Delegate:
+		patterns = strings.FieldsFunc(strings.ToLower(pattern), func(r rune) bool { return r == ',' || r == ' ' })
+	default:
+		patterns = append(patterns, strings.ReplaceAll(pattern, "**/", ""))
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		return slices.ContainsFunc(spellings, func(spelling string) bool { return wildcard(pattern, spelling) })
+	})
+}
+
+// wildcard matches s against a pattern whose only special character is *, for any run of characters.
+func wildcard(pattern, s string) bool {
+	parts := strings.Split(pattern, "*")
+	rest, ok := strings.CutPrefix(s, parts[0])
+	if !ok || len(parts) == 1 {
+		return ok && rest == ""
+	}
+	for _, part := range parts[1 : len(parts)-1] {
+		if _, rest, ok = strings.Cut(rest, part); !ok {
+			return false
+		}
+	}
+	return strings.HasSuffix(rest, parts[len(parts)-1])
+}

@@ -1,0 +1,170 @@
+package agent
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"marchas/internal/text"
+	"marchas/internal/tool"
+)
+
+// Role is what an agent may do.
+type Role struct {
+	Name     string   `json:"name"`
+	ReadOnly bool     `json:"read_only,omitempty"`
+	Limits   []Limits `json:"limits,omitempty"`
+}
+
+// Place is where a session works, for patterns that name paths.
+type Place struct{ Root, Home string }
+
+// Restricts reports whether the role can refuse any call.
+func (r Role) Restricts() bool { return r.ReadOnly || len(r.Limits) > 0 }
+
+// Same reports whether two roles allow the same under the same name.
+func (r Role) Same(other Role) bool { return reflect.DeepEqual(r, other) }
+
+// Role is what the agent may do.
+func (d Definition) Role() Role {
+	role := Role{Name: d.Name, ReadOnly: d.ReadOnly}
+	for _, l := range d.Limits {
+		if l.Allowlist || len(l.Deny) > 0 || len(l.Rules) > 0 {
+			role.Limits = append(role.Limits, l)
+		}
+	}
+	return role
+}
+
+// Permit judges a call by the agent's own lists. The read-only rule is package readonly's.
+func (r Role) Permit(call tool.Call, place Place) tool.Ruling {
+	if len(r.Limits) == 0 || isPlumbing(call.Name) {
+		return tool.Ruling{}
+	}
+	targets := targetsOf(call, place)
+	var ruling tool.Ruling
+	for _, limits := range r.Limits {
+		if limits.Allowlist && call.Job == tool.Delegate && call.Unguarded {
+			return tool.Refuse(fmt.Sprintf("Agent %s has a list of tools, and %s would start a child that it does not bind. Do the work yourself.", r.Name, call.Name))
+		}
+		for _, target := range targets {
+			switch limits.decide(call, target) {
+			case tool.Deny:
+				return tool.Refuse(r.refusal(call, target, limits))
+			case tool.Ask:
+				ruling = tool.Ruling{Decision: tool.Ask, Reason: fmt.Sprintf("Agent %s asks before it uses %s.", r.Name, call.Name)}
+			case tool.Pass, tool.Allow:
+			}
+		}
+	}
+	return ruling
+}
+
+func (r Role) refusal(call tool.Call, target target, limits Limits) string {
+	what := call.Name
+	if target.shown != "" && !limits.shuts(call) {
+		what += " for `" + text.Cut(text.Line(target.shown), 200) + "`"
+	}
+	reason := fmt.Sprintf("Agent %s may not use %s.", r.Name, what)
+	if limits.Allowlist && len(limits.Allow) > 0 {
+		reason += " Its tools are: " + text.Cut(strings.Join(limits.Allow, ", "), 400) + "."
+	}
+	return reason + " Only the person can switch agents, with /agent."
+}
+
+func (l Limits) decide(call tool.Call, target target) tool.Decision {
+	denies := func(entry string) bool {
+		name, pattern := splitEntry(entry)
+		return covers(name, call, true) && target.mayMatch(pattern)
+	}
+	allows := func(entry string) bool {
+		name, pattern := splitEntry(entry)
+		return covers(name, call, false) && target.matches(pattern)
+	}
+	if slices.ContainsFunc(l.Deny, denies) || l.Allowlist && !slices.ContainsFunc(l.Allow, allows) {
+		return tool.Deny
+	}
+	for _, rule := range slices.Backward(l.Rules) {
+		// opencode's edit permission covers every way of changing a file.
+		applies := covers(rule.Tool, call, rule.Decision > tool.Allow) || rule.Tool == "edit" && call.Job.ChangesFiles()
+		if applies && (target.matches(rule.Pattern) || rule.Decision > tool.Allow && target.mayMatch(rule.Pattern)) {
+			return rule.Decision
+		}
+	}
+	return tool.Pass
+}
+
+// Shuts reports whether the role refuses every call of a tool, which is then better not offered.
+func (r Role) Shuts(call tool.Call) bool {
+	if isPlumbing(call.Name) {
+		return false
+	}
+	return slices.ContainsFunc(r.Limits, func(l Limits) bool {
+		return l.shuts(call) || l.Allowlist && call.Job == tool.Delegate && call.Unguarded
+	})
+}
+
+func (l Limits) shuts(call tool.Call) bool {
+	denied := slices.ContainsFunc(l.Deny, func(entry string) bool {
+		name, pattern := splitEntry(entry)
+		return pattern == "" && covers(name, call, true)
+	})
+	return denied || l.Allowlist && !l.names(call)
+}
+
+func (l Limits) names(call tool.Call) bool {
+	return slices.ContainsFunc(l.Allow, func(entry string) bool {
+		name, _ := splitEntry(entry)
+		return covers(name, call, false)
+	})
+}
+
+// Lists reports whether the agent's allowlist names a tool, which a host may then switch on for it.
+func (r Role) Lists(call tool.Call) bool {
+	return slices.ContainsFunc(r.Limits, func(l Limits) bool { return l.Allowlist && l.names(call) })
+}
+
+// Vouches reports whether a file of the user's own names a tool. Only then may a read-only agent use
+// one that marchas does not know: a project's file can't admit it.
+func (r Role) Vouches(call tool.Call) bool {
+	return slices.ContainsFunc(r.Limits, func(l Limits) bool {
+		return l.Source == User && slices.ContainsFunc(l.Allow, func(entry string) bool {
+			name, _ := splitEntry(entry)
+			return strings.Trim(name, "*") != "" && covers(name, call, false)
+		})
+	})
+}
+
+// isPlumbing is true of the tools that do no work of their own, and of an autonomous run's.
+func isPlumbing(name string) bool {
+	name = strings.TrimPrefix(name, "mcp__marchas__")
+	return slices.Contains([]string{"ToolSearch", "StructuredOutput",
+		"hwip_start", "hwip_unit", "hwip_commit", "hwip_ask", "hwip_notify", "hwip_finish"}, name)
+}
+
+func splitEntry(entry string) (name, pattern string) {
+	name, pattern, _ = strings.Cut(entry, "(")
+	return strings.TrimSpace(name), strings.TrimSpace(strings.TrimSuffix(pattern, ")"))
+}
+
+// covers reports whether name, from any host, means the call's tool.
+// A denial reaches further: one of bash takes PowerShell too.
+func covers(name string, call tool.Call, denial bool) bool {
+	called := strings.ToLower(call.Name)
+	if _, extensionTool, ok := strings.Cut(name, "/"); ok && strings.HasPrefix(name, "ext:") {
+		name = extensionTool
+	}
+	if server, ok := strings.CutPrefix(name, "mcp:"); ok {
+		name = "mcp__" + strings.Replace(server, "/", "__", 1)
+	}
+	if wildcard(name, called) {
+		return true
+	}
+	if rest, ok := strings.CutPrefix(called, "mcp__"); ok {
+		return strings.HasPrefix(name, "mcp__") && strings.HasPrefix(called, name+"__") || wildcard(name, strings.Replace(rest, "__", "_", 1))
+	}
+	job := tool.JobOf(name)
+	return job != tool.Other && job == call.Job || job == tool.Edit && call.Job == tool.Notebook ||
+		denial && job == tool.Shell && call.Job == tool.PowerShell
+}

@@ -1,0 +1,113 @@
+package gear
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"marchas/internal/level"
+)
+
+// Request is what decides the effort of one main request.
+type Request struct {
+	Session level.Level   // the level that the host would send
+	Agent   level.Level   // the active agent's own, if it has one
+	Manual  bool          // the person set Session by hand since the last shift
+	Levels  []level.Level // those that the model has
+}
+
+// Effort is the level to send: the agent's, else the session's, within the gear's bounds.
+// A level set by hand goes out untouched, unless the agent has its own.
+func (g Gear) Effort(r Request) level.Level {
+	if r.overridden() {
+		return r.Session
+	}
+	start := r.start()
+	switch {
+	case !start.Known():
+		return start
+	case g.Max != "" && g.Max.Below(start):
+		if capped := level.AtMost(g.Max, r.Levels); capped != "" {
+			return capped
+		}
+	case g.Min != "" && start.Below(g.Min):
+		if raised := g.floor(r.Levels); raised != "" && start.Below(raised) {
+			return raised
+		}
+	}
+	return start
+}
+
+// floor is the lowest level that meets Min. It never lands on max, by far the dearest level,
+// merely because the model lacks the one asked for: then it is the highest below.
+func (g Gear) floor(levels []level.Level) level.Level {
+	for _, l := range level.All() {
+		fits := !l.Below(g.Min) && (g.Max == "" || !g.Max.Below(l)) && (l != level.Max || g.Min == level.Max)
+		if fits && slices.Contains(levels, l) {
+			return l
+		}
+	}
+	return level.AtMost(g.Min, levels)
+}
+
+func (r Request) overridden() bool { return r.Manual && r.Agent == "" }
+
+func (r Request) start() level.Level {
+	if r.Agent != "" {
+		if nearest := level.Nearest(r.Agent, r.Levels); nearest != "" {
+			return nearest
+		}
+	}
+	return r.Session
+}
+
+// Explain says why the effort is what it is: "session high, lazy caps at medium, sent medium".
+func (g Gear) Explain(r Request) string {
+	if r.overridden() {
+		return strings.TrimSpace("session "+string(r.Session)) + ", set by hand, which wins over the gear until the next shift"
+	}
+	var steps []string
+	if r.Session.Known() {
+		steps = append(steps, "session "+string(r.Session))
+	}
+	if r.Agent != "" {
+		steps = append(steps, "the agent asks for "+string(r.Agent))
+	}
+	if len(steps) == 0 {
+		steps = append(steps, "no request with an effort seen yet")
+	}
+	if g.Min != "" {
+		steps = append(steps, g.Name+" raises to at least "+string(g.Min))
+	}
+	if g.Max != "" {
+		steps = append(steps, g.Name+" caps at "+string(g.Max))
+	}
+	if g.Min == "" && g.Max == "" {
+		steps = append(steps, g.Name+" leaves it alone")
+	}
+	if sent := g.Effort(r); sent.Known() {
+		steps = append(steps, "sent "+string(sent))
+	}
+	return strings.Join(steps, ", ")
+}
+
+// Idle says that the gear's bound changes nothing at the present level, and which setting would.
+// It is "" if the bound bites, if there is none, or if the level is not known.
+func (g Gear) Idle(r Request, configFile string) string {
+	start := r.start()
+	if g.Min == "" && g.Max == "" || !start.Known() || r.overridden() || g.Effort(r) != start {
+		return ""
+	}
+	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {
+		return fmt.Sprintf("This changes nothing now: the model has no level that fits, so the effort stays %s. %s", start, g.setting(configFile))
+	}
+	return fmt.Sprintf("This changes nothing at the present effort, %s. %s", start, g.setting(configFile))
+}
+
+func (g Gear) setting(configFile string) string {
+	key := "max_effort"
+	if g.Max == "" {
+		key = "min_effort"
+	}
+	return fmt.Sprintf("The bound is %s under [gears.%s] in %s.", key, g.Name, configFile)
+}

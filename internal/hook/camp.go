@@ -1,0 +1,4 @@
+package hook
+
+// campPart is the camp's say on an event.
+func campPart(*call) {}

@@ -1,0 +1,200 @@
+package hook
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"marchas/internal/event"
+	"marchas/internal/gear"
+	"marchas/internal/sandbox"
+	"marchas/internal/session"
+	"marchas/internal/usage"
+)
+
+// start answers the start of a session, and the end of a compaction.
+func (c *call) start() {
+	source := c.ev.Text("source")
+	if source == "compact" {
+		c.restore()
+		return
+	}
+	c.later(c.prune)
+	c.findConversation()
+	if source != "reload" {
+		c.rec.Ultracode = gear.UltracodeOff
+		c.rec.Subagents.StopAll()
+	}
+	if source == "clear" {
+		c.cleared()
+	}
+	c.readAgents(source)
+	c.reportConfig()
+	if c.ev.FromAdapter {
+		c.reportAgentFiles()
+	}
+	c.rec = c.stamped()
+	if c.ev.HooksOnly() && (c.rec.EverShifted() || c.rec.Active.Model != "" || c.rec.Active.Thinking != "") {
+		c.out.Notify(notRewritten)
+	}
+	// An adapter may yet say what the conversation holds, so its sessions are told at the prompt.
+	if !c.ev.HasAdapter() {
+		c.tellModel()
+	}
+}
+
+// loadConversation answers an adapter's news of a conversation that was resumed, forked or rewound.
+func (c *call) loadConversation() {
+	c.findConversation()
+	if c.ev.Get("swapped").Bool() {
+		c.rec.Ultracode = gear.UltracodeUnknown
+	}
+	c.rereadAgent()
+	c.reportAgentFiles()
+}
+
+// findConversation brings the record into agreement with the conversation: what the model
+// was told, and for a session without a past of its own, whose fork it is.
+func (c *call) findConversation() {
+	marks, known := c.marks()
+	parents := []session.ID{c.parent()}
+	for _, mark := range slices.Backward(marks) {
+		parents = append(parents, mark.Session)
+	}
+	if c.rec.Orphan && c.rec.ShiftedAt.IsZero() {
+		c.inherit(parents)
+	}
+	if known {
+		c.rec.Told, c.rec.Orphan = session.ToldBy(marks), false
+		c.rec = c.stamped()
+	}
+	if c.ev.Name != event.UserPromptSubmit && c.ev.Name != event.PreToolUse {
+		c.rec.Loadout.Rewound()
+	}
+}
+
+// marks returns those in the conversation: from the adapter, or else, for an orphan, from the transcript.
+func (c *call) marks() (marks []session.Mark, known bool) {
+	if c.ev.Get("marks").Exists() {
+		for _, spelled := range c.ev.List("marks") {
+			if mark, ok := session.ParseMark(spelled); ok {
+				marks = append(marks, mark)
+			}
+		}
+		return marks, true
+	}
+	if !c.rec.Orphan || c.ev.HasAdapter() {
+		return nil, false
+	}
+	marks, err := session.TranscriptMarks(c.ev.Text("transcript_path"))
+	return marks, err == nil // a fork's transcript appears only after its first prompt
+}
+
+// parent is the session that the host names as this one's origin, or "".
+func (c *call) parent() session.ID {
+	if id := c.ev.Text("parent_session_id"); id != "" {
+		return session.ID(id)
+	}
+	file, err := os.Open(c.ev.Text("parent_session_file"))
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	header := make([]byte, 4<<10)
+	n, _ := file.Read(header)
+	return session.ID(gjson.GetBytes(header[:n], "id").Str)
+}
+
+// inherit takes the record of the newest of parents. A mark of the session's own means that it is no new fork.
+func (c *call) inherit(parents []session.ID) {
+	at := slices.IndexFunc(parents, session.ID.Valid)
+	if at < 0 || parents[at] == c.id {
+		return
+	}
+	record, err := parents[at].Load()
+	switch {
+	case err == nil && record.Exists() && !record.Expired(c.now):
+		c.debugf("a fork of %s", parents[at])
+		c.rec = record.Fork(c.now)
+		if brief, err := parents[at].Brief().Load(); err == nil {
+			c.keepBrief(brief)
+		}
+	case record.Exists():
+		c.tellEnded(record.Agent, record.Restricted(), "the record of the session that this one was forked from has expired")
+	case parents[at].Marked():
+		c.rec.Blocked = recordLost
+	}
+}
+
+func (c *call) prompt() {
+	if c.rec.Orphan || c.ev.Get("marks").Exists() {
+		c.findConversation()
+	}
+	c.reportConfig()
+	if c.rec.Blocked != "" {
+		c.out.Notify(c.blockedNotice())
+	}
+	c.selectModel()
+	c.tellModel()
+}
+
+func (c *call) beforeCompaction() {
+	if c.ev.AgentID == "" && (c.rec.EverShifted() || c.rec.Agent != "") {
+		c.rec.Compacting = true
+	}
+}
+
+// restore tells the model again what a compaction has taken.
+func (c *call) restore() {
+	if c.ev.AgentID != "" {
+		return
+	}
+	marks, _ := c.marks()
+	c.rec.Told, c.rec.Compacting, c.rec.Orphan = session.ToldBy(marks), false, false
+	c.tellModel()
+}
+
+// end leaves word for the session that replaces a restricted one.
+func (c *call) end() {
+	if c.ev.Text("reason") == "clear" && c.rec.Restricted() {
+		ended := session.Ended{Agent: c.rec.Agent, At: c.now}
+		c.later(func() { _ = c.clearing().Save(ended) }) // unsaved, the band still shows no agent
+	}
+}
+
+func (c *call) cleared() {
+	if c.ev.Host == event.Claude {
+		c.rec.Ultracode = gear.UltracodeUnknown
+	}
+	c.later(func() {
+		ended, ok := c.clearing().Take()
+		c.tellEnded(ended.Agent, ok && c.now.Sub(ended.At).Abs() < time.Hour, "this is a new session")
+	})
+}
+
+func (c *call) clearing() session.Note { return session.Clearing(c.ev.HostPID(), c.ev.ProjectDir()) }
+
+// readAgents reads the agent files at the start of a session, if anything needs them.
+func (c *call) readAgents(source string) {
+	flag, variable := c.ev.Text("start_agent"), strings.TrimSpace(os.Getenv("MARCHAS_AGENT"))
+	switch {
+	case flag != "":
+		c.startAs(flag, "--agent")
+	case variable != "" && !c.rec.Chosen && !c.rec.Orphan && c.rec.Blocked == "" && (source == "resume" || source == "fork"):
+		c.startAs(variable, "MARCHAS_AGENT")
+	default:
+		c.rereadAgent()
+	}
+	c.rec.RunsAs = c.definedRole(c.ev.Text("agent_type"))
+	c.selectModel()
+}
+
+func (c *call) prune() {
+	if session.Prune(c.now, c.id) {
+		usage.Prune(c.now)
+		sandbox.Prune()
+	}
+}

@@ -1,0 +1,5 @@
+package hookcmd
+
+import "marchas/internal/cli"
+
+func checkCommands() []cli.Command { return nil }
