@@ -50,7 +50,7 @@ func (s *strike) discard(ctx context.Context) error {
 		for _, change := range dirt {
 			s.voice.Printf("uncommitted change: %s\n", task.DescribeChange(change))
 		}
-		s.voice.Printf("saved to %s\nto get the files back, run git restore --source %s .\n", ref, ref)
+		s.voice.Printf("saved to %s\nto get the files back, run git restore --source %s . in a clean checkout\n", ref, ref)
 		s.expireRescues(ctx)
 	}
 	return camp.Scrub(ctx)

@@ -88,16 +88,16 @@ func fastForward(ctx context.Context, h *task.Held, tip string, voice Voice) err
 
 // filesIn picks the list of files out of git's complaint.
 func filesIn(complaint string) string {
-	var files string
+	files := []string{""}
 	for line := range strings.SplitSeq(complaint, "\n") {
 		if name, ok := strings.CutPrefix(line, "\t"); ok {
-			files += "\n  " + name
+			files = append(files, name)
 		}
 	}
-	if files == "" {
+	if len(files) == 1 {
 		return " " + complaint
 	}
-	return files
+	return strings.Join(files, "\n  ")
 }
 
 // checkReceiver refuses a main checkout that is off the base, busy or dirty.

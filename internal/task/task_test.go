@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,13 +75,13 @@ func TestSessionsThatNeverSaidGoodbye(t *testing.T) {
 	for _, step := range []struct {
 		after time.Duration
 		want  string
-	}{{0, "alive unknown "}, {25 * time.Hour, "alive "}, {31 * 24 * time.Hour, ""}} {
+	}{{0, "alive unknown"}, {25 * time.Hour, "alive"}, {31 * 24 * time.Hour, ""}} {
 		testenv.MoveClock(t, step.after)
-		var got string
+		var got []string
 		for _, at := range Present() {
-			got += at.Path + " "
+			got = append(got, at.Path)
 		}
-		if got != step.want {
+		if strings.Join(got, " ") != step.want {
 			t.Errorf("after %v: %q are present, want %q", step.after, got, step.want)
 		}
 	}
