@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Always, as a rule's Times, lets it answer any number of requests.
+// Always is the Times that lets a rule answer any number of requests.
 const Always = -1
 
 // A Rule answers the requests that meet all its conditions. The first rule

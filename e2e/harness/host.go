@@ -80,7 +80,7 @@ type Options struct {
 	Args     []string
 }
 
-// HostDefault, as the model or the effort, leaves the choice to the host.
+// HostDefault leaves the choice of the model or the effort to the host.
 const HostDefault = "-"
 
 // commandLine returns the host's program and arguments.

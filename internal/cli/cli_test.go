@@ -55,7 +55,7 @@ func TestRun(t *testing.T) {
 		{"completion csh", 1, "", "usage: tent completion bash|zsh|fish"},
 		{"pitch", 1, "", "tent: hint: usage: tent pitch NAME\n"},
 		{"pitch a --nails", 1, "", "unknown flag --nails"},
-		{"pich", 1, "", `the nearest is "pitch"`},
+		{"pitchh", 1, "", `the nearest is "pitch"`},
 		{"refuse", 1, "", "windy\ntent: hint: wait\n"},
 		{"panic", 1, "", "internal fault: a pole broke"},
 	} {
