@@ -132,7 +132,7 @@ func Differing(dir string) ([]string, error) {
 
 func embedded() (files []file, err error) {
 	err = fs.WalkDir(marchas.Plugin, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+		if err != nil || entry.IsDir() || strings.HasSuffix(name, ".go") {
 			return err
 		}
 		data, err := marchas.Plugin.ReadFile(name)

@@ -21,7 +21,8 @@ func demo(t harness.T) {
 		fmt.Printf("  the API received: model %s, effort %s\n", r.Model(), r.Effort())
 		return fakeapi.Say("Done.")
 	}})
-	fmt.Printf("%s, a local stand-in for the API, and a session whose own level is high.\n", w.Must("claude", "--version"))
+	release, _, _ := strings.Cut(w.Must("claude", "--version"), " ")
+	fmt.Printf("Claude Code %s, a local stand-in for the API, and a session whose own level is high.\n", release)
 
 	s := w.Headless(harness.Claude, harness.Options{Effort: "high"})
 	send := func(text string) string {
