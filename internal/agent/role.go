@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/auto"
 	"marchas/internal/text"
 	"marchas/internal/tool"
 )
@@ -138,9 +139,7 @@ func (r Role) Vouches(call tool.Call) bool {
 
 // isPlumbing is true of the tools that do no work of their own, and of an autonomous run's.
 func isPlumbing(name string) bool {
-	name = strings.TrimPrefix(name, "mcp__marchas__")
-	return slices.Contains([]string{"ToolSearch", "StructuredOutput",
-		"hwip_start", "hwip_unit", "hwip_commit", "hwip_ask", "hwip_notify", "hwip_finish"}, name)
+	return name == "ToolSearch" || name == "StructuredOutput" || auto.OwnTool(name) != ""
 }
 
 func splitEntry(entry string) (name, pattern string) {

@@ -26,6 +26,9 @@ func (c *call) guard() {
 	if role := c.rec.Role(); role.Restricts() && !slices.ContainsFunc(own, role.Same) {
 		roles = append([]agent.Role{role}, own...)
 	}
+	if len(roles) > 0 && (call.Name == "" || call.Job == tool.Shell && call.Command == "") {
+		c.out.Rule(tool.Refuse("Agent " + roles[0].Name + " is restricted, and this call can't be read, so it is refused."))
+	}
 	for _, role := range roles {
 		c.holdTo(role, call)
 	}

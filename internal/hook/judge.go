@@ -1,20 +1,65 @@
 package hook
 
 import (
+	"os"
+	"slices"
+	"strings"
+
+	"marchas/internal/agent"
+	"marchas/internal/auto"
 	"marchas/internal/config"
+	"marchas/internal/event"
+	"marchas/internal/readonly"
 	"marchas/internal/tool"
 )
 
-// Verdict is the first barrier's answer.
-type Verdict struct {
-	Refusal string
-	Unknown bool
+// Check judges a command line as a read-only agent's in that folder would be.
+func Check(line, cwd string) readonly.Verdict {
+	call := tool.Bash(line)
+	call.Cwd = cwd
+	return readonly.JudgeTool(call, policyOf(loadSettings(cwd).readOnly(), event.Claude))
 }
 
-// JudgeReadOnly refuses all but the tools that only read.
-func JudgeReadOnly(call tool.Call, _ config.ReadOnly, _ bool) Verdict {
-	if call.Job == tool.Read || call.Job == tool.Grep || call.Job == tool.Find {
-		return Verdict{}
+// Guard holds one tool call to the read-only rule, with no session and no state. It serves vx's reviewer,
+// whose folder is the work under review, so the user's allowances and that folder's settings play no part.
+func Guard(ev *event.Event) *event.Answer {
+	answer := &event.Answer{}
+	user, _ := config.LoadUser()
+	policy := policyOf(config.ReadOnly{Deny: user.ReadOnly.Deny}, ev.Host)
+	if verdict := readonly.JudgeTool(ev.Call(), policy); verdict.Class != readonly.Reads {
+		answer.Rule(tool.Refuse("This session is read-only: " + verdict.Reason() + "."))
 	}
-	return Verdict{Refusal: call.Name + " is refused."}
+	return answer
+}
+
+func policyOf(settings config.ReadOnly, host string) readonly.Policy {
+	policy := readonly.Policy{Allow: settings.Allow, Deny: settings.Deny}
+	if host == event.Claude {
+		policy.Shell = os.Getenv("SHELL")
+	}
+	return policy
+}
+
+func judgeReadOnly(role agent.Role, call tool.Call, settings config.ReadOnly, host string) readonly.Verdict {
+	policy := policyOf(settings, host)
+	if unfamiliar := call.Job == tool.Other || call.Job == tool.External; unfamiliar && (role.Vouches(call) || talksToThePhone(call.Name)) {
+		policy.Allow = append(slices.Clip(policy.Allow), call.Name)
+	}
+	return readonly.JudgeTool(call, policy)
+}
+
+// talksToThePhone is true of a run's tools that change no file, for a run whose agent has turned read-only.
+func talksToThePhone(name string) bool {
+	return auto.OwnTool(name) != "" && (strings.HasSuffix(name, "_ask") || strings.HasSuffix(name, "_notify"))
+}
+
+// readOnlySettings counts the file of the folder where the session started too, which a cd must not shed.
+func (c *call) readOnlySettings() config.ReadOnly {
+	s := c.settings()
+	settings := s.readOnly()
+	if start := c.ev.ProjectDir(); start != c.ev.Cwd && start != s.root() {
+		project, _ := config.LoadProject(rootOf(start))
+		settings = settings.Tightened(project.ReadOnly)
+	}
+	return settings
 }

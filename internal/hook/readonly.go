@@ -5,6 +5,7 @@ import (
 
 	"marchas/internal/agent"
 	"marchas/internal/event"
+	"marchas/internal/readonly"
 	"marchas/internal/sandbox"
 	"marchas/internal/tool"
 )
@@ -21,13 +22,13 @@ const (
 
 // holdReadOnly holds a call to the first barrier, and says how the second must hold it.
 func (c *call) holdReadOnly(role agent.Role, call tool.Call) {
-	settings := c.settings().readOnly()
-	verdict := JudgeReadOnly(call, settings, role.Vouches(call))
+	settings := c.readOnlySettings()
+	verdict := judgeReadOnly(role, call, settings, c.ev.Host)
 	switch {
-	case verdict.Unknown && call.Job == tool.Shell && settings.Unknown == "sandbox" && settings.Sandbox != "off":
+	case verdict.Class == readonly.Unknown && !verdict.Unreadable && settings.Unknown == "sandbox" && settings.Sandbox != "off":
 		c.confinement = closed
-	case verdict.Refusal != "":
-		c.out.Rule(tool.Refuse("Agent " + role.Name + " is read-only. " + verdict.Refusal))
+	case verdict.Class != readonly.Reads:
+		c.out.Rule(tool.Refuse(verdict.Refusal(role.Name)))
 	case call.Job != tool.Shell:
 	case settings.Sandbox == "require":
 		c.confinement = max(c.confinement, confined)
@@ -92,7 +93,7 @@ func (c *call) barrierObstacle(closed bool) error {
 // barriers says which barriers hold a read-only agent here.
 func (c *call) barriers() string {
 	const first = "Read-only: the command guard is on, "
-	settings := c.settings().readOnly()
+	settings := c.readOnlySettings()
 	err := c.barrierObstacle(false)
 	switch {
 	case settings.Sandbox == "off":
@@ -109,7 +110,7 @@ func (c *call) barriers() string {
 // It is set only then, since a prefix that fails takes every shell command with it.
 func (c *call) shellPrefix() string {
 	needed := c.rec.Active.ReadOnly || c.rec.RunsAs.ReadOnly || c.rec.Subagents.AnyHeld()
-	if !needed || c.ev.Host != event.Claude || c.settings().readOnly().Sandbox == "off" || c.barrierObstacle(false) != nil {
+	if !needed || c.ev.Host != event.Claude || c.readOnlySettings().Sandbox == "off" || c.barrierObstacle(false) != nil {
 		return ""
 	}
 	path, err := sandbox.PrefixPath()

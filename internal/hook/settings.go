@@ -26,15 +26,17 @@ func loadSettings(cwd string) settings {
 	var s settings
 	s.user, s.userProblems = config.LoadUser()
 	s.gears = s.user.GearSet()
-	root := sync.OnceValue(func() string {
-		checkout, _ := repo.Find(cwd)
-		return cmp.Or(checkout.Root, cwd)
-	})
+	root := sync.OnceValue(func() string { return rootOf(cwd) })
 	s.root = root
 	s.project = sync.OnceValues(func() (config.Project, []config.Problem) { return config.LoadProject(root()) })
 	setting := s.user.Activation
 	s.gearsOff = sync.OnceValue(func() string { return activation.Obstacle(setting, cwd) })
 	return s
+}
+
+func rootOf(dir string) string {
+	checkout, _ := repo.Find(dir)
+	return cmp.Or(checkout.Root, dir)
 }
 
 // withPosture is the gear with the posture that the project, or else the user, gives it.
