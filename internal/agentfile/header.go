@@ -115,7 +115,21 @@ func (f *file) cutFields(lines []string, firstLine int) {
 			}
 		}
 	}
+	f.refuseLongValues()
 	f.refuseRepeats()
+}
+
+// refuseLongValues bounds the lists that a session's record would have to hold.
+func (f *file) refuseLongValues() {
+	for _, v := range f.fields {
+		size := len(v.inline)
+		for _, line := range v.rest {
+			size += len(line) + 1
+		}
+		if size > maxValueSize && v.id != "description" && kindOf(v.id) >= setting {
+			f.fail(v.line, "%s is too long: the limit is %d KiB", v.key, maxValueSize>>10)
+		}
+	}
 }
 
 // cutKey splits "key: value". The space may be missing after a key that marchas knows.

@@ -107,6 +107,7 @@ func TestBrokenHeadersNameTheLine(t *testing.T) {
 		{"permission: " + strings.Repeat("[", 60_000), 2, "too long"},
 		{"name: " + strings.Repeat("n", 101), 2, "100"},
 		{strings.Repeat("a: 1\n", 300), 202, "200 keys"},
+		{"tools:" + strings.Repeat("\n- 'a'", 100_000), 2, "64 KiB"},
 		{"name: \x00", 2, "not text"},
 	} {
 		if got := parseHeader(c.header).broken; got == nil || got.Line != c.line || !strings.Contains(got.Message, c.says) {
