@@ -115,7 +115,8 @@ func Amend(ctx context.Context, h *task.Held, command, instruction string) (deli
 		return false, err
 	}
 	if err := h.Pane.Send(ctx, asMessage(instruction)); err != nil {
-		return false, cli.Hint(fmt.Errorf("the amendment is recorded, but did not reach the pane: %w", err), "tell the agent yourself")
+		return false, cli.Hint(fmt.Errorf("the amendment is recorded, but the agent has not got it: %w", err),
+			"tell it yourself: %s", h.Pane.ShowCommand())
 	}
 	return true, nil
 }

@@ -18,9 +18,7 @@ import (
 const (
 	// labelOption marks a pane as ours: a restarted server uses the same ids again.
 	labelOption = "@vx-task"
-	// pasteDelay lets the agent finish a paste, which would otherwise swallow Enter.
-	pasteDelay = 300 * time.Millisecond
-	timeout    = 10 * time.Second
+	timeout     = 10 * time.Second
 )
 
 // A Pane names one tmux pane from any terminal.
@@ -78,23 +76,6 @@ func (p *Pane) state(ctx context.Context) (exists, dead bool) {
 	out, err := tmux(ctx, p.Socket, "", "display-message", "-p", "-t", p.ID, "#{pane_dead} #{"+labelOption+"}")
 	flag, label, _ := strings.Cut(out, " ")
 	return err == nil && label == p.Label, flag == "1"
-}
-
-// Send pastes text as one message and presses Enter. The text must hold no
-// terminal escapes, which could end the paste early.
-func (p *Pane) Send(ctx context.Context, text string) error {
-	buffer := "vx-" + p.Label
-	if _, err := tmux(ctx, p.Socket, text, "load-buffer", "-b", buffer, "-"); err != nil {
-		return err
-	}
-	// A pane that the person left scrolled back would keep the keys from the agent.
-	_, _ = tmux(ctx, p.Socket, "", "copy-mode", "-q", "-t", p.ID)
-	if _, err := tmux(ctx, p.Socket, "", "paste-buffer", "-d", "-p", "-b", buffer, "-t", p.ID); err != nil {
-		return err
-	}
-	time.Sleep(pasteDelay)
-	_, err := tmux(ctx, p.Socket, "", "send-keys", "-t", p.ID, "Enter")
-	return err
 }
 
 // HoldsCaller reports whether this process runs in p, so that closing p ends it.
