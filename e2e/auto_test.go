@@ -1,0 +1,313 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"marchas/e2e/fakeapi"
+	"marchas/e2e/harness"
+)
+
+// autoWorld is a project with a verifier, an origin, a phone and a clock that the test moves.
+type autoWorld struct {
+	*harness.World
+	t     *testing.T
+	host  harness.Host
+	phone *harness.Phone
+	// replies feeds the model, one reply a request; requests are those that wait for one.
+	replies  chan fakeapi.Reply
+	requests chan *fakeapi.Request
+	last     *fakeapi.Request
+}
+
+func newAutoWorld(t *testing.T, host harness.Host) *autoWorld {
+	w := &autoWorld{World: harness.New(t), t: t, host: host, replies: make(chan fakeapi.Reply), requests: make(chan *fakeapi.Request, 100)}
+	w.phone = w.Phone()
+	w.Setenv("MARCHAS_CLOCK_FILE", filepath.Join(w.Root, "clock"))
+	w.Write(".marchas.toml", "[verify]\ntest = ['! grep bad value.txt']\n")
+	w.Write("value.txt", "start\n")
+	w.Git("add", "-A")
+	w.Git("commit", "-qm", "Add the check")
+	w.Git("init", "-q", "--bare", filepath.Join(w.Root, "origin.git"))
+	w.Git("remote", "add", "origin", filepath.Join(w.Root, "origin.git"))
+	w.Write("mine.txt", "predates the run")
+	w.API.On(fakeapi.Rule{Times: fakeapi.Always, Func: func(r *fakeapi.Request) fakeapi.Reply {
+		w.requests <- r
+		select {
+		case reply := <-w.replies:
+			return reply
+		case <-t.Context().Done():
+			return fakeapi.Say("bye")
+		}
+	}})
+	return w
+}
+
+func (w *autoWorld) clockAt(offset time.Duration) {
+	path := filepath.Join(w.Root, "clock")
+	w.Write(path+".new", offset.String())
+	if err := os.Rename(path+".new", path); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// next waits for the model's next request, which must bring these words, and returns what is new in it.
+func (w *autoWorld) next(want ...string) string {
+	w.t.Helper()
+	select {
+	case w.last = <-w.requests:
+	case <-time.After(harness.Patience):
+		w.t.Fatalf("no request came with %q", want)
+	}
+	w.has(w.last.Tail(), want...)
+	return w.last.Tail()
+}
+
+func (w *autoWorld) has(text string, want ...string) {
+	w.t.Helper()
+	for _, part := range want {
+		if !strings.Contains(text, part) {
+			w.t.Fatalf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
+
+// does gives the model's reply, and waits for the request that follows.
+func (w *autoWorld) does(reply fakeapi.Reply, want ...string) string {
+	w.t.Helper()
+	w.replies <- reply
+	return w.next(want...)
+}
+
+func (w *autoWorld) tool(name, input string) fakeapi.Reply {
+	return fakeapi.Use(harness.Pick(w.host, "mcp__marchas__hwip_", "hwip_")+name, gjson.Parse(input).Value())
+}
+
+func (w *autoWorld) value(content string) fakeapi.Reply { return w.host.Bash("echo " + content + " > value.txt") }
+
+func (w *autoWorld) offered() bool {
+	return slices.ContainsFunc(w.last.Tools(), func(name string) bool { return strings.HasSuffix(name, "hwip_commit") })
+}
+
+// begin types the command and taps Start.
+func (w *autoWorld) begin(s harness.Session) {
+	w.t.Helper()
+	s.Submit("/hwip-auto 1h fix the value")
+	w.next("Task: fix the value", "Only green counts")
+	w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
+	w.has(w.phone.Press("Start").Get("message").Str, "fix the value", "1h", "look, then fix", "! grep bad value.txt", "auto/")
+	w.next(`"status":"started"`)
+}
+
+func (w *autoWorld) deadlineFiles() []string {
+	files, _ := filepath.Glob(w.Path("~/.local/state/hwip/auto-*"))
+	return files
+}
+
+func (w *autoWorld) awaitStatus(want string) {
+	w.t.Helper()
+	harness.Eventually(w.t, "the status says "+want, func() bool { return strings.Contains(w.Run("hwip-auto", "status").Stdout, want) })
+}
+
+func TestAutoWholeRun(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		s := w.Headless(host, harness.Options{})
+		s.Submit("hello")
+		if w.next(); w.offered() {
+			t.Error("the tools are offered before a run")
+		}
+		w.replies <- fakeapi.Say("hi")
+		s.Wait()
+		w.begin(s)
+		hash := strings.Fields(w.Pipe(w.Project, "cksum").Stdout)[0]
+		w.has(w.Read("~/.local/state/hwip/auto-"+hash), " 60\n")
+
+		t.Log("a green unit")
+		w.does(w.tool("unit", `{"title":"make it good"}`), `"timeLeft"`)
+		w.does(w.value("good"))
+		w.does(host.Bash("git commit -am mine"), "hwip_commit")
+		w.does(w.tool("commit", `{"message":"fix: make it good"}`), `"status":"committed"`)
+		green := w.Git("rev-parse", "--short=12", "HEAD")
+		w.phone.WaitMessage(w.phone.Topic, green)
+
+		t.Log("a thrice-red one")
+		w.does(w.tool("unit", `{"title":"make it better"}`))
+		w.does(w.value("bad"))
+		for _, status := range []string{"red", "red", "reverted"} {
+			w.does(w.tool("commit", `{"message":"fix: better"}`), `"status":"`+status+`"`)
+		}
+		w.has(w.Read("value.txt"), "good")
+
+		t.Log("an early end of the turn, and steering")
+		w.does(fakeapi.Say("That is all."), "The run is still on", "left")
+		w.phone.Say("mind the docs")
+		w.phone.WaitMessage(w.phone.Topic, "Passed on to the agent")
+		w.does(host.Bash("true"), "mind the docs")
+
+		t.Log("a fallback")
+		w.replies <- w.tool("ask", `{"title":"Which store?","actions":[{"id":"lite","label":"SQLite"},{"id":"pg","label":"Postgres"}],"fallback":"lite"}`)
+		w.phone.Question("Postgres")
+		w.clockAt(4 * time.Minute)
+		w.next(`"actionId":"lite"`, `"timedOut":true`)
+
+		t.Log("a push skipped on silence, and one granted by a tap")
+		const skipped, push = "git push origin HEAD:skipped", "git push origin HEAD:granted"
+		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push?","approve":%q}`, skipped))
+		w.phone.Question("Approve")
+		w.clockAt(8 * time.Minute)
+		w.next(`"granted":false`)
+		w.does(host.Bash(skipped), "Refused without a tap")
+		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push now?","approve":%q}`, push))
+		w.has(w.phone.Press("Approve").Get("message").Str, push)
+		w.next(`"granted":true`)
+		w.does(host.Bash(push))
+		w.does(host.Bash(push), "Refused without a tap")
+		if got := w.Git("ls-remote", "origin"); !strings.HasSuffix(got, "refs/heads/granted") || strings.Contains(got, "skipped") {
+			t.Errorf("origin has %s", got)
+		}
+
+		t.Log("the deadline, and +30m")
+		w.clockAt(62 * time.Minute)
+		w.does(w.value("late"), "deadline has passed")
+		w.replies <- w.tool("finish", `{}`)
+		w.phone.Question("+30m")
+		if files := w.deadlineFiles(); files != nil {
+			t.Errorf("%v outlives the wrap-up", files)
+		}
+		w.phone.Press("+30m")
+		w.next(`"status":"extended"`, `"timeLeft":"30m"`)
+		w.has(w.Read("~/.local/state/hwip/auto-"+hash), " 30\n")
+
+		t.Log("an early stop, and the report")
+		w.does(w.tool("unit", `{"title":"one more"}`), `"ok":true`)
+		w.does(w.value("bad again"))
+		w.phone.Press("Stop")
+		w.awaitStatus("wrapping up")
+		w.does(w.value("after stop"), "Only wrap-up may run")
+		w.replies <- w.tool("finish", `{"remaining":"the docs"}`)
+		w.phone.Press("Done")
+		w.next(`"status":"done"`)
+		w.replies <- fakeapi.Say("Finished.")
+
+		report := w.Must("hwip-auto", "report")
+		ref := w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto/*/one-more-*")
+		w.has(report, green+" fix: make it good", "make it better: red three times", "Which store? → SQLite", skipped, "the docs", "stopped it from the phone", ref)
+		w.has(w.Git("show", ref+":value.txt"), "bad again")
+		if got := w.Git("status", "--porcelain"); got != "?? mine.txt" || w.deadlineFiles() != nil {
+			t.Errorf("left behind: %s %v", got, w.deadlineFiles())
+		}
+		harness.Eventually(t, "the report is in the conversation", func() bool {
+			return slices.ContainsFunc(s.Events(), func(e gjson.Result) bool {
+				return (e.Get("subtype").Str == "ui_log" || e.Get("method").Str == "notify") && strings.Contains(e.Raw, ref)
+			})
+		})
+	})
+}
+
+// The person at the keyboard answers, steers, pauses and comes back.
+func TestAutoAtTheTerminal(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		s := w.TUI(host, harness.Options{})
+		s.Submit("/hwip-auto 5m fix the value")
+		w.next("Task: fix the value")
+		s.WaitFor("the budget is 10m")
+		w.does(w.value("early"), "call hwip_start")
+		w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
+		t.Log(s.WaitFor("[1] Start"))
+		s.Submit("1")
+		w.next(`"status":"started"`)
+		w.does(w.tool("unit", `{"title":"draft it"}`))
+		w.does(w.value("draft"))
+
+		w.replies <- w.tool("ask", `{"title":"Which store?","actions":[{"id":"lite","label":"SQLite"}]}`)
+		w.phone.Question("SQLite")
+		s.WaitFor("[1] SQLite")
+		s.Key("Escape")
+		t.Log(s.WaitFor("hwip-auto paused"))
+		s.WaitIdle()
+		s.Submit("use files instead")
+		w.next("use files instead")
+		w.does(fakeapi.Say("Will do."), "The run is still on")
+
+		w.replies <- w.tool("ask", `{"title":"Sure?","actions":[{"id":"yes","label":"Quite"}]}`)
+		s.WaitFor("[1] Quite")
+		s.Key("Escape")
+		s.WaitFor("hwip-auto paused")
+		w.clockAt(time.Hour)
+		t.Log(s.WaitFor("left in the working tree"))
+		s.WaitGone("hwip-auto paused")
+		w.has(w.Read("value.txt"), "draft")
+	})
+}
+
+// A run outlives an API error, a compaction and a resume, and the binary ends one whose model will not.
+func TestAutoSurvivesAndEndsByItself(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		s := w.Headless(host, harness.Options{})
+		w.begin(s)
+		w.does(w.tool("unit", `{"title":"the long one"}`))
+		w.does(w.value("draft"))
+
+		w.replies <- fakeapi.Fail(400, "Your limit resets at noon")
+		w.phone.WaitMessage(w.phone.Topic, "Your limit resets at noon")
+		w.clockAt(2 * time.Minute)
+		w.next("The run is still on", "0 of 3 reds")
+		w.replies <- fakeapi.Fail(400, "Still over the limit")
+		w.phone.WaitMessage(w.phone.Topic, "Still over the limit")
+		id := s.ID()
+		s.Close()
+
+		s = w.Headless(host, harness.Options{Resume: id})
+		s.Submit("carry on")
+		w.next("carry on", "Task: fix the value", "the long one")
+		w.does(w.tool("notify", `{"title":"Back at work"}`), `"sent":true`)
+		w.does(host.Bash("git push origin HEAD"), "Refused without a tap")
+
+		w.clockAt(70 * time.Minute)
+		w.phone.WaitMessage(w.phone.Topic, "the deadline was reached")
+		w.awaitStatus("No run is live")
+		s.Wait() // the turn that still waited for its reply has been ended
+		w.has(w.Read("value.txt"), "start")
+		w.has(w.Git("show", w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto")+":value.txt"), "draft")
+	})
+}
+
+func TestAutoRelaysPermissionPrompts(t *testing.T) {
+	w := newAutoWorld(t, harness.Claude)
+	s := w.TUI(harness.Claude, harness.Options{Ask: true})
+	w.begin(s)
+	w.has(s.History(), "will prompt for edits and shell commands")
+
+	w.replies <- w.host.Bash("touch allowed")
+	w.has(w.phone.Press("Allow").Get("message").Str, "touch allowed")
+	w.next()
+	w.replies <- w.host.Bash("touch denied")
+	w.phone.Question("Allow")
+	t.Log(s.Screen())
+	w.clockAt(4 * time.Minute)
+	w.next("Permission was not given")
+	if !w.Exists("allowed") || w.Exists("denied") {
+		t.Errorf("allowed: %v, denied: %v", w.Exists("allowed"), w.Exists("denied"))
+	}
+
+	// Answered in the host's own dialog, the question leaves the phone.
+	w.replies <- w.host.Bash("touch here")
+	w.phone.Question("Allow")
+	s.WaitFor("Do you want to proceed?")
+	s.Key("Enter")
+	w.next()
+	harness.Eventually(t, "the question is withdrawn", func() bool { return !strings.Contains(fmt.Sprint(w.phone.Screen()), `"Allow"`) })
+
+	w.does(fakeapi.Use("AskUserQuestion", gjson.Parse(`{"questions":[{"question":"Which?","header":"Pick","multiSelect":false,
+		"options":[{"label":"a","description":"a"},{"label":"b","description":"b"}]}]}`).Value()), "Ask with hwip_ask")
+}

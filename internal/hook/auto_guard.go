@@ -1,0 +1,102 @@
+package hook
+
+import (
+	"cmp"
+	"strings"
+
+	"marchas/internal/auto"
+	"marchas/internal/readonly"
+	"marchas/internal/risk"
+	"marchas/internal/risk/survey"
+	"marchas/internal/tool"
+)
+
+// guardRun holds a tool call to the run's rules, and hands over what the phone has said.
+func (c *call) guardRun(run *auto.Run) {
+	call := c.ev.Call()
+	if auto.OwnTool(call.Name) != "hwip_finish" && c.wrappedUp(run) {
+		c.out.Rule(tool.Refuse(auto.Mark + " The time for wrapping up is over, and the run has ended. Change nothing more, and end your turn."))
+		return
+	}
+	if c.out.Ruling.Decision == tool.Deny { // no grant is spent on a call that will not run
+		return
+	}
+	act := c.actOf(run, call)
+	var ruling tool.Ruling
+	var steering string
+	decide := func(run *auto.Run) (changed bool) {
+		spent := run.Spent
+		run.Spent = ""
+		ruling, changed = run.Rule(c.now, act)
+		steering = run.TakeSteering(c.ev.AgentID)
+		return c.ev.AgentID == "" && run.Active() || changed || steering != "" || spent != ""
+	}
+	// Most calls change nothing, and take no lock.
+	if decide(run) && !c.changeRun(func(run *auto.Run) { decide(run) }) {
+		return
+	}
+	if ruling.Decision == tool.Deny {
+		ruling.Reason = strings.TrimSpace(ruling.Reason + "\n" + steering)
+	} else {
+		c.out.Tell(steering)
+	}
+	c.out.Rule(ruling)
+}
+
+func (c *call) actOf(run *auto.Run, call tool.Call) auto.Act {
+	act := auto.Act{Call: call, Key: c.keyOf(call)}
+	act.OnlyReads = func() bool { return readonly.JudgeTool(call, readonly.Policy{}).Class == readonly.Reads }
+	switch finding := risk.Judge(call, survey.Scope(run.Root, run.Protected, run.Untracked)); finding.Verdict {
+	case risk.Never:
+		act.Never = finding.Reason
+	case risk.NeedsGrant:
+		act.NeedsGrant = finding.Reason
+	case risk.Fine:
+		if what := campNeedsPerson(c); what != "" {
+			act.NeedsGrant = "it " + what
+		}
+	}
+	return act
+}
+
+// keyOf spells a call as the person is asked about it, and as a grant must repeat it.
+func (c *call) keyOf(call tool.Call) string {
+	switch {
+	case call.Job == tool.Shell || call.Job == tool.PowerShell:
+		return strings.TrimSpace(call.Command)
+	case call.Job.ChangesFiles():
+		return call.Name + " " + call.Path
+	}
+	return call.Name + " " + c.ev.Get("tool_input").Get(`@pretty:{"sortKeys":true}|@ugly`).Raw
+}
+
+// relayPrompt answers a permission prompt of the host from the phone, so that a run never waits on the terminal.
+func (c *call) relayPrompt(run *auto.Run) {
+	call := c.ev.Call()
+	key := c.keyOf(call)
+	switch {
+	case auto.OwnTool(call.Name) != "":
+		c.out.Rule(tool.Ruling{Decision: tool.Allow})
+	case run.Paused: // the person is at the terminal
+	case run.Spent == key: // they have just tapped for this very call
+		c.changeRun(func(run *auto.Run) {
+			if run.Spent == key {
+				run.Spent = ""
+				c.out.Rule(tool.Ruling{Decision: tool.Allow})
+			}
+		})
+	case run.WrappingUp(c.now):
+		c.out.Rule(tool.Refuse(auto.Mark + " " + run.Next(c.now)))
+	default:
+		outcome, err := c.send(auto.Errand{Kind: auto.OnPermission, Tool: call.Name, Text: key, Agent: c.ev.AgentID})
+		c.out.Notify(outcome.Person)
+		switch {
+		case err != nil:
+			c.runFailed(err)
+		case outcome.Allow:
+			c.out.Rule(tool.Ruling{Decision: tool.Allow})
+		default:
+			c.out.Rule(tool.Refuse(cmp.Or(outcome.Model, auto.Mark+" The run has ended.")))
+		}
+	}
+}
