@@ -23,6 +23,12 @@ const Session = "vx"
 // tmux refuses a command line of more than a few pages.
 const launcher = `exec "$@" "$(cat "$0")"`
 
+// notInherited keeps a session in its own gear, agent and repository, and no child of the one that called vx.
+var notInherited = []string{
+	"MARCHAS_GEAR", "MARCHAS_AGENT", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "PI_SESSION_ID", "PI_SESSION_FILE",
+	"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_PROJECT_DIR", "CLAUDE_PID",
+}
+
 // CanStart refuses, before anything is made, if tmux or the harness is not installed.
 func CanStart(harness string) error {
 	for _, program := range []string{"tmux", harness} {
@@ -42,7 +48,7 @@ func Start(ctx context.Context, h *task.Held) error {
 		}
 		argv = append([]string{"/bin/sh", "-c", launcher, h.PromptFile()}, argv...)
 	}
-	opened, err := pane.Open(ctx, pane.Launch{Session: Session, Window: h.ID, Label: task.RandomID(), Dir: h.Path, Argv: argv})
+	opened, err := pane.Open(ctx, pane.Launch{Session: Session, Window: h.ID, Label: task.RandomID(), Dir: h.Path, Argv: argv, Without: notInherited})
 	if err != nil {
 		return cli.Hint(fmt.Errorf("the camp of %s is made, but %s did not start: %w", h.ID, h.Harness, err), "start it yourself in %s", h.Path)
 	}
@@ -54,11 +60,7 @@ func Start(ctx context.Context, h *task.Held) error {
 // which may be far older than this process.
 func paneEnvironment() []string {
 	argv := []string{"/usr/bin/env"}
-	// A session starts in its own gear and agent, and is no child of the session that called vx.
-	for _, name := range []string{
-		"MARCHAS_GEAR", "MARCHAS_AGENT", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
-		"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR", "CLAUDE_PID", "PI_SESSION_ID",
-	} {
+	for _, name := range notInherited {
 		argv = append(argv, "-u", name)
 	}
 	// Its hook must find the same tasks. Secrets are not passed on: a command line is public.

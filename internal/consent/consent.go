@@ -160,6 +160,9 @@ func inWords(words []shell.Word) []Need {
 	const reach = 24 // keeps a line of nothing but "vx" linear
 	var needs []Need
 	for i, word := range words {
+		if i+1 == len(words) || words[i+1].Kind != shell.Literal { // in install vx "$dir", vx is a file
+			continue
+		}
 		// What follows may belong to another command, so a request for help there proves nothing.
 		rest := func() []shell.Word {
 			return slices.DeleteFunc(slices.Clone(words[i+1:min(len(words), i+reach)]), func(w shell.Word) bool { return among(w.Text, "-h -help --help") })

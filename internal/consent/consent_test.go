@@ -36,7 +36,7 @@ var lines = map[string][]string{
 		`ls -la`, `go test ./...`, `vx`, `vx status --json`, `vx camp ship`, `vx done land`, `vx strike fix`, `vx strike -- --discard`, `vx yolo`, `vx yolo off`,
 		`vx land --help`, `vx ship -h`, `vx help ship`, `vx prompt fix "then vx ship it"`, `for t in a b; do vx strike $t; done`,
 		`echo vx land fix`, `grep -rn "vx ship" docs`, `git commit -m "Explain vx land and gh pr merge"`, "cat >notes.md <<EOF\nvx ship\nEOF",
-		`# vx land fix`, `command -v vx`, `git merge main`, `go build ./cmd/vx`, `$EDITOR $file ship.go`, `sed -i 's/vx land/vx ship/' README.md`,
+		`# vx land fix`, `command -v vx`, `git merge main`, `go build ./cmd/vx`, `install vx "$dir"`, `$EDITOR $file ship.go`, `sed -i 's/vx land/vx ship/' README.md`,
 		`gh pr view 7 --json mergeable`, `gh pr list --search merge`, `gh pr merge --help`, `gh pr create --title merge --body "gh pr merge"`,
 		`gh api repos/a/b/pulls/7/merge`, `gh api -X PUT repos/a/b/topics`, `gh api graphql -f query='{ viewer { login } }'`, `gh alias list`,
 	},

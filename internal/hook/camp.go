@@ -122,11 +122,15 @@ func (c *call) settleCamp() {
 		return // a session that only looked in does not speak for the task's own agent
 	}
 	held, err := project.Hold(t.ID, "done", 0)
-	if err == nil {
-		defer held.Release()
-		err = held.Settle(ctx)
-	}
 	if err != nil {
+		c.debugf("%v", err)
+		return
+	}
+	defer held.Release()
+	if tip, _ := held.Tip(ctx, held.Branch); tip == held.SettledSHA || tip == held.LastPushedSHA {
+		return // an amended task whose agent stops without a commit may be asking something
+	}
+	if err := held.Settle(ctx); err != nil {
 		c.debugf("task %s is not settled: %v", t.ID, err)
 	} else if t.Status == task.Running && held.Status == task.Done {
 		c.out.Notify(fmt.Sprintf("vx: task %s is done; vx land %[1]s or vx ship %[1]s takes it from here.", t.ID))

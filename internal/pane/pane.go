@@ -13,6 +13,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"marchas/internal/proc"
 )
 
 const (
@@ -35,6 +37,7 @@ type Launch struct {
 	Label   string   // unique to the task
 	Dir     string   // the working directory
 	Argv    []string // the program and at least one argument
+	Without []string // variables that a tmux server must not inherit, if this starts one
 }
 
 // Open starts a window in the background: in the caller's tmux session, else
@@ -49,7 +52,7 @@ func Open(ctx context.Context, l Launch) (*Pane, error) {
 	}
 	args = append(args, "-d", "-P", "-F", "#{pane_id} #{socket_path}",
 		"-n", noFormats(l.Window), "-c", noFormats(l.Dir), "--")
-	out, err := tmux(ctx, "", "", append(args, l.Argv...)...)
+	out, err := run(ctx, proc.Without(os.Environ(), l.Without...), "", "", append(args, l.Argv...))
 	if err != nil {
 		if args[0] == "new-session" && strings.Contains(err.Error(), "duplicate session") {
 			return Open(ctx, l) // another command made the session just now
@@ -104,6 +107,10 @@ func (p *Pane) Close(ctx context.Context) (bool, error) {
 func noFormats(s string) string { return strings.ReplaceAll(s, "#", "##") }
 
 func tmux(ctx context.Context, socket, stdin string, args ...string) (string, error) {
+	return run(ctx, nil, socket, stdin, args)
+}
+
+func run(ctx context.Context, env []string, socket, stdin string, args []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var argv []string
@@ -118,6 +125,7 @@ func tmux(ctx context.Context, socket, stdin string, args ...string) (string, er
 		argv = append(argv, arg)
 	}
 	cmd := exec.CommandContext(ctx, "tmux", argv...)
+	cmd.Env = env
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
 	if err := cmd.Run(); err != nil {

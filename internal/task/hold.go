@@ -95,6 +95,7 @@ func (h *Held) Save() error {
 
 // Forget deletes the task's record, which frees its slot.
 func (h *Held) Forget() error {
+	store.Sweep(h.Project.State())
 	store.Sweep(h.Project.State("tasks"))
 	_ = os.Remove(h.PromptFile()) // only a task with a pane has one
 	return h.Project.taskFile(h.ID).Remove()

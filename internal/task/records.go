@@ -32,8 +32,8 @@ func (p *Project) Load(id string) (*Task, error) {
 	}
 	file := p.taskFile(id)
 	t, err := file.Load()
-	if err == nil && (t.ID == "" || !filepath.IsAbs(t.Path) || t.Branch == "" || t.Base == "") {
-		err = &store.DamagedError{Path: file.Path, Cause: errors.New("it lacks an id, a camp, a branch or a base")}
+	if err == nil && (t.ID == "" || !filepath.IsAbs(t.Path) || t.Branch == "" || t.Base == "" || !slices.Contains([]Status{Running, Done, Shipped}, t.Status)) {
+		err = &store.DamagedError{Path: file.Path, Cause: errors.New("it lacks an id, a camp, a branch, a base or a state")}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w %q", ErrNoTask, id)
