@@ -75,7 +75,7 @@ func guardsOf(trusted []*file) guards {
 	g := guards{map[string]*file{}, map[string]*file{}}
 	shareOut(trusted)
 	for _, f := range trusted {
-		if !f.ReadOnly && !restricts(f.Limits[0]) {
+		if !f.Role().Restricts() {
 			continue
 		}
 		for _, name := range append([]string{f.Name, f.Stem}, f.Aliases...) {
@@ -87,10 +87,6 @@ func guardsOf(trusted []*file) guards {
 	}
 	delete(g.byName, "")
 	return g
-}
-
-func restricts(limits agent.Limits) bool {
-	return limits.Allowlist || len(limits.Deny) > 0 || len(limits.Rules) > 0
 }
 
 // hold keeps a project's file from leading around a restriction. With a guarded
@@ -106,9 +102,7 @@ func (g guards) hold(f *file) {
 		if guard.ReadOnly && !f.ReadOnly {
 			f.keepReadOnly(guard)
 		}
-		if restricts(guard.Limits[0]) {
-			f.Limits = append(f.Limits, guard.Limits[0])
-		}
+		f.Limits = append(f.Limits, guard.Role().Limits...)
 		f.Unenforced = append(f.Unenforced, guard.Unenforced...)
 	}
 	forbidden := func(guard *file, key, value string) bool {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"text/tabwriter"
 
 	"marchas/internal/agent"
 	"marchas/internal/agentfile"
@@ -35,7 +34,8 @@ file from there. A broken file is reported with its line, and the others load.`,
 				if *asJSON {
 					return env.JSON(agentsReport(catalog))
 				}
-				return listAgents(env, catalog)
+				listAgents(env, catalog)
+				return nil
 			}
 		},
 	}}
@@ -116,39 +116,30 @@ func agentsReport(catalog agentfile.Catalog) any {
 	}{reports, append([]agentfile.Problem{}, catalog.Errors...), append([]agentfile.Problem{}, catalog.Warnings...)}
 }
 
-func listAgents(env *cli.Env, catalog agentfile.Catalog) error {
-	table := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
-	if len(catalog.Agents) == 0 {
-		env.Progress("no agent was found")
-	} else {
-		_, _ = fmt.Fprintln(table, "NAME\tROLE\tMODEL\tTHINKING\tKEYS\tFILE")
-	}
+func listAgents(env *cli.Env, catalog agentfile.Catalog) {
+	rows := [][]string{{"NAME", "ROLE", "MODEL", "THINKING", "KEYS", "FILE"}}
 	for _, a := range catalog.Agents {
-		file := text.Line(a.File)
+		role, file := "all tools", text.Line(a.File)
+		if a.ReadOnly {
+			role = "read-only"
+		} else if a.Role().Restricts() {
+			role = "limited"
+		}
 		if a.Source == agent.Bundled {
 			file = "(bundled)"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", a.Name, agentRole(a),
-			cmp.Or(a.Model, "-"), cmp.Or(a.Thinking, "-"), cmp.Or(strings.Join(a.Shortcuts, ","), "-"), file)
+		keys := strings.Join(a.Shortcuts, ",")
+		rows = append(rows, []string{a.Name, role, cmp.Or(a.Model, "-"), cmp.Or(string(a.Thinking), "-"), cmp.Or(keys, "-"), file})
 	}
-	err := table.Flush()
+	if len(catalog.Agents) == 0 {
+		env.Progress("no agent was found")
+	} else {
+		env.Printf("%s\n", strings.TrimSuffix(text.Columns(rows), "\n"))
+	}
 	for _, problem := range catalog.Warnings {
 		env.Warn("%s", problem)
 	}
 	for _, problem := range catalog.Errors {
 		env.Progress("error: %s", problem)
 	}
-	return err
-}
-
-func agentRole(a agent.Definition) string {
-	if a.ReadOnly {
-		return "read-only"
-	}
-	for _, limits := range a.Limits {
-		if limits.Allowlist || len(limits.Deny) > 0 || len(limits.Rules) > 0 {
-			return "limited"
-		}
-	}
-	return "all tools"
 }
