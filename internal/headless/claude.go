@@ -41,7 +41,7 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 		dir: r.Dir,
 		args: slices.Concat([]string{"-p", "--model", a.model, "--effort", a.thinking}, access, []string{
 			"--setting-sources", "", "--settings", file, "--strict-mcp-config", "--disable-slash-commands",
-			"--no-session-persistence", "--output-format", "json",
+			"--no-session-persistence", "--output-format", "json", "--verbose",
 		}, option("--json-schema", r.Schema)),
 		env: []string{"CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
 	}, os.WriteFile(file, data, 0o600)
@@ -96,7 +96,28 @@ func (claude) answer(events []gjson.Result) (string, error) {
 		case structured.IsObject():
 			return structured.Raw, nil
 		}
-		return result.Get("result").String(), nil
+		if last := result.Get("result").String(); strings.Contains(last, "{") {
+			return last, nil
+		}
+		return cmp.Or(textBeforeReminder(events), result.Get("result").String()), nil
 	}
 	return "", errSilent
+}
+
+// textBeforeReminder finds an answer that was given as text. Claude Code then
+// asks once more for its tool, and its result is only the reply to that.
+func textBeforeReminder(events []gjson.Result) string {
+	var said, answer string
+	for _, event := range events {
+		content := event.Get("message.content")
+		switch kind := event.Get("type").String(); {
+		case content.Get(`#(type=="tool_use")`).Exists():
+			said, answer = "", ""
+		case kind == "assistant":
+			said = content.Get(`#(type=="text").text`).String()
+		case kind == "user":
+			answer = said
+		}
+	}
+	return answer
 }

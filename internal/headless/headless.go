@@ -4,8 +4,9 @@
 //
 // # Promises
 //
-// A session is never resumed or saved. It loads no hook, plugin, skill, memory
-// file or setting of the project, and of the user's only what reaches a model.
+// A session is never resumed or saved. It loads no hook, plugin, skill or memory
+// file, and no setting of the project's. The one exception is a session that
+// edits in opencode, which runs the plugins of the project that it starts in.
 // Git in it reaches no remote. A session that may not edit has no tool that
 // writes, and its shell is held by marchas's read-only guard.
 package headless
@@ -145,7 +146,7 @@ func environ() []string {
 		"MARCHAS_GEAR", "MARCHAS_AGENT", "TMUX", "TMUX_PANE", "BASH_ENV", "GIT_EXTERNAL_DIFF",
 		"CLAUDE_CODE_EFFORT_LEVEL", "MAX_THINKING_TOKENS", "CLAUDE_CODE_PLUGIN_DIRS", "CLAUDE_CODE_SHELL_PREFIX",
 		"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT",
-		"CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDECODE", "OPENCODE_PERMISSION",
+		"CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDECODE", "OPENCODE_PERMISSION", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR",
 	), "GIT_ALLOW_PROTOCOL=none", "GIT_OPTIONAL_LOCKS=0", "GIT_PAGER=cat")
 }
 

@@ -20,7 +20,7 @@ const (
 )
 
 // pathStart keeps src/home/page.go and example.com/home/x from counting.
-const pathStart = `(?:^|[^\pL\pN_./\])}-]|file://|\s-\pL|\.\.\.)`
+const pathStart = `(?:^|[^\w./\])}-]|file://|\s-[A-Za-z]|\.\.\.)[_-]*`
 
 var (
 	homePath = regexp.MustCompile(pathStart + `(?:(?:/var|/usr|/export|/mnt/[a-z]|/[a-z]|/System/Volumes/Data)?/(?:home|Users)/[^\s/]|/root(?:/|$|\s)|~(?:[a-z][\w-]*)?/)` +

@@ -20,8 +20,8 @@ var (
 		`(?i:authorization["']?:\s*["']?(?:bearer|basic|token)\s+[\w.+/=~-]{6,})`,
 		`(?i:\bbearer\s+(?:[\w.+/=~-]{20,}|[a-z.+/=~_-]{3,}\d[\w.+/=~-]{2,}))`,
 		secretName + `["']?\s*:?=\s*["']?[^\s"'=]{4,}`,
-		// After a colon or "is", prose such as "token: refresh it early" stays.
-		secretName + `["']?(?:\s*:\s*| is )(?:["'][^\s"']{4,}["']|[^\s\d]{4,}\d|\S*\d\S{5,})`,
+		// After a colon, prose such as "token: refresh it early" stays.
+		`(?:` + secretName + `["']?\s*:\s*|(?i:password) is )(?:["'][^\s"']{4,}["']|[^\s\d]{4,}\d|\S*\d\S{5,})`,
 		secretName + `["']?\s*:\s*\S{8,}\s*$`,
 	}, "|"))
 	mentionsSecret = regexp.MustCompile(secretName + `|(?i:\bkey\b)`)
@@ -64,5 +64,12 @@ func looksRandom(run string) bool {
 		}
 		last = r
 	}
-	return upper*5 >= len(run) && lower*5 >= len(run) && changes*4 >= len(run) && (strings.ContainsAny(run, "0123456789") || upper*3 >= len(run))
+	n, hasDigit := len(run), strings.ContainsAny(run, "0123456789")
+	if lower*5 < n {
+		return false
+	}
+	if upper*3 >= n { // far more capitals than any name in camel case has
+		return changes*4 >= n || hasDigit && !strings.ContainsAny(run, "_-")
+	}
+	return upper*5 >= n && changes*4 >= n && hasDigit
 }
