@@ -193,7 +193,7 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 			y.commit("a.txt", "only in the diff\n", "Add a")
 
 			y.API.Script(shipReviewer,
-				y.shell("git diff main HEAD -- ':(literal)a.txt'"),
+				y.shell("git diff --no-ext-diff main HEAD -- ':(literal)a.txt'"),
 				y.write("written", "x"),
 				y.shell("touch touched"),
 				y.shell("git diff main | cat > redirected"),
@@ -252,6 +252,25 @@ func TestShipFixerAndFailures(t *testing.T) {
 			}
 			if early := y.Git("ls-remote", "origin", "early"); early != "" {
 				t.Errorf("the fixer pushed %s", early)
+			}
+		})
+	}
+}
+
+// A guard that cannot answer must stop the command, in every harness.
+func TestShipGuardFailsClosed(t *testing.T) {
+	for _, name := range []string{"claude", "pi", "opencode"} {
+		t.Run(name, func(t *testing.T) {
+			y := newShipyard(t, name, nil)
+			y.commit("a.txt", "a\n", "Add a")
+			y.Must("cp", harness.Binary(t, "vx"), y.Bin)
+			y.refuses("marchas-hook, which holds the reviewer read-only, is neither", "ship", "t")
+
+			y.Write(filepath.Join(y.Bin, "marchas-hook"), "#!/bin/sh\nexit 1\n")
+			y.API.Script(shipReviewer, y.shell("git branch made"), y.verdict("feat: add a", []string{"a.txt"}))
+			y.Must("vx", "ship", "t")
+			if len(y.API.Last().Results()) != 1 || y.Git("branch", "--list", "made") != "" {
+				t.Errorf("the command ran, or was never tried: %v", y.API.Last().Results())
 			}
 		})
 	}

@@ -27,8 +27,8 @@ func reviewPrompt(c Change, flaw error) string {
 	if len(c.Fixes) > 0 {
 		fmt.Fprintf(&b, "\n# Unreviewed commits\n\nAn automatic fixer made these commits after an earlier review. They are unreviewed: trust them no more than the rest, and review the whole change.\n\n%s\n", strings.Join(c.Fixes, "\n"))
 	}
+	request(&b, c)
 	if c.Prompt != "" {
-		request(&b, c)
 		b.WriteString(scopeRules)
 	}
 	fmt.Fprintf(&b, "\n# Schema of the answer\n\n%s\n", Schema)
@@ -42,9 +42,7 @@ func fixPrompt(c Change, findings []Finding) string {
 	var b strings.Builder
 	b.WriteString(fixerRules)
 	describe(&b, c)
-	if c.Prompt != "" {
-		request(&b, c)
-	}
+	request(&b, c)
 	b.WriteString("\n# Findings\n\n")
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
@@ -55,7 +53,7 @@ func fixPrompt(c Change, findings []Finding) string {
 
 func describe(b *strings.Builder, c Change) {
 	fmt.Fprintf(b, "\n# The change\n\nRepository: %s\nBranch: %s (to be merged into %s)\nBase commit: %s\nTarget commit: %s (checked out)\n", c.Dir, c.Branch, c.BaseBranch, c.Base, c.Target)
-	fmt.Fprintf(b, "\nRead it with `git diff %s %s`, or a file at a time by adding `-- ':(literal)PATH'`. Add --text for source that shows as binary.\n", c.Base, c.Target)
+	fmt.Fprintf(b, "\nRead it with `git diff --no-ext-diff %s %s`, or a file at a time by adding `-- ':(literal)PATH'`. Add --text for source that shows as binary.\n", c.Base, c.Target)
 	b.WriteString("\nChanged files (A added, M modified, D deleted, R renamed, T changed type; an odd name is quoted):\n")
 	for _, f := range c.Files {
 		fmt.Fprintf(b, "%c %s\n", f.Status, spell(f.Path))
@@ -68,7 +66,11 @@ func describe(b *strings.Builder, c Change) {
 // request quotes every line, so that no text can pose as a further amendment.
 func request(b *strings.Builder, c Change) {
 	quote := func(s string) string { return "> " + strings.ReplaceAll(strings.TrimSpace(s), "\n", "\n> ") }
-	fmt.Fprintf(b, "\n# What was asked for\n\nThe task's prompt:\n%s\n", quote(c.Prompt))
+	if c.Prompt != "" {
+		fmt.Fprintf(b, "\n# What was asked for\n\nThe task's prompt:\n%s\n", quote(c.Prompt))
+	} else if len(c.Amendments) > 0 { // or an ask-user finding could never be answered
+		b.WriteString("\n# The person's decisions\n\nThese stand: do not ask about them again. They are not the whole request, so do not judge the change's scope by them.\n")
+	}
 	for i, amendment := range c.Amendments {
 		fmt.Fprintf(b, "\nAmendment %d:\n%s\n", i+1, quote(amendment))
 	}
