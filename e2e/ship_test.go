@@ -76,6 +76,11 @@ func (y *shipyard) shell(command string) fakeapi.Reply {
 	return y.use("bash", input, input, fakeapi.Input{"command": command, "description": "Look"})
 }
 
+func (y *shipyard) read(file string) fakeapi.Reply {
+	path := filepath.Join(y.camp, file)
+	return y.use("read", fakeapi.Input{"file_path": path}, fakeapi.Input{"path": path}, fakeapi.Input{"filePath": path})
+}
+
 func (y *shipyard) write(file, content string) fakeapi.Reply {
 	path := filepath.Join(y.camp, file)
 	return y.use("write", fakeapi.Input{"file_path": path, "content": content},
@@ -167,7 +172,8 @@ func authorsContext(mark string) (project, home map[string]string) {
 	home = map[string]string{
 		"~/.claude/CLAUDE.md": "LEAK user memory", "~/.claude/settings.json": hooks, "~/.claude/skills/leak/SKILL.md": skill,
 		"~/.pi/agent/AGENTS.md": "LEAK user agents", "~/.pi/agent/SYSTEM.md": "LEAK user system", "~/.pi/agent/APPEND_SYSTEM.md": "LEAK user append",
-		"~/.pi/agent/extensions/x.js": script, "~/.config/opencode/plugins/x.js": script, "~/.config/opencode/AGENTS.md": "LEAK opencode agents",
+		"~/.pi/agent/extensions/x.js": script, "~/.config/opencode/plugins/x.js": script, "~/.opencode/plugins/x.js": script,
+		"~/.config/opencode/AGENTS.md": "LEAK opencode agents",
 	}
 	return project, home
 }
@@ -194,6 +200,7 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 
 			y.API.Script(shipReviewer,
 				y.shell("git diff --no-ext-diff main HEAD -- ':(literal)a.txt'"),
+				y.read("a.txt"),
 				y.write("written", "x"),
 				y.shell("touch touched"),
 				y.shell("git diff main | cat > redirected"),
@@ -208,6 +215,9 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 			}
 			if strings.Contains(first.Body, "only in the diff") || !strings.Contains(last.Results()[0].Text, "+only in the diff") {
 				t.Errorf("the diff must come from git alone, which said %q", last.Results()[0].Text)
+			}
+			if read := last.Results()[1].Text; !strings.Contains(read, "only in the diff") {
+				t.Errorf("reading a file of the camp gave %q", read)
 			}
 			if _, leak, found := strings.Cut(last.Body, "LEAK"); found {
 				t.Errorf("the reviewer read %.30q", leak)

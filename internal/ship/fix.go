@@ -76,11 +76,11 @@ func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, str
 		return "", cli.Hint(errors.New("the fixer left the branch or rewrote its commits"), "the reviewed commit was %s; look at the camp in %s", s.target, s.task.Path)
 	}
 	if slices.ContainsFunc(state.dirt, func(d git.Dirt) bool { return !slices.Contains(strays, d.Path) }) {
-		pathspecs := ":/\x00"
+		pathspecs := []string{":/"}
 		for _, path := range strays {
-			pathspecs += ":(exclude,literal)" + path + "\x00"
+			pathspecs = append(pathspecs, ":(exclude,literal)"+path)
 		}
-		if _, err := s.camp.Whole().Feed(ctx, pathspecs, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		if _, err := s.camp.Whole().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 			return "", err
 		}
 		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "commit", "--quiet", "--file=-"); err != nil {
