@@ -231,8 +231,8 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 			if made := y.Git("-C", y.camp, "status", "--porcelain", "--ignored") + y.Git("branch", "--list", "made"); made != "" {
 				t.Errorf("the reviewer made %q", made)
 			}
-			for _, result := range last.Results() {
-				t.Logf("%.200q", result.Text)
+			if refusal := last.LastResult().Text; !strings.Contains(refusal, "`git branch made` changes") {
+				t.Errorf("the guard did not answer: %q", refusal)
 			}
 		})
 	}
