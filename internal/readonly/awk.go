@@ -18,7 +18,11 @@ func checkAwk(c *call) finding {
 		}
 		f = f.or(c.awkProgram(program.Text))
 	}
-	return f.or(each(c.Operands, func(w shell.Word) bool { return !strings.Contains(w.Prefix, "/inet") }, Unknown, "opens a network connection"))
+	// In -v name=$file, what follows a blank in the name would be the program.
+	if len(c.Unsure) > 0 && c.folder.codeName() != "" {
+		return f.or(unknown("has " + c.Unsure[0].Word.Source + ", which needs quotes"))
+	}
+	return f
 }
 
 func (c *call) awkProgram(text string) finding {

@@ -42,34 +42,58 @@ func (j *judge) arguments(c *shell.Command, row *program, words []shell.Word) fi
 	const limit = 256
 	cases := 1
 	for _, word := range words {
-		cases = min(cases*max(len(word.Values), 1), limit+1)
+		cases = min(cases*len(possibilities(word)), limit+1)
 	}
-	if cases > limit || len(words) > limit || !slices.ContainsFunc(words, func(w shell.Word) bool { return w.Values != nil }) {
+	if cases > limit || len(words) > limit || cases == 1 && !slices.ContainsFunc(words, func(w shell.Word) bool { return w.Numeric }) {
 		return f
 	}
-	f = finding{}
-	for n := range cases {
-		if j.cases++; j.cases > 16*limit {
-			return unknown("has too many possible arguments to check")
-		}
-		one := slices.Clone(words)
-		for i, word := range words {
-			if count := len(word.Values); count > 0 {
-				one[i], n = shell.Lit(word.Values[n%count]), n/count
-				one[i].Numeric = word.Numeric
-			}
-		}
-		f = f.or((&call{judge: j, command: c, name: c.Name()}).run(row, one))
+	if j.cases += cases; j.cases > 16*limit {
+		return f
 	}
-	return f
+	for n := range cases {
+		var one []shell.Word
+		for _, word := range words {
+			all := possibilities(word)
+			one, n = append(one, all[n%len(all)]...), n/len(all)
+		}
+		if found := (&call{judge: j, command: c, name: c.Name()}).run(row, one); found.class != Reads {
+			return f.or(found)
+		}
+	}
+	return finding{}
+}
+
+// possibilities returns the lists of no word or one that word may become.
+func possibilities(word shell.Word) [][]shell.Word {
+	var all [][]shell.Word
+	for _, text := range word.Values {
+		if text != "" || !word.Vanishes {
+			literal := shell.Lit(text)
+			literal.Numeric = word.Numeric
+			all = append(all, []shell.Word{literal})
+		}
+	}
+	present := word
+	present.Vanishes = false
+	if word.Values == nil {
+		all = append(all, []shell.Word{present})
+	}
+	if word.Vanishes {
+		all = append(all, nil)
+	}
+	return all
+}
+
+func families() [][]program {
+	return [][]program{
+		textPrograms, filePrograms, searchPrograms, gitPrograms, shellPrograms, archivePrograms,
+		systemPrograms, networkPrograms, languagePrograms, packagePrograms, containerPrograms, ownPrograms,
+	}
 }
 
 // lookUp returns the row of a program, also under a name such as python3.12.
 func lookUp(name string) *program {
-	for _, family := range [...][]program{
-		textPrograms, filePrograms, searchPrograms, gitPrograms, shellPrograms, archivePrograms,
-		systemPrograms, networkPrograms, languagePrograms, packagePrograms, containerPrograms, ownPrograms,
-	} {
+	for _, family := range families() {
 		if row := rowOf(family, name); row != nil {
 			return row
 		}

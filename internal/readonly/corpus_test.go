@@ -53,3 +53,14 @@ func rows(t testing.TB, name string) []string {
 	}
 	return commands
 }
+
+func TestRows(t *testing.T) {
+	policy := Policy{Dir: t.TempDir()}
+	for _, want := range []Class{Reads, Unknown, Writes} {
+		for _, command := range rows(t, want.String()) {
+			if v := Judge(command, policy); v.Class != want {
+				t.Errorf("%q is judged %s, want %s: %s", command, v.Class, want, v.Reason())
+			}
+		}
+	}
+}

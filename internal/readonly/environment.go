@@ -47,7 +47,6 @@ func environmentOf(script *shell.Script, zsh bool) environment {
 	e.exported = map[string]bool{}
 	for _, c := range script.Commands {
 		e.indifferent = e.indifferent && shell.Among(c.Name(), indifferent)
-		e.zsh = e.zsh || c.Name() == "zsh"
 		for _, a := range c.Assigns {
 			e.exported[a.Name] = true
 		}
@@ -65,12 +64,22 @@ func (e environment) assignment(a shell.Assign) finding {
 	switch {
 	case strings.HasPrefix(a.Name, "LC_") || shell.Among(a.Name, harmlessVariables) || harmlessValue(a.Name, a.Value):
 		return finding{}
+	case !e.exported[a.Name] && isOwnFact(a.Name):
+		return finding{}
 	case steers(a.Name) || e.zsh && shell.Among(a.Name, "path cdpath fpath manpath module_path commands functions aliases galiases options"):
 		return unknown("sets " + a.Name + ", which can change what programs run or write")
 	case e.exported[a.Name] && !e.indifferent && a.Name != strings.ToLower(a.Name):
 		return unknown("passes " + a.Name + " to a program, with an effect that is not known")
 	}
 	return finding{}
+}
+
+// isOwnFact reports whether a name such as GIT_ROOT or NODE_VERSION is one that
+// scripts make up, though it starts like a program's own.
+func isOwnFact(name string) bool {
+	program, fact, _ := strings.Cut(name, "_")
+	return shell.Among(program, "GIT GH NODE NPM PYTHON RUST CARGO DOCKER JAVA") &&
+		shell.Among(fact, "ROOT VERSION FILES SHA HASH COMMIT BRANCH TAG COUNT USER STATUS LOG DIFF")
 }
 
 func steers(name string) bool {

@@ -189,11 +189,14 @@ func without(options string) string {
 
 func (c *call) subcommand(parent *program) finding {
 	name, rest := c.Operands[0], c.Operands[1:]
+	if c.AfterDashes > 0 {
+		return unknown("has -- before its subcommand")
+	}
 	if name.Kind != shell.Literal {
 		return unknown("has a subcommand that is only known at run time")
 	}
 	c.name += " " + name.Text
-	row := program{does: Writes, about: "--help"}
+	row := program{does: Writes}
 	if found := rowOf(parent.sub, name.Text); found != nil {
 		row = *found
 	} else if !shell.Among(name.Text, parent.changes) {
@@ -203,7 +206,7 @@ func (c *call) subcommand(parent *program) finding {
 		return unknown("runs " + c.name + ", which is not known to be read-only")
 	}
 	if row.about == "" {
-		row.about = "--help"
+		row.about = "--help -h"
 	}
 	if !parent.apart {
 		row.options += " " + parent.options

@@ -15,7 +15,7 @@ var containerPrograms = []program{
 			{names: "ps images inspect logs version info top stats port diff history search events help"},
 			{
 				names: "container image volume network context system node service stack plugin builder buildx manifest secret config", apart: true,
-				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df du info events show version services"}},
+				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df du info events show version services", writes: "--bootstrap", lenient: true}},
 				changes: "rm remove prune create build pull push tag start stop restart kill cp save load use connect disconnect",
 			},
 			{names: "compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},

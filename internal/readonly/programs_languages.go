@@ -1,6 +1,7 @@
 package readonly
 
 import (
+	"slices"
 	"strings"
 
 	"marchas/internal/shell"
@@ -19,7 +20,8 @@ var languagePrograms = []program{
 	{names: "perl ruby", does: Unknown, about: "--version -v -V --help", writes: "-i=?", options: "-e= -E= -M= -I= -r= -F=? -l -0", style: inOrder, lenient: true},
 	{names: "php", does: Unknown, about: "--version -v -m --ini -i"},
 	{names: "java javac kotlin kotlinc scala ffmpeg", does: Unknown, about: "--version -version"},
-	{names: "gcc g++ cc c++ clang clang++ ld as", does: Unknown, about: "--version -v --help -dumpversion -dumpmachine", outputs: "-o=", lenient: true},
+	{names: "gcc g++ cc c++ clang clang++", about: "--version -v --help -dumpversion -dumpmachine", check: checkCompiler},
+	{names: "ld as", does: Unknown},
 	{names: "rustc", does: Unknown, about: "--version -V -vV -Vv --help"},
 	{
 		names: "rustup", does: Unknown, about: "--version -V --help",
@@ -31,7 +33,7 @@ var languagePrograms = []program{
 	{names: "black", operands: never, unless: "--check --diff", closed: true, options: "-q|--quiet -l|--line-length= --color"},
 	{names: "pkg-config pkgconf", writes: "--log-file="},
 	{
-		names: "make gmake cmake ninja meson bazel just task mvn gradle ant sbt dotnet swift deno bun lua luajit Rscript julia elixir mix dart flutter " +
+		names: "make gmake cmake ninja meson bazel just task mvn gradle ant dotnet swift deno bun lua luajit Rscript julia elixir mix dart flutter " +
 			"npx pnpx bunx uvx tsc tsx ts-node eslint prettier biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
 			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc",
 		does: Unknown, about: "--version --help", writes: "--write --fix", style: exact, lenient: true,
@@ -71,12 +73,33 @@ var goSubcommands = []program{
 			{names: "cover", style: goFlags, operands: never, unless: "-func=", closed: true},
 		},
 	},
-	{names: "build", does: Unknown, style: goFlags, outputs: "-o=", lenient: true},
+	{names: "build", style: goFlags, closed: true, outputs: "-o=", runs: goBuildRuns, options: goBuildOptions, check: checkGoBuild},
 	{names: "test run", does: Unknown},
 }
 
 func checkGoModFlag(c *call) finding {
 	return each(c.Values("-mod"), func(w shell.Word) bool { return isOneOf(w, "readonly vendor") }, Writes, "lets go change go.mod")
+}
+
+func checkGoBuild(c *call) finding {
+	if outputs := c.Values("-o"); len(outputs) == 0 || !outputs[len(outputs)-1].Is("/dev/null") {
+		return unknown("may write a binary unless it is given -o /dev/null")
+	}
+	return checkGoModFlag(c)
+}
+
+// checkCompiler passes checking and preprocessing, with the plainest options.
+func checkCompiler(c *call) finding {
+	if !slices.ContainsFunc(c.words, func(w shell.Word) bool { return isOneOf(w, "-fsyntax-only -E -M -MM") }) {
+		return writes("writes what it compiles")
+	}
+	return each(c.words, func(w shell.Word) bool {
+		if !strings.HasPrefix(w.Prefix, "-") {
+			return !strings.HasPrefix(w.Prefix, "@") && c.doubt(w, w.Dash).class == Reads && w.Kind != shell.Dynamic
+		}
+		attached := w.Kind == shell.Literal && len(w.Text) > 2 && !strings.Contains(w.Text, ",") && shell.Among(w.Text[:2], "-I -D -U -W -O")
+		return attached || isOneOf(w, "-fsyntax-only -E -M -MM -dM -P -pedantic -") || w.Kind == shell.Literal && strings.HasPrefix(w.Text, "-std=")
+	}, Unknown, "is not known to be read-only")
 }
 
 // checkNoValues refuses -diff=false and its like, which undo the option that makes it a read.

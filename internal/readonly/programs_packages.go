@@ -75,7 +75,7 @@ var packagePrograms = []program{
 	},
 	{
 		names: "poetry", does: Unknown, about: "--version -V --help", changes: "add remove install update lock init build publish",
-		sub: []program{{names: "show check about"}, {names: "env", sub: []program{{names: "info list"}}}},
+		sub: []program{{names: "check about"}, {names: "env", sub: []program{{names: "info list"}}}},
 	},
 	{names: "pipx conda mamba micromamba", does: Unknown, sub: []program{{names: "list info"}, {names: "env", sub: []program{{names: "list"}}}}, changes: "install uninstall create remove update"},
 	{names: "pyenv rbenv nodenv", does: Unknown, sub: []program{{names: "version versions which root prefix"}}},
@@ -96,7 +96,7 @@ var packagePrograms = []program{
 		},
 	},
 	{names: "gem", does: Unknown, about: "--version -v --help", sub: []program{{names: "list info env environment which contents search outdated"}}, changes: "install uninstall update"},
-	{names: "bundle composer", does: Unknown, changes: "install update add remove require", sub: []program{{names: "list show info outdated", closed: true}}},
+	{names: "bundle composer", does: Unknown},
 	{
 		names: "brew", does: Unknown, about: "--version -v --help --prefix --cellar --repository", changes: "install uninstall reinstall upgrade update tap link cleanup",
 		sub: []program{{names: "list ls info deps uses leaves search config", closed: true, options: "--versions --formula --cask --json=? --installed --tree -1"}},

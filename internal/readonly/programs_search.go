@@ -28,7 +28,7 @@ var searchPrograms = []program{
 	{names: "ack", runs: "--pager=? --output= --ackrc=", options: "--match= --ignore-dir= --type= -m="},
 	{names: "find gfind bfs", check: checkFind},
 	// What -x runs is judged as a command of its own; here it can only be hidden in a variable.
-	{names: "fd fdfind", style: exact, options: shell.FdOptions, runs: "--gen-completions=?"},
+	{names: "fd fdfind", style: exact, options: shell.FdOptions, runs: "-x|--exec -X|--exec-batch"},
 	{names: "locate plocate mlocate mdfind which whereis"},
 	{
 		names: "ast-grep", closed: true, style: exact, writes: "-U|--update-all -i|--interactive", options: astGrepOptions,
@@ -51,6 +51,8 @@ func checkFind(c *call) (f finding) {
 		switch {
 		case isOneOf(word, "-delete -rm"):
 			return writes("deletes files with " + word.Text)
+		case isOneOf(word, "-exec -execdir -ok -okdir"):
+			f = f.or(unknown("may run a command with " + word.Text))
 		case isOneOf(word, "-fprint -fprint0 -fprintf -fls"):
 			return writes("writes a file with " + word.Text)
 		case word.Kind != shell.Literal && strings.HasPrefix(word.Prefix, "-") && !word.Numeric:

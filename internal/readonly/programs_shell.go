@@ -11,12 +11,12 @@ import (
 var shellPrograms = []program{
 	{names: "echo printf true false : test [ cd pwd pushd popd dirs type help times sleep wait exit return break continue shift " +
 		"read mapfile readarray getopts export declare typeset local readonly unset unalias umask ulimit clear tput printenv"},
-	{names: "command builtin eval trap timeout gtimeout nice stdbuf gstdbuf xargs gxargs caffeinate chronic"},
+	{names: "command builtin eval trap timeout gtimeout nice stdbuf gstdbuf xargs gxargs caffeinate chronic nohup"},
 	{names: "exec", runs: "-a=", style: inOrder},
 	{names: "env genv", runs: "-P= -a|--argv0=", options: "-u|--unset= -C|--chdir= -S|--split-string=", style: inOrder, lenient: true},
 	{names: "time gtime", outputs: "-o|--output=", options: "-f|--format=", style: inOrder},
 	{names: "watch setsid ionice taskset busybox", check: checkWraps},
-	{names: "bash sh dash ash zsh ksh", check: checkShell, options: "-o=", style: inOrder},
+	{names: "bash sh dash ash", check: checkShell, options: "-o=", style: inOrder},
 	{names: "set", check: checkSet},
 	{names: "shopt", check: checkShopt},
 	{names: "alias", check: checkAlias},
@@ -24,7 +24,7 @@ var shellPrograms = []program{
 	{names: "jobs", closed: true, options: "-l -n -p -r -s"},
 	{names: "history", closed: true},
 	{names: "compgen", closed: true, options: "-a -b -c -d -e -f -g -j -k -s -u -v -A="},
-	{names: "source . sudo doas su nohup flock parallel script enable fc bind complete fish csh tcsh pwsh", does: Unknown},
+	{names: "source . sudo doas su flock parallel script enable fc bind complete zsh ksh fish csh tcsh pwsh", does: Unknown},
 }
 
 // checkWraps passes a wrapper only in the form that runs a command.
@@ -73,7 +73,7 @@ func checkShopt(c *call) finding {
 		return finding{}
 	}
 	return each(c.Operands, func(w shell.Word) bool {
-		return isOneOf(w, "globstar nullglob dotglob failglob nocaseglob nocasematch extglob")
+		return isOneOf(w, "globstar nullglob dotglob nocaseglob nocasematch extglob")
 	}, Unknown, "may change what later commands mean")
 }
 

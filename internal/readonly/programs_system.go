@@ -10,7 +10,9 @@ var systemPrograms = []program{
 	{names: "arch", operands: none},
 	{names: "uname whoami id groups users who w last logname tty uptime nproc getconf getent locale hostid lsb_release sw_vers " +
 		"free vmstat vm_stat iostat mpstat lscpu lsblk lsmem lsmod lspci lsusb lsns lslocks modinfo ipcs uuidgen whatis apropos manpath " +
-		"ps pgrep pidof pstree pmap pwdx lsof top"},
+		"ps pgrep pidof pstree pwdx lsof top"},
+	{names: "pmap", closed: true, options: "-x|--extended -X -d|--device -q|--quiet -p|--show-path"},
+	{names: "stty", does: Unknown, about: "-a size"},
 	{
 		names: "date gdate", writes: "-s|--set=", check: checkDate,
 		options: "-d|--date= -r|--reference= -f|--file= -I|--iso-8601=? --rfc-3339= -v= -z=",

@@ -7,9 +7,9 @@ import (
 )
 
 var textPrograms = []program{
-	{names: "cat head tail wc cut tr nl tac rev paste join comm fold fmt expand unexpand column col colrm pr ptx tsort look numfmt " +
+	{names: "cat head tail wc cut tr nl tac rev paste join comm fold fmt expand unexpand column col colrm pr tsort look numfmt " +
 		"gcat ghead gtail gwc gcut gtr gtac gpaste seq expr factor yes cal ncal envsubst lam rs vis"},
-	{names: "diff gdiff cmp wdiff"},
+	{names: "diff gdiff cmp"},
 	{names: "od hexdump hd strings base32 basenc cksum sum b2sum b3sum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum xxhsum crc32"},
 	{names: "jq gojq gron jless hexyl csvlook csvcut csvgrep csvstat csvjson bc"},
 	{

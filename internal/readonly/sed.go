@@ -11,11 +11,10 @@ func checkSed(c *call) finding {
 	pieces := c.Values("-e")
 	if len(pieces) == 0 {
 		pieces = c.Operands[:min(len(c.Operands), 1)]
-	} else if len(c.words) > 0 && len(c.Operands) > 0 && c.words[0].Source == c.Operands[0].Source {
-		// BSD's sed takes a first operand as its script even if -e follows.
-		if f := sedScript(c.Operands[0].Text, false); f.class == Writes {
-			return f
-		}
+	}
+	// BSD's sed takes an operand before the first -e as its script.
+	if bsd := (shell.Grammar{Options: "-e|--expression=", InOrder: true}).Parse(c.words); c.Has("-e") && !bsd.Has("-e") {
+		return unknown("has an operand before -e, which some seds take for the script")
 	}
 	texts := make([]string, len(pieces))
 	for i, piece := range pieces {

@@ -11,6 +11,7 @@ import (
 const evaluatesText = "is used as a number but may hold other text, which bash would evaluate as code"
 
 func (w *walker) arithmetic(expr syntax.ArithmExpr) {
+	w.mayFail = w.mayFail || expr != nil
 	// A long sum leans left and a chain of conditions right; neither is nesting.
 	for todo := []syntax.ArithmExpr{expr}; len(todo) > 0; {
 		expr, todo = todo[len(todo)-1], todo[:len(todo)-1]

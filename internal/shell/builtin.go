@@ -51,6 +51,9 @@ func (w *walker) builtin(c *Command, name string) {
 		for _, word := range c.Args() {
 			w.declareWord(c, word)
 		}
+		w.attributes(c)
+	case "shopt":
+		w.vars.add(optionsSet, anything())
 	case "test", "[":
 		w.testArguments(c)
 	case "let":
@@ -67,6 +70,9 @@ func (w *walker) builtinArgs(c *Command, options string) Args {
 }
 
 func (w *walker) printf(c *Command) {
+	if len(c.Words) == 2 && !c.Words[1].Many {
+		return // -v needs a format after it
+	}
 	args := w.builtinArgs(c, "-v=")
 	w.assignEach(args.Values("-v"), anything(), c.Source)
 	if len(args.Operands) < 2 {
@@ -149,21 +155,37 @@ func (w *walker) declaration(node *syntax.DeclClause) {
 			}
 		}
 	}
+	w.attributes(c)
 	w.record(c)
+}
+
+// attributes notes what the options of a declaration do to later assignments.
+func (w *walker) attributes(c *Command) {
+	args := Grammar{}.Parse(c.Args())
+	if args.Has("-r") || c.Name() == "readonly" {
+		w.vars.add(hasConstants, anything())
+	}
+	if args.Has("-A") {
+		w.vars.add(hasKeys, anything())
+	}
+	if args.Has("-a", "-A") {
+		w.vars.add(hasArrays, anything())
+	}
+	if !args.Has("-i") {
+		return
+	}
+	for _, operand := range args.Operands {
+		name, _, _ := strings.Cut(operand.Prefix, "=")
+		w.vars.add("integer "+name, anything())
+	}
 }
 
 func (w *walker) declareWord(c *Command, word Word) {
 	name, _, hasValue := strings.Cut(word.Prefix, "=")
 	switch {
 	case word.Kind == Literal && strings.HasPrefix(word.Text, "-"):
-		if !only(word.Text, "-aAfFgprx") {
+		if !only(word.Text, "-aAfFgiprx") {
 			w.opaque(c.Source, "gives a variable an attribute that changes how its values are read")
-		}
-		if strings.Contains(word.Text, "A") {
-			w.vars.add(hasKeys, anything())
-		}
-		if strings.ContainsAny(word.Text, "aA") {
-			w.vars.add(hasArrays, anything())
 		}
 	case hasValue && !word.Many:
 		rest := word.From(len(name) + 1)

@@ -46,7 +46,11 @@ func (w *walker) assignment(node *syntax.Assign, lasts bool) Assign {
 		}
 		v = anyOf(items)
 	} else if node.Append {
-		v = w.lookup(name).orEmpty().then(v).open()
+		if v = w.lookup(name).orEmpty().then(v); !v.isNumber() {
+			v = v.open()
+		} else {
+			v = number().list().orEmpty()
+		}
 	}
 	if node.Array != nil || node.Index != nil {
 		w.vars.add(hasArrays, anything())
@@ -71,7 +75,7 @@ func (w *walker) record(c *Command) {
 func (w *walker) run(c *Command) value {
 	w.record(c)
 	name := c.Name()
-	if program := c.Words[0]; program.Values != nil && !program.Numeric {
+	if program := c.Words[0]; program.Values != nil && !program.Numeric && !program.Many {
 		for _, text := range program.Values {
 			if w.spend(8 * len(c.Words)) {
 				w.runInside(c, append([]Word{Lit(text)}, c.Args()...), nil)
@@ -137,7 +141,7 @@ func (w *walker) runScript(wrapper *Command, script Word, lang syntax.LangVarian
 	}
 	outerSource, via, outerLang := w.source, w.via, w.lang
 	wrapper.Wraps, w.source, w.via, w.lang = true, source, wrapper, lang
-	w.branch(func() { w.stmts(file.Stmts) })
+	w.branch(func() { w.lines(file) })
 	w.source, w.via, w.lang = outerSource, via, outerLang
 }
 

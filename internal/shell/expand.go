@@ -60,85 +60,6 @@ func (w *walker) processSubstitution(node *syntax.ProcSubst) {
 	})
 }
 
-// fields builds the words that one typed word expands to.
-type fields struct {
-	*walker
-	source string
-	whole  bool // no splitting and no patterns
-	words  []Word
-	field
-}
-
-// field is the word being built.
-type field struct {
-	started   bool
-	literal   []byte // its text, leaving out what is only known at run time
-	folded    int    // how much of literal is already in sum
-	sum       *value // nil while it is all literal
-	marks     []int  // where in literal the paths go
-	shapeless bool   // a part is neither literal nor a path
-	dynamic   bool
-	many      bool
-	splits    bool
-	spill     Chance // that splitting makes a later word start with a dash
-}
-
-func (f *fields) write(text string) {
-	f.started = true
-	f.literal = append(f.literal, restoreReturns(text)...)
-}
-
-func restoreReturns(text string) string { return strings.ReplaceAll(text, returnStandIn, "\r") }
-
-func (f *fields) value() value {
-	rest := exactly(string(f.literal[f.folded:]))
-	if f.sum == nil {
-		return f.filled(rest)
-	}
-	return f.sum.then(f.filled(rest))
-}
-
-func (f *fields) append(v value) {
-	sum := f.value().then(v)
-	f.spend(len(sum.exact) * len(sum.prefix) / 8)
-	f.started, f.sum, f.folded = true, &sum, len(f.literal)
-}
-
-// end finishes the current word.
-func (f *fields) end() {
-	if !f.started {
-		return
-	}
-	v := f.value()
-	word := wordOf(v, f.source)
-	if f.many {
-		word = wordsOf(v, f.source)
-		word.Dash = max(word.Dash, f.spill)
-		if f.splits {
-			word.each = v.piece()
-		}
-		if !f.dynamic && f.hole == nil {
-			word.Kind, word.Text = Glob, string(f.literal)
-		}
-	}
-	if f.dynamic && !f.many && !f.shapeless && f.hole == nil {
-		word.Shape = f.shape()
-	}
-	f.words, f.field = append(f.words, word), field{}
-}
-
-func (f *fields) shape() string {
-	var shape strings.Builder
-	from := 0
-	for _, mark := range f.marks {
-		shape.Write(f.literal[from:mark])
-		shape.WriteString(NameMark)
-		from = mark
-	}
-	shape.Write(f.literal[from:])
-	return shape.String()
-}
-
 func (f *fields) parts(parts []syntax.WordPart) {
 	for i, part := range parts {
 		switch part := part.(type) {
@@ -158,6 +79,7 @@ func (f *fields) parts(parts []syntax.WordPart) {
 			}
 		case *syntax.DblQuoted:
 			f.write("")
+			f.kept = true
 			f.quotedParts(part.Parts, "$`\\\"")
 		default:
 			f.expansion(part, false)
@@ -201,7 +123,7 @@ func (f *fields) unquoted(text string, more bool) {
 func (f *fields) wildcard(c byte) {
 	f.append(fileName())
 	f.literal = append(f.literal, c)
-	f.folded, f.many = len(f.literal), true
+	f.folded, f.many, f.matches = len(f.literal), true, true
 }
 
 // quotedParts adds the inside of double quotes or of a here-document, where a
@@ -231,7 +153,7 @@ func (f *fields) expansion(part syntax.WordPart, quoted bool) {
 			v = v.list()
 		} else if several {
 			v = v.open()
-			f.many, f.splits, f.spill = true, true, max(f.spill, v.dash)
+			f.many, f.list, f.plural, f.splits, f.spill = true, true, true, true, max(f.spill, v.dash)
 			f.insert(v, quoted)
 			*f.sum = f.sum.or(v)
 			f.sum.prefix = ""
@@ -262,7 +184,7 @@ func (w *walker) substitution(node *syntax.CmdSubst) value {
 	} else if node.Backquotes && (strings.Count(source, "`") > 2 || strings.Contains(source, `\\`)) {
 		w.opaque(source, "nests quoting inside backquotes; write it as $(...)")
 	}
-	return w.subshell(node.Stmts)
+	return w.subshell(node.Stmts).orEmpty() // any command can fail
 }
 
 // insert adds the result of an expansion.
@@ -283,9 +205,8 @@ func (f *fields) insert(v value, quoted bool) {
 	}
 	f.dynamic, f.marks = true, append(f.marks, len(f.literal))
 	f.shapeless = f.shapeless || !v.named
-	if splits && (v.split != Never || v.empty && !f.started) {
-		f.many = true
-		f.splits = f.splits || v.split != Never
+	if splits && v.split != Never {
+		f.many, f.splits, f.plural = true, true, f.plural || v.plural
 		f.spill = max(f.spill, v.split)
 		if strings.ContainsAny(v.prefix, blanks+"*?[") {
 			v.prefix = ""

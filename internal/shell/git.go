@@ -28,7 +28,10 @@ func gitOutput(git Args) value {
 	case "rev-parse":
 		// It prints back the words that it does not know.
 		args, ok := plainly("--show-toplevel --git-dir --git-common-dir --absolute-git-dir --short=? --abbrev-ref=? --symbolic-full-name --verify -q|--quiet", rest)
-		if ok && args.AfterDashes == 0 && !slices.ContainsFunc(rest, func(w Word) bool { return w.Is("--") }) {
+		if ok && len(rest) == 1 && len(args.Options) == 1 {
+			return fileName()
+		}
+		if ok && !slices.ContainsFunc(rest, func(w Word) bool { return w.Is("--") }) {
 			return names(args.Operands)
 		}
 	case "merge-base":

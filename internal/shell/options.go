@@ -99,9 +99,15 @@ func (g Grammar) Parse(words []Word) Args {
 		if !isOption && g.InOrder {
 			break
 		}
-		p.rest = p.rest[1:]
+		if p.rest = p.rest[1:]; isOption && word.plural {
+			p.doubt(word, Possibly)
+		}
 		switch {
 		case !isOption:
+			p.Operands = append(p.Operands, word)
+		case word.Prefix == "-" || word.Prefix == "--":
+			// It may turn out to be any option, or just the dashes.
+			p.doubt(word, Possibly)
 			p.Operands = append(p.Operands, word)
 		case g.SingleDash || strings.HasPrefix(word.Prefix, "--"):
 			p.long(word)
@@ -191,8 +197,8 @@ func (p *optionParser) bundle(word Word) {
 		}
 		if i+1 < len(word.Prefix) || word.Kind != Literal {
 			option.Value, option.HasValue = word.From(i+1), true
-			// With nothing attached after all, it takes the next word, even a "--".
-			if needsValue && i+1 == len(word.Prefix) && !word.Numeric && len(p.rest) > 0 && p.rest[0].Is("--") {
+			// With nothing attached after all, it takes the next word.
+			if needsValue && i+1 == len(word.Prefix) && word.Kind == Dynamic && len(p.rest) > 0 {
 				p.doubt(word, Possibly)
 			}
 		} else if needsValue {
@@ -213,12 +219,11 @@ func (p *optionParser) next() (Word, bool) {
 	}
 	word := p.rest[0]
 	p.rest = p.rest[1:]
-	if word.Many {
+	// No word, or several, would shift the meaning of those that follow.
+	if word.plural || word.Kind == Glob || word.Vanishes && len(p.rest) > 0 {
+		p.doubt(word, Possibly)
+	} else if word.Many {
 		p.doubt(word, word.Dash)
-		// It may also be no word at all, or several that start alike.
-		if strings.HasPrefix(word.Prefix, "-") || word.each.empty && len(p.rest) > 0 && strings.HasPrefix(p.rest[0].Prefix, "-") {
-			p.doubt(word, Possibly)
-		}
 	}
 	return word, true
 }

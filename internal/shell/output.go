@@ -18,6 +18,8 @@ func (w *walker) output(c *Command, name string) value {
 		return ifPlain(args, "-s -m -r -n", token())
 	case "echo":
 		return echoed(args)
+	case "cd":
+		return fileName().orEmpty()
 	case "true", ":":
 		return exactly("")
 	case "head", "tail", "sort", "uniq", "tac", "cat":
@@ -41,7 +43,14 @@ func (w *walker) output(c *Command, name string) value {
 			return args[0].value().tail()
 		}
 	case "dirname":
-		return anyOf(args).or(token()).head().list()
+		if len(args) == 1 && !args[0].Many && !mayBeOption(args[0]) {
+			return args[0].value().or(exactly(".")).head()
+		}
+		return names(args).head()
+	case "du":
+		if _, ok := plainly("-s -k -m -b", args); ok {
+			return numberAndName()
+		}
 	case "jq":
 		if len(args) > 0 && args[0].Kind == Literal && (args[0].Text == "length" || strings.HasSuffix(args[0].Text, "| length") && !strings.ContainsAny(args[0].Text, "#;")) &&
 			!slices.ContainsFunc(args, mayBeOption) {
@@ -85,7 +94,9 @@ func echoed(args []Word) value {
 	if len(args) == 1 && !args[0].Many {
 		return args[0].value()
 	}
-	return anyOf(args).list()
+	words := anyOf(args).list()
+	words.named = false
+	return words
 }
 
 // filtered covers the programs that print some of the lines of their input.
@@ -118,15 +129,19 @@ func (w *walker) wholeInput() value {
 	return lines
 }
 
+func numberAndName() value {
+	v := anything()
+	v.counted = true
+	return v
+}
+
 func counted(args []Word) value {
 	parsed, ok := plainly("-l|--lines -c|--bytes -w|--words -m|--chars -L", args)
 	switch {
 	case !ok:
 		return anything()
 	case len(parsed.Operands) > 0:
-		v := anything()
-		v.counted = true
-		return v
+		return numberAndName()
 	case len(parsed.Options) == 1:
 		return number()
 	}
@@ -166,6 +181,10 @@ func (w *walker) matched(name string, args []Word) value {
 
 // column covers the usual ways to pick the number out of what wc or grep -n prints.
 func (w *walker) column(name string, args []Word) value {
+	if name == "awk" && len(args) > 0 && args[0].Kind == Literal && strings.ReplaceAll(args[0].Text, " ", "") == "END{printNR}" &&
+		!slices.ContainsFunc(args[1:], func(file Word) bool { return !file.value().named }) {
+		return number()
+	}
 	if _, moved := w.vars.get(inputMoved); moved || w.input == nil {
 		return anything()
 	}
@@ -175,9 +194,9 @@ func (w *walker) column(name string, args []Word) value {
 	case script.Kind != Literal:
 	case w.input.numbered && Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}"),
 		w.input.counted && spelling == "awk{print$1}",
-		w.input.counted && (script.Text == "-d  -f1" || script.Text == "-d   -f1" || script.Text == "-d   -f 1") && name == "cut":
+		w.input.counted && name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text):
 		return number().list()
-	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") || spelling == "awk{print$1}"):
+	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") && !strings.ContainsAny(args[1].Text, digits) || spelling == "awk{print$1}"):
 		return *w.input
 	}
 	return anything()

@@ -29,6 +29,7 @@ func (w *walker) parameter(node *syntax.ParamExp) (v value, several bool) {
 	if node.Short {
 		return v, several
 	}
+	w.mayFail = w.mayFail || node.Excl || node.Exp != nil
 	if node.Excl {
 		if node.Names == 0 && index != "@" && index != "*" && !allNames(v) || node.Exp != nil {
 			w.opaque(w.text(node), "takes a variable's name from a value, whose subscript can run code")

@@ -146,7 +146,7 @@ func ParseWith(line string, env map[string]string) (*Script, error) {
 	vars := &variables{env: env}
 	for {
 		w := newWalker(line, vars)
-		w.stmts(file.Stmts)
+		w.lines(file)
 		if w.err != nil {
 			return nil, w.err
 		}

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"strings"
 	"testing"
 )
@@ -57,5 +58,52 @@ func TestDir(t *testing.T) {
 		if !dir.Is(want) && (want != "?" || dir.Kind != Dynamic) {
 			t.Errorf("%q ends in %+v, want %s", line, dir, want)
 		}
+	}
+}
+
+func TestRedirectsAndAssigns(t *testing.T) {
+	script := parse(t, `cd d; A=1 env B=2 x <in 2>&1 >>~/log; { read C; } >&out <<<"$((D=1))"`)
+	var got []string
+	for _, r := range script.Redirects {
+		got = append(got, r.Number+[...]string{"<", ">", "&", "<<"}[r.Access]+r.Target.Text+"@"+r.Dir.Text)
+	}
+	for _, a := range script.Assigns {
+		got = append(got, a.Name)
+	}
+	if want := `0<in@d 2&1@d 1>/home/ana/log@d 1>out@d 0<<"$((D=1))"@d A B D C`; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %q", strings.Join(got, " "), want)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	nest := func(open, inner, end string, n int) string {
+		return strings.Repeat(open, n) + inner + strings.Repeat(end, n)
+	}
+	for _, kind := range [][3]string{
+		{"( ", "x", " )"}, {"{ ", "x", "; }"}, {"x $(", "x", ")"}, {`x "$(`, "x", `)"`}, {"x <(", "x", ")"}, {"if x; then ", "x", "; fi"},
+		{"while x; do ", "x", "; done"}, {"case a in a) ", "x", ";; esac"}, {"f() { ", "x", "; }"}, {"${a:-", "x", "}"}, {"$((", "1", "))"},
+		{"env ", "x", ""}, {"eval ", "x", ""}, {"time ", "x", ""}, {"xargs ", "x", ""},
+	} {
+		if _, err := Parse(nest(kind[0], kind[1], kind[2], MaxDepth)); err != nil {
+			t.Errorf("%q nested %d deep: %v", kind[0], MaxDepth, err)
+		}
+		for _, n := range []int{MaxDepth + 1, (MaxLength - 1) / len(kind[0]+kind[2])} {
+			var limit limitError
+			if _, err := Parse(nest(kind[0], kind[1], kind[2], n)); !errors.As(err, &limit) {
+				t.Errorf("%q nested %d deep: got %v, want a refusal", kind[0], n, err)
+			}
+		}
+	}
+	for _, link := range []string{"x && ", "x | ", "x; ", "x\n"} {
+		if script, err := Parse(nest(link, "x", "", 5000)); err != nil || len(script.Commands) != 5001 {
+			t.Errorf("a chain of %q is not nesting: %v", link, err)
+		}
+	}
+	longest := "x " + strings.Repeat("a", MaxLength-2)
+	if _, err := Parse(longest); err != nil {
+		t.Error(err)
+	}
+	if _, err := Parse(longest + "a"); err == nil {
+		t.Error("a line over the limit was read")
 	}
 }

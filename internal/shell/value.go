@@ -19,6 +19,7 @@ type value struct {
 	empty   bool   // it may be ""
 	dash    Chance // it may start with a dash
 	split   Chance // Never: it has no blank or wildcard; else the chance that splitting it yields a dash
+	plural  bool   // it may be a list, and not only one name with a blank in it
 	path    bool   // a dash after a slash would be a file's odd name
 	named   bool   // it holds nothing but names of files and characters that no language takes for code
 
@@ -26,7 +27,7 @@ type value struct {
 	counted, numbered bool
 }
 
-func anything() value { return value{empty: true, dash: Possibly, split: Possibly} }
+func anything() value { return value{empty: true, dash: Possibly, split: Possibly, plural: true} }
 
 // number is an integer. Its sign is ignored: -5 is no program's writing option.
 func number() value { return value{exact: []string{"1"}, numeric: true, path: true} }
@@ -47,7 +48,7 @@ func exactly(text string) value {
 	v.path = v.dash == Never && !strings.Contains(text, "/-")
 	v.named = only(text, letters+digits+"_-./")
 	if strings.ContainsAny(text, blanks+"*?[") {
-		v.split = OddName
+		v.split, v.plural = OddName, true
 		if strings.Contains(text, " -") || strings.Contains(text, "\t-") || strings.Contains(text, "\n-") || strings.TrimRight(text, blanks) != text {
 			v.split = Possibly
 		}
@@ -79,7 +80,7 @@ func (v value) or(other value) value {
 	}
 	either := value{
 		prefix: v.prefix[:shared], empty: v.empty || other.empty, path: v.path && other.path, named: v.named && other.named,
-		dash: max(v.dash, other.dash), split: max(v.split, other.split),
+		dash: max(v.dash, other.dash), split: max(v.split, other.split), plural: v.plural || other.plural,
 	}
 	if v.exact == nil || other.exact == nil {
 		return either
@@ -93,7 +94,7 @@ func (v value) or(other value) value {
 	switch {
 	case len(either.exact) <= maxValues:
 		return either
-	case either.isNumber():
+	case either.isNumber() && either.split == Never && !either.empty:
 		return number()
 	}
 	return either.open()
@@ -106,7 +107,7 @@ func (v value) then(next value) value {
 	}
 	joined := value{
 		prefix: v.prefix, empty: v.empty && next.empty, path: v.path && next.path, named: v.named && next.named,
-		dash: v.dash, split: max(v.split, next.split),
+		dash: v.dash, split: max(v.split, next.split), plural: v.plural || next.plural,
 	}
 	if v.empty {
 		joined.dash = max(v.dash, next.dash)
@@ -135,24 +136,35 @@ func (v value) piece() value {
 		return v
 	}
 	if v.isNumber() {
-		return number()
+		return number().list()
 	}
-	return value{dash: max(v.dash, v.split), split: v.split, path: v.path && v.split != Possibly, named: v.named}
+	return value{dash: max(v.dash, v.split), split: v.split, path: v.path && v.split != Possibly, named: v.named, plural: v.plural}
 }
 
 // list returns what holds for several strings like v with blanks between them.
 func (v value) list() value {
-	v.split, v.counted, v.numbered = max(v.split, v.dash, OddName), false, false
+	v.split, v.plural, v.counted, v.numbered = max(v.split, v.dash, OddName), true, false, false
 	if v.isNumber() {
 		v.exact, v.numeric, v.prefix = number().exact, true, ""
+		if v.empty {
+			v.exact = append(v.exact, "")
+		}
 		return v
 	}
 	return v.open()
 }
 
+// field returns what holds for each word that splitting v makes.
+func (v value) field() value {
+	if v.isNumber() {
+		return number()
+	}
+	return v.piece()
+}
+
 // head returns what holds for v with its end cut off.
 func (v value) head() value {
-	return value{empty: true, dash: v.dash, split: v.split, path: v.path, named: v.named}
+	return value{empty: true, dash: v.dash, split: v.split, path: v.path, named: v.named, plural: v.plural}
 }
 
 // tail returns what holds for the part of v after one of its slashes.
@@ -160,7 +172,7 @@ func (v value) tail() value {
 	if !v.path {
 		return anything()
 	}
-	return value{empty: true, dash: max(v.dash, OddName), split: v.split, path: true, named: v.named}
+	return value{empty: true, dash: max(v.dash, OddName), split: v.split, path: true, named: v.named, plural: v.plural}
 }
 
 // isNumber reports whether arithmetic on v can evaluate nothing but digits.
@@ -169,12 +181,12 @@ func (v value) isNumber() bool {
 		if hex, ok := strings.CutPrefix(text, "0x"); ok {
 			return !only(hex, digits+"abcdefABCDEF")
 		}
-		return !only(text, digits+blanks+"+-#.")
+		return !only(strings.TrimPrefix(text, "-"), digits+blanks+"+#.") || strings.HasPrefix(text, "-") && !only(text[1:min(2, len(text))], digits) || text == "-"
 	})
 }
 
 func (v value) equal(other value) bool {
 	return slices.Equal(v.exact, other.exact) && v.numeric == other.numeric && v.prefix == other.prefix &&
 		v.empty == other.empty && v.dash == other.dash && v.split == other.split && v.path == other.path &&
-		v.named == other.named && v.counted == other.counted && v.numbered == other.numbered
+		v.named == other.named && v.plural == other.plural && v.counted == other.counted && v.numbered == other.numbered
 }

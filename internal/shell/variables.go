@@ -7,9 +7,11 @@ const maxPasses = 5
 
 // Facts about the whole line are kept like variables, under names that none has.
 const (
-	hasArrays  = "some variable is an array"
-	hasKeys    = "some array is associative"
-	inputMoved = "input may not start where a line does"
+	hasArrays    = "some variable is an array"
+	hasKeys      = "some array is associative"
+	optionsSet   = "shopt is used"
+	hasConstants = "some variable is read-only"
+	inputMoved   = "input may not start where a line does"
 )
 
 // variables holds, for each name, what is true of every value that the line
@@ -139,6 +141,15 @@ func (w *walker) positional(name string) value {
 
 // assign records that the line may give the variable a value.
 func (w *walker) assign(name string, v value, source string) Assign {
+	_, integer := w.vars.get("integer " + name)
+	if integer = integer || Among(name, "RANDOM SRANDOM OPTIND HISTCMD SECONDS LINENO BASHPID MAILCHECK"); integer && !v.isNumber() {
+		w.opaque(source, evaluatesText)
+	} else if integer {
+		v = number()
+	}
+	_, special := setByBash(name)
+	_, constants := w.vars.get(hasConstants)
+	w.mayFail = w.mayFail || special || constants
 	w.vars.add(name, v)
 	a := Assign{Name: name, Value: wordOf(v, source), Source: source}
 	w.script.Assigns = append(w.script.Assigns, a)

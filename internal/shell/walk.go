@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -15,6 +14,7 @@ type walker struct {
 	sure      map[certainty]bool
 	sureOrder []certainty
 	shells    int
+	mayFail   bool // an expansion or assignment since this was cleared can end in an error
 	depth     int
 	budget    int // bytes that expansions and nested scripts may still take
 	err       error
@@ -84,9 +84,40 @@ func (w *walker) apart(visit func()) {
 
 // subshell visits statements in a shell of their own and returns their output.
 func (w *walker) subshell(list []*syntax.Stmt) value {
-	output := anything()
+	output, mayFail := anything(), w.mayFail
 	w.apart(func() { w.nested(func() { output = w.stmts(list) }) })
+	w.mayFail = mayFail
 	return output
+}
+
+// lines visits a whole script. After some errors, such as $((1/0)), bash drops
+// the rest of the line and goes on with the next, so what a line sets is only
+// sure on later ones if nothing before it could fail.
+func (w *walker) lines(file *syntax.File) {
+	defer func(outer bool) { w.mayFail = outer }(w.mayFail)
+	w.comments(file.Last)
+	w.mayFail = false
+	sure := len(w.sureOrder)
+	for i, stmt := range file.Stmts {
+		if i > 0 && strings.Contains(w.between(file.Stmts[i-1].End(), stmt.Pos()), "\n") {
+			w.forget(sure)
+			w.mayFail = false
+		}
+		w.stmt(stmt)
+		if w.mayFail = w.mayFail || !onlySets(stmt); !w.mayFail {
+			sure = len(w.sureOrder)
+		}
+	}
+}
+
+func onlySets(stmt *syntax.Stmt) bool {
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		return len(cmd.Args) == 0
+	case *syntax.FuncDecl, *syntax.DeclClause:
+		return true
+	}
+	return false
 }
 
 // stmts visits a list and, like the other visitors, returns what it prints.
@@ -193,122 +224,4 @@ func (w *walker) command(cmd syntax.Command) value {
 		w.opaque(w.text(cmd), "is not bash")
 	}
 	return anything()
-}
-
-func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
-
-// links flattens a chain of pipes, or of && and ||, whose length is no nesting.
-func (w *walker) links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
-	chain := []*syntax.BinaryCmd{last}
-	for {
-		left := chain[len(chain)-1].X
-		link, ok := left.Cmd.(*syntax.BinaryCmd)
-		if !ok || isPipe(link.Op) != isPipe(last.Op) || len(left.Redirs) > 0 {
-			slices.Reverse(chain)
-			return chain
-		}
-		w.comments(left.Comments)
-		chain = append(chain, link)
-	}
-}
-
-func (w *walker) pipeline(cmd *syntax.BinaryCmd) (output value) {
-	chain := w.links(cmd)
-	w.apart(func() { output = w.stmt(chain[0].X) })
-	for _, link := range chain {
-		input := output
-		if link.Op == syntax.PipeAll {
-			input = anything()
-		}
-		w.apart(func() {
-			w.input, w.stdin = &input, nil
-			output = w.stmt(link.Y)
-		})
-	}
-	return output
-}
-
-func (w *walker) andOr(cmd *syntax.BinaryCmd) value {
-	chain := w.links(cmd)
-	output := w.stmt(chain[0].X)
-	sure := len(w.sureOrder)
-	for _, link := range chain {
-		if link.Op == syntax.OrStmt {
-			w.forget(sure)
-		}
-		output = output.or(w.stmt(link.Y)).list()
-		if link.Op == syntax.OrStmt {
-			w.forget(sure)
-		}
-	}
-	w.forget(sure)
-	return output
-}
-
-func (w *walker) loopHead(cmd *syntax.ForClause) {
-	switch loop := cmd.Loop.(type) {
-	case *syntax.CStyleLoop:
-		w.arithmetic(loop.Init)
-		w.arithmetic(loop.Cond)
-		w.arithmetic(loop.Post)
-	case *syntax.WordIter:
-		item := w.positional("@")
-		if loop.InPos.IsValid() {
-			item = anyOf(w.words(loop.Items))
-		}
-		if cmd.Select {
-			item = item.orEmpty()
-		}
-		w.assign(loop.Name.Value, item, "for "+w.text(loop))
-		w.makeSure(loop.Name.Value)
-	}
-}
-
-// anyOf returns what holds for each argument that the words become.
-func anyOf(words []Word) value {
-	if len(words) == 0 {
-		return exactly("")
-	}
-	v := words[0].value()
-	for _, word := range words[1:] {
-		v = v.or(word.value())
-	}
-	return v
-}
-
-func (w *walker) caseClause(cmd *syntax.CaseClause) {
-	w.single(cmd.Word)
-	for _, item := range cmd.Items {
-		w.branch(func() {
-			for _, pattern := range item.Patterns {
-				w.single(pattern)
-			}
-			w.stmts(item.Stmts)
-		})
-	}
-}
-
-func (w *walker) function(cmd *syntax.FuncDecl) {
-	if cmd.Name == nil {
-		w.opaque(w.text(cmd), "is not bash")
-		return
-	}
-	name := cmd.Name.Value
-	w.script.Functions = append(w.script.Functions, name)
-	w.vars.add(name+"()", anything())
-	w.apart(func() {
-		process := w.process
-		w.newShell()
-		w.process = process
-		unknown := anything()
-		w.input, w.stdin = &unknown, nil
-		w.stmt(cmd.Body)
-	})
-	w.makeSure(name + "()")
-}
-
-// newShell starts a scope in which nothing is sure to be set.
-func (w *walker) newShell() {
-	w.shells++
-	w.shell, w.process, w.params = w.shells, w.shells, nil
 }

@@ -34,11 +34,13 @@ type Word struct {
 	Source string
 	// Many is set when it may become no argument, or several.
 	Many bool
+	// Vanishes is set when it may become no argument.
+	Vanishes bool
 	// Dash is the chance that it yields an argument starting with a dash that
 	// Prefix does not show.
 	Dash Chance
 	// Values lists all that a Dynamic word can be, where that is known: the
-	// variable of "for x in a b" has two.
+	// variable of "for x in a b" has two. If it Vanishes, "" stands for no word.
 	Values []string
 	// Numeric is set when a 1 in Values may stand for any number.
 	Numeric bool
@@ -49,6 +51,7 @@ type Word struct {
 	Pipe bool
 
 	each   value   // what holds for each argument that it becomes
+	plural bool    // it may become several even if no file's name has a blank
 	pasted *pasted // set when find or xargs fills in a part of it
 }
 
@@ -108,7 +111,7 @@ func wordOf(v value, source string) Word {
 // wordsOf returns a word that becomes any number of arguments like v.
 func wordsOf(v value, source string) Word {
 	word := wordOf(v.open(), source)
-	word.Many = true
+	word.Many, word.Vanishes, word.plural = true, true, true
 	return word
 }
 
