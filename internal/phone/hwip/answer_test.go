@@ -138,6 +138,7 @@ func FuzzEnvelope(f *testing.F) {
 	sealed := hwiptest.NewDevice("dev_phone", "ios").Seal(plaintext, hwiptest.Device{ID: me.id, PublicKey: me.publicKey})
 	f.Add(uint8(0), uint16(0), uint8(0), "")
 	f.Add(uint8(1), uint16(20), uint8(1), "A")
+	f.Add(uint8(1), uint16(36), uint8(8), "AAAAAAAA") // a point that is not on the curve
 	f.Add(uint8(2), uint16(40), uint8(9), `","keyIv":"`)
 	f.Fuzz(func(t *testing.T, part uint8, at uint16, drop uint8, insert string) {
 		parts := []string{sealed.Body, sealed.SenderPublicKey, sealed.DeviceKeyMap[me.id]}

@@ -73,10 +73,10 @@ func parseKeys(data []byte) (identity, bool) {
 	if json.Unmarshal(data, &file) != nil {
 		return identity{}, false
 	}
-	parsed, _ := x509.ParsePKCS8PrivateKey(file.PrivateKey)
+	parsed, privateErr := x509.ParsePKCS8PrivateKey(file.PrivateKey)
 	key, ok := parsed.(*ecdsa.PrivateKey)
 	public, err := parsePublicKey(file.PublicKey)
-	if !ok || err != nil {
+	if !ok || err != nil || privateErr != nil {
 		return identity{}, false
 	}
 	private, err := key.ECDH()

@@ -1,6 +1,7 @@
 package hwip
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -39,9 +40,11 @@ func TestBadKeyFileIsRefusedAndKept(t *testing.T) {
 	same(t, "error", err, nil)
 	var mismatched keyFile
 	same(t, "error", json.Unmarshal([]byte(testenv.Read(t, keysPath())), &mismatched), nil)
+	broken := keyFile{mismatched.PublicKey, bytes.Clone(mismatched.PrivateKey)}
+	broken.PrivateKey[33]++ // inside the wrapping, which still parses
 	mismatched.PublicKey = hwiptest.NewDevice("", "").PublicKey
 
-	for _, content := range []string{"", "{}", `{"publicKey":"AAAA","privateKey":"AAAA"}`, string(wire.JSON(mismatched))} {
+	for _, content := range []string{"", "{}", `{"publicKey":"AAAA","privateKey":"AAAA"}`, string(wire.JSON(mismatched)), string(wire.JSON(broken))} {
 		testenv.Write(t, keysPath(), content)
 		_, err := loadIdentity()
 		says(t, err, "no P-256 key pair")

@@ -92,7 +92,10 @@ func parsePublicKey(encoded string) (*ecdh.PublicKey, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, _ := x509.ParsePKIXPublicKey(der)
+	parsed, err := x509.ParsePKIXPublicKey(der)
+	if err != nil {
+		return nil, err
+	}
 	if key, ok := parsed.(*ecdsa.PublicKey); ok {
 		if public, err := key.ECDH(); err == nil && public.Curve() == ecdh.P256() {
 			return public, nil

@@ -77,8 +77,20 @@ func final(err error) bool {
 	return ok && (!wire.Transient(r.Status) || r.Code == codeDailyQuota || r.Code == codeFailedLogins)
 }
 
-// request returns a successful response, whose body the caller closes.
+// request returns a successful reply.
+//
+// The server keeps one current account per address, so it may deny a good token
+// while the phone, on the same network, is making a request too. A denial is no
+// failed login, which makes one more try safe.
 func (c *Channel) request(ctx context.Context, method, path string, body []byte) (*wire.Reply, error) {
+	reply, err := c.requestOnce(ctx, method, path, body)
+	if status(err) == http.StatusForbidden && c.Token != "" && wire.Pause(ctx, c.pace.retry/4) {
+		return c.requestOnce(ctx, method, path, body)
+	}
+	return reply, err
+}
+
+func (c *Channel) requestOnce(ctx context.Context, method, path string, body []byte) (*wire.Reply, error) {
 	req, err := http.NewRequestWithContext(ctx, method, c.Server+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err

@@ -211,8 +211,9 @@ func TestLockedServer(t *testing.T) {
 	c := server.as(server.runner)
 
 	t.Run("a tap needs no token", func(t *testing.T) {
+		question := server.subscribe(t)
 		ends := phonetest.Expect(t, c, phonetest.Push())
-		asked := server.question(t)
+		asked := question()
 		if strings.Contains(asked.Raw, "tk_") || strings.Contains(asked.Raw, "headers") {
 			t.Errorf("the question carries credentials: %s", asked.Raw)
 		}
@@ -221,8 +222,9 @@ func TestLockedServer(t *testing.T) {
 		ends(phone.Tapped, "push")
 	})
 	t.Run("words need the phone's account", func(t *testing.T) {
+		question := server.subscribe(t)
 		ends := phonetest.Expect(t, c, choices(1))
-		server.question(t)
+		question()
 		if _, err := server.as(server.person).call(t.Context(), http.MethodPost, "/"+c.SayTopic, []byte("later")); err != nil {
 			t.Fatal(err)
 		}
@@ -234,6 +236,14 @@ func TestLockedServer(t *testing.T) {
 		contains(t, phonetest.Expect(t, c, phonetest.Push())(phone.Outage, "").Reason, "token")
 		contains(t, fmt.Sprint(c.Notify(t.Context(), phone.Notice{})), "token")
 		contains(t, fmt.Sprint(c.Listen(t.Context(), nil)), "token")
+		equal(t, "requests", l.count(""), 3)
+	})
+	t.Run("a denial is tried once more, and only with a token", func(t *testing.T) {
+		c, l := throughLine(t, server.Phone, phone.Run{})
+		contains(t, fmt.Sprint(c.Notify(t.Context(), phone.Notice{})), "denies")
+		equal(t, "requests without a token", l.count(""), 1)
+		c.Token = server.person
+		contains(t, fmt.Sprint(c.Notify(t.Context(), phone.Notice{})), "denies")
 		equal(t, "requests", l.count(""), 3)
 	})
 	t.Run("check says who can forge", func(t *testing.T) {

@@ -1,6 +1,7 @@
 package ntfy
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"log"
@@ -175,13 +176,25 @@ func (l locked) as(token string) *Channel {
 	return c
 }
 
-// question waits for the latest message to be one with buttons, as the phone's account sees it.
-func (l locked) question(t *testing.T) (found gjson.Result) {
+// subscribe returns a wait for the next question, as the phone's account sees it.
+// It streams, since polling would race with the channel for the address's account.
+func (l locked) subscribe(t *testing.T) func() gjson.Result {
 	t.Helper()
-	harness.Eventually(t, "a question", func() bool {
-		body, err := l.as(l.person).call(t.Context(), http.MethodGet, "/"+topic+"/json?poll=1&since=latest", nil)
-		found = gjson.ParseBytes(body)
-		return err == nil && found.Get("actions").Exists()
-	})
-	return found
+	reply, err := l.as(l.person).request(t.Context(), http.MethodGet, "/"+topic+"/json", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	limit := time.AfterFunc(time.Minute, func() { _ = reply.Close() })
+	t.Cleanup(func() { limit.Stop() })
+	lines := bufio.NewScanner(reply)
+	return func() gjson.Result {
+		t.Helper()
+		for lines.Scan() {
+			if message := gjson.Parse(lines.Text()); message.Get("actions").Exists() {
+				return message
+			}
+		}
+		t.Fatal("no question reached the phone")
+		return gjson.Result{}
+	}
 }
