@@ -42,7 +42,7 @@ func (f *file) split() {
 		f.noteMisplacedHeader()
 		return
 	}
-	before := f.content[:strings.Index(f.content, fence)]
+	before, _, _ := strings.Cut(f.content, fence)
 	first := strings.Count(before, "\n") + 1
 	margin := strings.Trim(before[strings.LastIndexByte(before, '\n')+1:], "\ufeff")
 	var lines []string

@@ -35,8 +35,8 @@ func parse(path string, source agent.Source, content string) *file {
 	f := &file{content: content, Definition: agent.Definition{
 		File: path, Source: source, Name: stem, Stem: stem, Limits: []agent.Limits{{Source: source}},
 	}}
-	if at := strings.IndexByte(content, 0); at >= 0 {
-		f.fail(strings.Count(content[:at], "\n")+1, "is not text; save it as UTF-8")
+	if before, _, found := strings.Cut(content, "\x00"); found {
+		f.fail(strings.Count(before, "\n")+1, "is not text; save it as UTF-8")
 		return f
 	}
 	if strings.TrimSpace(content) == "" {

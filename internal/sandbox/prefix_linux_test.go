@@ -66,7 +66,8 @@ func TestPrefix(t *testing.T) {
 	for _, through := range []string{"no prefix", "the user's prefix", "an inherited prefix"} {
 		t.Run(through, func(t *testing.T) {
 			prefix, cwdFile := prefixWorld(t)
-			if through == "the user's prefix" {
+			switch through {
+			case "the user's prefix":
 				own := filepath.Join(testenv.Dir(t), "my prefix")
 				if err := os.WriteFile(own, []byte("echo call >>"+own[:len(own)-7]+".log; exec bash -c \"$1\"\n"), 0o700); err != nil {
 					t.Fatal(err)
@@ -77,7 +78,7 @@ func TestPrefix(t *testing.T) {
 						t.Errorf("it saw %q", log)
 					}
 				}()
-			} else if through == "an inherited prefix" {
+			case "an inherited prefix":
 				t.Setenv(sandbox.UserPrefixVariable, prefix)
 			}
 
