@@ -5,7 +5,7 @@ FETCH   := go run ./e2e/cmd/fetch
 GOTEST  := MARCHAS_TEST_STRICT=1 go test -race -count=1 -timeout 45m
 FUZZTIME ?= 1m
 
-.PHONY: build install uninstall dist demo test unit e2e lint cross tools bench fuzz clean help
+.PHONY: build install uninstall dist demo test unit e2e lint cross tools bench picture fuzz clean help
 .NOTPARALLEL:
 
 build: ## build the three binaries into bin/
@@ -48,6 +48,10 @@ tools: ## fetch the pinned programs into the cache
 bench: ## measure the hook; run it on a quiet machine
 	@$(FETCH) node claude pi >/dev/null
 	@go run ./e2e/cmd/bench $(BENCHFLAGS)
+
+picture: ## take the README's picture from the real Claude Code
+	@$(FETCH) claude tmux >/dev/null
+	go run ./e2e/cmd/picture docs/shift.svg
 
 fuzz: ## run each fuzz target for FUZZTIME
 	@set -e; for package in $$(go list ./internal/...); do \

@@ -3,6 +3,7 @@ package harness
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -56,6 +57,11 @@ func (term *Terminal) History() string { return term.tmux("capture-pane", "-p", 
 
 // Colours returns the visible text with its colour escapes.
 func (term *Terminal) Colours() string { return term.tmux("capture-pane", "-p", "-e") }
+
+// Resize changes the size of the window.
+func (term *Terminal) Resize(columns, rows int) {
+	term.tmux("resize-window", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows))
+}
 
 // Type types text, and does not press Enter.
 func (term *Terminal) Type(text string) {
