@@ -1,5 +1,140 @@
-import type { On } from "claude-code";
+// The autonomous run: its command, its tools and its watcher. Its guards and its Stop are command hooks.
+import type { EngineInterface, On, RenderElement } from "claude-code";
+import { RUN_ARGUMENTS, RUN_COMMAND, RUN_TIMEOUT, type RunAnswer, type RunTool, type RunView, viewReader } from "../run.ts";
+import { deliver, known, notify, send } from "./binary.ts";
+import { reply } from "./commands.ts";
+
+const TOOL_PREFIX = "mcp__marchas__";
+
+interface Attached {
+  session: string;
+  band: string[];
+  drops: (() => unknown)[];
+}
+
+let attached: Attached | undefined;
+let turnId: string | undefined;
+
+/** Offers the tools and starts the watcher, unless this session has them. */
+async function attach($: EngineInterface): Promise<void> {
+  const session = await $.session.id();
+  if (attached?.session === session) return;
+  await detach($);
+  const run: Attached = (attached = { session, band: [], drops: [] });
+  const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
+  for (const tool of tools) run.drops.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
+  void watch($, run);
+}
+
+async function detach($: EngineInterface): Promise<void> {
+  const drops = attached?.drops ?? [];
+  attached = undefined;
+  for (const drop of drops) await drop();
+  $.ui.invalidate("ui.render");
+}
+
+async function watch($: EngineInterface, run: Attached): Promise<void> {
+  while (attached === run) {
+    const read = viewReader();
+    try {
+      const watcher = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "watch", run.session] });
+      run.drops.push(() => void watcher.return({ code: null, signal: null }));
+      for await (const { stream, text } of watcher) {
+        if (attached !== run) return;
+        if (stream === "stdout") for (const view of read(text)) await apply($, run, view);
+      }
+    } catch {
+      // It is started again; the guards hold without it.
+    }
+    await $.clock.sleep(2000);
+  }
+}
+
+async function apply($: EngineInterface, run: Attached, view: RunView): Promise<void> {
+  if (view.show) show($, view.show);
+  if (view.band) {
+    run.band = view.band;
+    $.ui.invalidate("ui.render");
+  }
+  wake($, view.wake);
+  if (view.halt && turnId !== undefined) await $.turn.abort({ turnId }).catch(() => undefined); // it has just ended
+  if (view.over) await detach($);
+}
+
+function wake($: EngineInterface, text: string | undefined): void {
+  if (text && turnId === undefined) $.prompt.submit({ text }).catch(() => undefined); // the watcher tries again
+}
+
+/** The terminal draws only the first 2000 characters of a notice. */
+function show($: EngineInterface, text: string): void {
+  for (const part of text.match(/[^]{1,1900}(?:\n|$)|[^]{1,1900}/g) ?? []) notify($, part.trimEnd());
+}
+
+async function rejoin($: EngineInterface, rewound: boolean): Promise<void> {
+  const answer: RunAnswer | undefined = await send($, "Rejoin");
+  await (answer?.run ? attach($) : detach($));
+  // In the other cases the SessionStart hook tells the model.
+  const brief = answer?.hookSpecificOutput?.additionalContext;
+  if (rewound && brief) await deliver($, { context: [brief] });
+}
 
 export function registerAuto(on: On): void {
-  void on;
+  // A module may hook an event twice only with a matcher, so these have an empty one.
+  on("session.start", {}, async ($, e, next) => {
+    await $.command.register({ ...RUN_COMMAND, argumentHint: RUN_ARGUMENTS, immediate: true });
+    await rejoin($, false);
+    return next(e);
+  });
+  on("session.load", {}, async ($, e, next) => {
+    const before = await $.session.id();
+    const result = await next(e);
+    await rejoin($, result.id === before);
+    return result;
+  });
+
+  on("command.run", { command: "hwip-auto" }, async ($, e) => {
+    const answer: RunAnswer | undefined = await send($, "Command", { command: e.command, args: e.args, origin: e.origin.kind }, RUN_TIMEOUT);
+    if (answer?.wake) await detach($); // the watcher of a run that has just ended may not have said so yet
+    if (answer?.run) await attach($);
+    await deliver($, answer);
+    // The host refuses a prompt from inside a command's hook.
+    $.clock.after(0, () => {
+      wake($, answer?.wake);
+    });
+    return reply($, answer ? answer.text : known.failure);
+  });
+
+  on("tool.run", { tool: /^mcp__marchas__hwip_/ }, async ($, e) => {
+    const input = JSON.stringify({ session_id: await $.session.id(), cwd: await $.session.cwd(), input: e });
+    const child = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "tool", e.tool.slice(TOOL_PREFIX.length)], input });
+    const output = { stdout: "", stderr: "" };
+    for await (const { stream, text } of child) output[stream] += text;
+    return (await child.result).code === 0 ? { result: output.stdout } : { deny: output.stdout || output.stderr || "hwip-auto was killed" };
+  });
+
+  // A line typed during a turn reaches the command hook only after the running tool, which may be waiting for it.
+  on("prompt.submit", async ($, e, next) => {
+    if (!attached || e.command || e.turnId === undefined) return next(e);
+    const answer = await send($, "Typed", { prompt: e.text, origin: e.origin.kind });
+    return answer?.decision === "block" ? { drop: answer.reason ?? "" } : next(e);
+  });
+
+  on("turn.start", {}, (_, e, next) => {
+    if (e.agentId === undefined) turnId = e.turnId;
+    return next(e);
+  });
+  on("turn.complete", {}, async ($, e, next) => {
+    if (e.agentId !== undefined) return next(e);
+    turnId = undefined;
+    if (attached && e.reason === "answer") await send($, "TurnOver", {}, RUN_TIMEOUT);
+    if (attached && e.reason === "refusal") await send($, "StopFailure", { error: "the model refused", error_details: e.refusal.explanation });
+    return next(e);
+  });
+
+  on("ui.render", { component: "AbovePrompt" }, async ($, e, next) => {
+    if (!attached?.band.length) return next(e);
+    const { Box, Text } = $.ui.resolve(e);
+    const lines = attached.band.map((line, i) => h(Text, { color: i === 0 ? "success" : "warning" }, line));
+    return h(Box, { flexDirection: "column" }, ...lines, await next(e)) as RenderElement;
+  });
 }

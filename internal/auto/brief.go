@@ -15,6 +15,8 @@ func Tools() []string {
 	return []string{"hwip_start", "hwip_unit", "hwip_commit", "hwip_ask", "hwip_notify", "hwip_finish"}
 }
 
+const stillOn = Mark + " The run is still on. "
+
 const startFirst = "the run has not started: read what you need, change nothing, and call hwip_start with a short plan"
 
 const rules = `You work alone until the deadline; the person is away and steers from their phone.
@@ -97,7 +99,7 @@ func (r *Run) Next(now time.Time) string {
 
 // Nudge sends the model back to work, with any steering it has not read.
 func (r *Run) Nudge(now time.Time) string {
-	return strings.TrimSpace(Mark + " The run is still on. " + r.Next(now) + "\n" + r.TakeSteering(""))
+	return strings.TrimSpace(stillOn + r.Next(now) + "\n" + r.TakeSteering(""))
 }
 
 // PermissionWarning tells the person that the host's permission mode will

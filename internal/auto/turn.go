@@ -14,7 +14,9 @@ const (
 
 	// backgroundWait is how long a turn may rest on background work, which may be a server that never ends.
 	backgroundWait = 5 * time.Minute
-	maxRetryWait   = 15 * time.Minute
+	// wakeRetry is how long a wake may go unheeded before it is repeated.
+	wakeRetry    = 20 * time.Second
+	maxRetryWait = 15 * time.Minute
 )
 
 // TurnEnd is what becomes of a turn that the model wants to end.
@@ -75,6 +77,12 @@ func (r *Run) FailTurn(now time.Time, words string) bool {
 // WakeDue reports whether an idle model should be given a turn now.
 func (r *Run) WakeDue(now time.Time) bool {
 	return !r.WakeAt.IsZero() && !r.Paused && !r.Away && !now.Before(r.WakeAt)
+}
+
+// Wake returns the prompt for an idle model. It is due again unless the model becomes [Run.Active].
+func (r *Run) Wake(now time.Time) string {
+	r.WakeAt = now.Add(wakeRetry)
+	return stillOn + r.Next(now)
 }
 
 // Pause holds the run until the person speaks again.

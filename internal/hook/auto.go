@@ -17,6 +17,8 @@ import (
 const (
 	// typedEvent is a line just entered, which the host holds back until the running tool has returned.
 	typedEvent = "Typed"
+	// turnOverEvent is the end of a turn, whether or not Stop was asked about it.
+	turnOverEvent = "TurnOver"
 	// rejoinEvent asks whether the session that was just loaded has a run.
 	rejoinEvent = "Rejoin"
 )
@@ -41,7 +43,7 @@ func autoPart(c *call) {
 		decide = c.failTurn
 	case event.UserPromptSubmit, typedEvent:
 		decide = c.steerRun
-	case event.Interrupt:
+	case event.Interrupt, turnOverEvent:
 		decide = c.pauseRun
 	case event.SessionStart, rejoinEvent:
 		decide = c.rejoinRun
@@ -195,8 +197,10 @@ func (c *call) steerRun(run *auto.Run) {
 	}
 }
 
+// pauseRun answers Escape. Pressed at a permission prompt, it shows only as a turn that ended unasked.
 func (c *call) pauseRun(run *auto.Run) {
 	switch {
+	case c.ev.AgentID != "", c.ev.Name == turnOverEvent && !run.WakeAt.IsZero():
 	case !run.Timed(): // it has wrapped up, so there is nothing to come back to
 		c.endTurn(run)
 	case !run.Paused && c.changeRun((*auto.Run).Pause):

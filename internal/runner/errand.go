@@ -41,15 +41,15 @@ func (r *Runner) Errand(ctx context.Context, e auto.Errand) (out auto.Outcome, e
 	return out, err
 }
 
-// ended wraps up, and gives the person the report unless the watcher will.
+// ended wraps up, and gives the person the report, through the watcher if there is one.
 func (r *Runner) ended(ctx context.Context, how ending) (auto.Outcome, error) {
-	watched := ledger.Watching(r.Session)
+	how.tell = ledger.Watching(r.Session)
 	report, err := r.wrapUp(ctx, how)
 	if errors.Is(err, errBusy) {
 		return auto.Outcome{}, nil
 	}
-	if report == "" || how.halt && watched {
-		return auto.Outcome{}, err
+	if lines := strings.Split(report, "\n"); how.tell && len(lines) > 1 {
+		report = "hwip-auto: " + lines[1] // why it ended; a host that leaves now shows at least that
 	}
 	return auto.Outcome{Person: report}, err
 }

@@ -149,6 +149,7 @@ type ending struct {
 	reason   string // unless the run has one already
 	handsOff bool   // leave the tree as it is, whatever the run says
 	halt     bool   // a turn may be running, which the watcher must end
+	tell     bool   // the watcher shows the report, as it does after a halt
 	when     func(run *auto.Run, now time.Time) bool
 }
 
@@ -189,7 +190,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	r.disarm(ctx)
 	run, err = r.change(func(run *auto.Run, now time.Time) {
 		run.End(now, "")
-		if run.Halt = how.halt; how.halt {
+		if run.Halt = how.halt; how.halt || how.tell && !announced {
 			run.Tell(run.Report(now, false))
 		}
 	})

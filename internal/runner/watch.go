@@ -90,8 +90,7 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 			}
 			run.Notices = nil
 			if run.WakeDue(now) && !run.Overdue(now) {
-				run.WakeAt = time.Time{}
-				views = append(views, View{Wake: auto.Mark + " The run is still on. " + run.Next(now)})
+				views = append(views, View{Wake: run.Wake(now)})
 			}
 		})
 		if err == nil { // else they are still in the ledger
