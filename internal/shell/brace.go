@@ -89,8 +89,9 @@ func (w *walker) expandBraces(text string) ([]string, bool) {
 		}
 		if len(items) == 1 {
 			// After {a} or {}, bash goes on looking for a comma and another brace.
+			_, later := braceItems(text, end)
 			var ok bool
-			if items, ok = sequence(items[0]); !ok || items == nil && strings.Count(text[end:], "}") > strings.Count(text[end:], "{")+1 {
+			if items, ok = sequence(items[0]); !ok || items == nil && later < len(text) || !w.spend(len(text)/8) {
 				return nil, false
 			}
 			if items == nil {

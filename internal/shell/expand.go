@@ -17,6 +17,9 @@ func (w *walker) words(nodes []*syntax.Word) []Word {
 // expand appends the words that node becomes as a command's argument.
 func (w *walker) expand(words []Word, node *syntax.Word) []Word {
 	source := w.text(node)
+	if text := node.Lit(); text != "" && !strings.ContainsAny(text, `\*?[{~`+returnStandIn) && w.hole == nil {
+		return append(words, Word{Text: text, Prefix: text, Source: source})
+	}
 	if process, ok := node.Parts[0].(*syntax.ProcSubst); ok && len(node.Parts) == 1 {
 		w.processSubstitution(process)
 		return append(words, pipeWord(source))

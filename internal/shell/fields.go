@@ -65,7 +65,7 @@ func (f *fields) end() {
 		word.Dash = max(word.Dash, f.spill)
 		word.Vanishes, word.plural = f.mayMatchNothing(), f.plural || pasted && v.split == Possibly
 		if f.splits {
-			word.each = v.field()
+			word.each = new(v.field())
 		}
 		if !f.dynamic && !pasted {
 			word.Kind, word.Text = Glob, string(f.literal)

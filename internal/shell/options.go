@@ -26,7 +26,7 @@ type Grammar struct {
 
 // Args are a command's arguments, read by a [Grammar].
 type Args struct {
-	// Options has every reading of an ambiguous abbreviation.
+	// Options has every reading of an ambiguous abbreviation, and -vv as one -v.
 	Options []Option
 	// Operands includes the words only known at run time that may be options.
 	Operands []Word
@@ -126,11 +126,8 @@ func (g Grammar) Parse(words []Word) Args {
 type optionParser struct {
 	Grammar
 	Args
-	rest      []Word
-	spellings []spelling
+	rest []Word
 }
-
-type spelling struct{ name, entry string }
 
 func (p *optionParser) doubt(word Word, chance Chance) {
 	if chance != Never {
@@ -140,21 +137,33 @@ func (p *optionParser) doubt(word Word, chance Chance) {
 
 // entries returns the entry spelled name or else, for a long option, those
 // that name abbreviates.
-func (p *optionParser) entries(name string) (entries []string, exact bool) {
-	if p.spellings == nil {
-		for entry := range strings.FieldsSeq(p.Grammar.Options) {
-			for name := range strings.SplitSeq(strings.TrimRight(entry, "=?"), "|") {
-				p.spellings = append(p.spellings, spelling{name, entry})
-			}
-		}
+func (g Grammar) entries(name string) (entries []string, exact bool) {
+	if strings.ContainsAny(name, " |=") {
+		return []string{""}, false
 	}
-	abbreviates := !p.Exact && len(name) > 2
-	for _, s := range p.spellings {
-		if s.name == name || p.SingleDash && strings.TrimLeft(s.name, "-") == strings.TrimLeft(name, "-") {
-			return []string{s.entry}, true
+	if g.SingleDash {
+		name = "-" + strings.TrimLeft(name, "-")
+	}
+	list := g.Options
+	for from := 0; ; from++ {
+		at := strings.Index(list[from:], name)
+		if at < 0 {
+			break
 		}
-		if abbreviates && strings.HasPrefix(s.name, name) && !slices.Contains(entries, s.entry) {
-			entries = append(entries, s.entry)
+		from += at
+		before := list[:from]
+		if g.SingleDash {
+			before = strings.TrimSuffix(before, "-")
+		}
+		if before != "" && !strings.ContainsAny(before[len(before)-1:], " |") {
+			continue
+		}
+		entry, _, _ := strings.Cut(list[strings.LastIndexByte(before, ' ')+1:], " ")
+		if after := list[from+len(name):]; after == "" || strings.ContainsAny(after[:1], " |=") {
+			return []string{entry}, true
+		}
+		if !g.Exact && len(name) > 2 && !slices.Contains(entries, entry) {
+			entries = append(entries, entry)
 		}
 	}
 	if entries == nil {
@@ -186,7 +195,12 @@ func (p *optionParser) long(word Word) {
 }
 
 func (p *optionParser) bundle(word Word) {
+	var seen [256]bool
 	for i := 1; i < len(word.Prefix); i++ {
+		if seen[word.Prefix[i]] {
+			continue
+		}
+		seen[word.Prefix[i]] = true
 		option := Option{Name: "-" + word.Prefix[i:i+1]}
 		entries, _ := p.entries(option.Name)
 		option.Entry = entries[0]

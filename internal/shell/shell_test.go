@@ -87,12 +87,15 @@ func TestLimits(t *testing.T) {
 		if _, err := Parse(nest(kind[0], kind[1], kind[2], MaxDepth)); err != nil {
 			t.Errorf("%q nested %d deep: %v", kind[0], MaxDepth, err)
 		}
-		for _, n := range []int{MaxDepth + 1, (MaxLength - 1) / len(kind[0]+kind[2])} {
+		for _, n := range []int{MaxDepth + 1, 20 * MaxDepth} {
 			var limit limitError
 			if _, err := Parse(nest(kind[0], kind[1], kind[2], n)); !errors.As(err, &limit) {
 				t.Errorf("%q nested %d deep: got %v, want a refusal", kind[0], n, err)
 			}
 		}
+	}
+	if _, err := Parse(strings.Repeat("(", MaxLength)); !errors.Is(err, errTooDeep) {
+		t.Errorf("the parser is not stopped on its way down: %v", err)
 	}
 	for _, link := range []string{"x && ", "x | ", "x; ", "x\n"} {
 		if script, err := Parse(nest(link, "x", "", 5000)); err != nil || len(script.Commands) != 5001 {

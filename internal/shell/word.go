@@ -3,7 +3,7 @@ package shell
 import "strings"
 
 // Kind says how much is known of a word before the line runs.
-type Kind int
+type Kind uint8
 
 // The kinds of word.
 const (
@@ -13,7 +13,7 @@ const (
 )
 
 // Chance says whether something can happen at run time.
-type Chance int
+type Chance uint8
 
 // The chances, in rising order.
 const (
@@ -50,7 +50,7 @@ type Word struct {
 	// Pipe is set for a process substitution.
 	Pipe bool
 
-	each   value   // what holds for each argument that it becomes
+	each   *value  // what holds for each argument that it becomes
 	plural bool    // it may become several even if no file's name has a blank
 	pasted *pasted // set when find or xargs fills in a part of it
 }
@@ -76,7 +76,7 @@ func (w Word) String() string {
 
 // From returns the word without the first n bytes of its Prefix.
 func (w Word) From(n int) Word {
-	rest := Word{Kind: w.Kind, Text: w.Text, Prefix: w.Prefix[n:], Source: w.Source, Many: w.Many, Dash: w.Dash, Numeric: w.Numeric, each: anything()}
+	rest := Word{Kind: w.Kind, Text: w.Text, Prefix: w.Prefix[n:], Source: w.Source, Many: w.Many, Dash: w.Dash, Numeric: w.Numeric}
 	if w.Kind != Dynamic {
 		rest.Text = w.Text[n:]
 	}
@@ -90,10 +90,13 @@ func (w Word) From(n int) Word {
 }
 
 func (w Word) value() value {
-	if w.Kind == Literal {
+	switch {
+	case w.Kind == Literal:
 		return exactly(w.Text)
+	case w.each == nil:
+		return anything()
 	}
-	return w.each
+	return *w.each
 }
 
 // wordOf returns the single argument that holds v.
@@ -101,7 +104,7 @@ func wordOf(v value, source string) Word {
 	if text, ok := v.only(); ok {
 		return Word{Text: text, Prefix: text, Source: source}
 	}
-	word := Word{Kind: Dynamic, Text: source, Prefix: v.prefix, Source: source, Values: v.exact, Numeric: v.numeric, each: v}
+	word := Word{Kind: Dynamic, Text: source, Prefix: v.prefix, Source: source, Values: v.exact, Numeric: v.numeric, each: new(v)}
 	if v.prefix == "" {
 		word.Dash = v.dash
 	}

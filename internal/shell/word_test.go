@@ -82,12 +82,12 @@ func TestLiteralWordsAgreeWithBash(t *testing.T) {
 }
 
 func FuzzQuote(f *testing.F) {
-	for _, text := range []string{"", "a b", "it's", "$(x)", "~", "a=b", "{a,b}", "\r\n", "\\"} {
+	for _, text := range []string{"", "a b", "it's", "$(x)", "~", "a=b", "{a,b}", "\r\n", "\\", "a\\\nb"} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		script, err := Parse("x " + Quote(text))
-		if err != nil || strings.Contains(text, "\\\n") {
+		if err != nil {
 			return // control characters and invalid UTF-8 are refused
 		}
 		if args := script.Commands[0].Args(); len(args) != 1 || !args[0].Is(text) {

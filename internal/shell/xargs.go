@@ -51,7 +51,7 @@ func (w *walker) paste(words []Word, mark string, v value, many bool) []Word {
 		case word.Kind != Literal:
 			// What it expands to may hold the mark too.
 			before, _, _ := strings.Cut(word.Prefix, mark[:1])
-			each := word.each.open()
+			each := word.value().open()
 			each.prefix = before
 			if before == "" && (word.Values == nil || slices.ContainsFunc(word.Values, func(text string) bool { return strings.HasPrefix(text, mark[:1]) })) {
 				each.dash = max(each.dash, v.dash)
