@@ -125,7 +125,7 @@ func (c *composer) items(passages []string) []string {
 	var items []string
 	for _, passage := range passages {
 		item := text.Cut(strings.Join(strings.Fields(strings.Join(c.filter(passage), " ")), " "), maxItem)
-		if c.Hazard(item) != "" { // its lines were harmless apart
+		if item != passage && c.Hazard(item) != "" { // its lines were harmless apart
 			c.dropped++
 		} else if item != "" {
 			items = append(items, item)

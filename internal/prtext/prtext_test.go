@@ -53,8 +53,8 @@ func TestWhatIsReplacedWhole(t *testing.T) {
 }
 
 func TestTheLargestBlockFits(t *testing.T) {
-	many := slices.Repeat([]string{strings.Repeat("@a <b ", 200)}, 100)
-	for _, body := range []string{"", strings.Repeat("x ", BodyLimit/2)} {
+	many := slices.Repeat([]string{strings.Repeat("@<b", maxItem/3)}, 30)
+	for _, body := range []string{"", strings.Repeat("語", BodyLimit/3)} {
 		if got := sanitiser().Compose(Draft{Body: body, Subjects: many, Notes: many, Paths: many}); len(got.Block) > 60_000 || !strings.Contains(got.Block, " more\n") {
 			t.Errorf("the block has %d bytes", len(got.Block))
 		}

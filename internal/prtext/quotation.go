@@ -7,16 +7,20 @@ import (
 )
 
 // A quotation is six words in a row, or a whole shorter sentence that is too
-// long to be a coincidence. Anything less is how a change gets described:
-// "add a greeting" is a fair title for the task of that name.
+// long to be a coincidence, or that stands in quotation marks. Anything less is
+// how a change gets described: a task to add a greeting may say that it does.
 const (
 	quotationWeight = 12 // a word weighs 2, a character of an unspaced script 1
 	shortSentence   = 30 // bytes
 )
 
-var sentenceEnd = regexp.MustCompile(`[.!?]\s|[\n。]`)
+var (
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|[\n。]`)
+	inMarks     = regexp.MustCompile(`["“«「][^"”»」]+["”»」]|\B'[^']+'\B`)
+)
 
-// quotable is the set of word runs that count as quoting the prompt.
+// quotable holds the word runs that quote the prompt: true for those that do so
+// anywhere, and false for those that need quotation marks.
 type quotable map[string]bool
 
 type word struct {
@@ -36,8 +40,8 @@ func newQuotable(prompts []string) quotable {
 			}
 		}
 		for _, sentence := range append(sentenceEnd.Split(prompt, -1), prompt) {
-			if run, full := window(words(sentence)); !full && len(join(run)) >= shortSentence {
-				q[join(run)] = true
+			if run, full := window(words(sentence)); !full && len(run) > 1 {
+				q[join(run)] = len(join(run)) >= shortSentence
 			}
 		}
 	}
@@ -51,6 +55,13 @@ func (q quotable) quotedLines(passage string) map[int]bool {
 		return nil
 	}
 	lines := map[int]bool{}
+	for i, line := range strings.Split(passage, "\n") {
+		for _, span := range inMarks.FindAllString(line, -1) {
+			if _, known := q[join(words(span))]; known {
+				lines[i] = true
+			}
+		}
+	}
 	all := words(passage)
 	for i := range all {
 		run, _ := window(all[i:])

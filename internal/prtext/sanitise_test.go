@@ -30,6 +30,7 @@ var hazards = map[Hazard][]string{
 	},
 	Quotation: {
 		"so that NORTHWIND stops complaining, about", "the billing export\nso that Northwind", "We use the confidential spreadsheet now", "出力を金曜日までに作り直して",
+		`The task said "Add a greeting."`, "it's what 'add a greeting' meant",
 	},
 	"": {
 		"src/home/page.tsx", "app/(site)/home/page.tsx", "https://example.com/home/x", "the /home route", "/srv/anagram", "about ~5/s", "binds to localhost only",
