@@ -141,3 +141,29 @@ func TestCampAgentInPane(t *testing.T) {
 		}
 	})
 }
+
+func TestCampDuringARun(t *testing.T) {
+	w := newAutoShell(t)
+	w.Project = w.Must("vx", "camp", "fix")
+	w.Must("sh", "-c", campWork)
+	w.slash("1h fix the value")
+	started := w.later("start", `{"plan":"p"}`)
+	w.phone.Press("Start")
+	w.has(started().Raw, `"status":"started"`)
+
+	w.event("Stop", nil)
+	if status := campTask(w.World, "status"); status != "running" {
+		t.Errorf("a stop in a run left the task %s", status)
+	}
+	// The phone's grant is the answer: the host is not asked as well.
+	for _, command := range []string{"vx ship fix", "direnv exec . vx ship fix"} {
+		w.bash("deny", command)
+		granted := w.later("ask", `{"title":"Ship?","approve":"`+command+`"}`)
+		w.phone.Press("Approve")
+		w.has(granted().Raw, `"granted":true`)
+		answer := w.event("PreToolUse", autoFields{"tool_name": "Bash", "tool_input": autoFields{"command": command}})
+		if decision := answer.Get("hookSpecificOutput.permissionDecision").Str; decision == "ask" || decision == "deny" {
+			t.Errorf("%s after a grant: %s", command, answer.Raw)
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 	"marchas/internal/tool"
 )
 
-// What a call may need a yes for. Each completes "this command ...".
+// What a call may need a yes for. Each completes "This ...".
 const (
 	Lands    = "lands a task (vx land)"
 	Ships    = "pushes a task and opens a pull request (vx ship)"
@@ -22,7 +22,11 @@ const (
 	Discards = "discards a task's work (vx strike --discard)"
 	Yolo     = "lets agents land without asking (vx yolo on)"
 	Unknown  = "runs a vx command that is only known at run time"
+	TooLong  = "is too long to be checked for vx land and vx ship"
 )
+
+// mostLandings bounds the tasks that one line makes the caller look up.
+const mostLandings = 50
 
 // Need is one thing that a call does which is the person's to decide.
 type Need struct {
@@ -44,6 +48,8 @@ func Needed(call tool.Call) []Need {
 		return []Need{{What: Merges}}
 	case call.Job != tool.Shell && call.Job != tool.PowerShell, !worthReading(call.Command):
 		return nil
+	case len(call.Command) > shell.MaxLength:
+		return []Need{{What: TooLong}}
 	case call.Job == tool.PowerShell:
 		return inText(call.Command)
 	}
@@ -59,7 +65,7 @@ func Needed(call tool.Call) []Need {
 		needs = append(needs, inText(call.Command)...)
 	}
 	// With other variables, vx may find another task of the same name.
-	if slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return among(a.Name, "HOME XDG_STATE_HOME CDPATH") }) {
+	if len(needs) > mostLandings || slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return among(a.Name, "HOME XDG_STATE_HOME CDPATH") }) {
 		return unsure(needs)
 	}
 	return needs
@@ -134,14 +140,18 @@ func runsText(name string, args []shell.Word) bool {
 
 // writesAndRuns reports whether a line may write a script and then run it.
 func writesAndRuns(script *shell.Script) bool {
-	return slices.ContainsFunc(script.Redirects, func(r shell.Redirect) bool {
-		return r.Access == shell.WriteFile && slices.ContainsFunc(script.Commands, func(c *shell.Command) bool {
-			run := c.Words[:1]
-			if among(c.Name(), "sh bash zsh dash source .") {
-				run = c.Args()
-			}
-			return slices.ContainsFunc(run, func(w shell.Word) bool { return path.Base(w.Text) == path.Base(r.Target.Text) })
-		})
+	written := map[string]bool{}
+	for _, redirect := range script.Redirects {
+		if redirect.Access == shell.WriteFile {
+			written[path.Base(redirect.Target.Text)] = true
+		}
+	}
+	return slices.ContainsFunc(script.Commands, func(c *shell.Command) bool {
+		run := c.Words[:1]
+		if among(c.Name(), "sh bash zsh dash source .") {
+			run = c.Args()
+		}
+		return slices.ContainsFunc(run, func(w shell.Word) bool { return written[path.Base(w.Text)] })
 	})
 }
 
@@ -194,4 +204,6 @@ func unsure(needs []Need) []Need {
 	return needs
 }
 
-func among(word, words string) bool { return slices.Contains(strings.Fields(words), word) }
+func among(word, words string) bool {
+	return !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
+}

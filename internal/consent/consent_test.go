@@ -88,6 +88,17 @@ func TestLanding(t *testing.T) {
 	}
 }
 
+func TestHugeLines(t *testing.T) {
+	for line, want := range map[string]string{
+		strings.Repeat("echo ship >a;", 50_000) + "vx ship": Ships,
+		strings.Repeat("ship ", 300_000):                    TooLong,
+	} {
+		if needs := Needed(tool.Bash(line)); len(needs) != 1 || needs[0].What != want {
+			t.Errorf("got %v, want %q", needs, want)
+		}
+	}
+}
+
 func TestOrdinaryLineIsNotParsed(t *testing.T) {
 	call := tool.Bash(`go test ./... && git commit -m "Fix the parser"`)
 	if allocations := testing.AllocsPerRun(10, func() { Needed(call) }); allocations > 2 {
