@@ -23,6 +23,9 @@ const Session = "vx"
 // tmux refuses a command line of more than a few pages.
 const launcher = `exec "$@" "$(cat "$0")"`
 
+// messageLabel goes before text whose start would mean something else to a harness.
+const messageLabel = "Instruction: "
+
 // notInherited keeps a session in its own gear, agent and repository, and no child of the one that called vx.
 var notInherited = []string{
 	"MARCHAS_GEAR", "MARCHAS_AGENT", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "PI_SESSION_ID", "PI_SESSION_FILE",
@@ -43,14 +46,18 @@ func CanStart(harness string) error {
 func Start(ctx context.Context, h *task.Held) error {
 	argv := append(paneEnvironment(), agentArgs(h.Task)...)
 	if h.Prompt != "" {
-		if err := store.WriteFile(h.PromptFile(), []byte(asMessage(h.Prompt))); err != nil {
+		prompt := asMessage(h.Prompt)
+		if strings.Trim(prompt, "abcdefghijklmnopqrstuvwxyz-") == "" { // a lone "update" is also a subcommand
+			prompt = messageLabel + prompt
+		}
+		if err := store.WriteFile(h.PromptFile(), []byte(prompt)); err != nil {
 			return err
 		}
 		argv = append([]string{"/bin/sh", "-c", launcher, h.PromptFile()}, argv...)
 	}
 	opened, err := pane.Open(ctx, pane.Launch{Session: Session, Window: h.ID, Label: task.RandomID(), Dir: h.Path, Argv: argv, Without: notInherited})
 	if err != nil {
-		return cli.Hint(fmt.Errorf("the camp of %s is made, but %s did not start: %w", h.ID, h.Harness, err), "start it yourself in %s", h.Path)
+		return cli.Hint(fmt.Errorf("the camp of %s is made, but %s is not running: %w", h.ID, h.Harness, err), "start it yourself in %s", h.Path)
 	}
 	h.Pane = opened
 	return h.Save()
@@ -98,9 +105,8 @@ func agentArgs(t *task.Task) []string {
 // asMessage keeps a harness from taking text for keys, a flag, a file, a shell line or one of its own commands.
 func asMessage(s string) string {
 	s = text.Plain(strings.TrimSpace(s))
-	oneWord := !strings.ContainsAny(s, " \n") // such as "update", which is also a subcommand
-	if oneWord || strings.ContainsAny(s[:1], "-@!/#&") {
-		return "Instruction: " + s
+	if strings.ContainsAny(s[:1], "-@!/#&") {
+		return messageLabel + s
 	}
 	return s
 }

@@ -23,6 +23,9 @@ const (
 	timeout     = 10 * time.Second
 )
 
+// ErrExited means that the program ended before its pane could be recorded.
+var ErrExited = errors.New("it exited as soon as it started")
+
 // A Pane names one tmux pane from any terminal.
 type Pane struct {
 	ID     string `json:"id"`
@@ -61,7 +64,7 @@ func Open(ctx context.Context, l Launch) (*Pane, error) {
 	}
 	id, socket, _ := strings.Cut(out, " ")
 	if _, err := tmux(ctx, socket, "", "set-option", "-p", "-t", id, labelOption, l.Label); err != nil {
-		return nil, errors.New("the agent exited as soon as it started")
+		return nil, ErrExited
 	}
 	return &Pane{ID: id, Socket: socket, Label: l.Label}, nil
 }

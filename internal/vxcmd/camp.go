@@ -12,6 +12,7 @@ import (
 	"marchas/internal/cli"
 	"marchas/internal/config"
 	"marchas/internal/level"
+	"marchas/internal/pane"
 	"marchas/internal/proc"
 	"marchas/internal/task"
 	"marchas/internal/text"
@@ -125,7 +126,10 @@ func startAgent(ctx context.Context, env *cli.Env, held *task.Held) error {
 		env.Warn("no agent is started: pane %s still has one", held.Pane.ID)
 		return nil
 	}
-	if err := camp.Start(ctx, held); err != nil {
+	if err := camp.Start(ctx, held); errors.Is(err, pane.ErrExited) { // a moment later, this would have gone unseen
+		env.Warn("%v", err)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	env.Progress("%s runs in tmux window %s; to watch it, run %s", held.Harness, held.ID, held.Pane.ShowCommand())
