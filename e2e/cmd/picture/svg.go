@@ -75,5 +75,6 @@ func draw(lines [][]cell) string {
 			}
 		}
 	}
-	return svg.String() + "</svg>\n"
+	// Few fonts have these two, so each gives way to its look-alike.
+	return strings.NewReplacer("⎿", "└", "⏵", "▸").Replace(svg.String()) + "</svg>\n"
 }
