@@ -11,12 +11,14 @@ export const known: { view: View; busy: boolean; autonomous: boolean; failure?: 
   autonomous: false,
 };
 
-/** Shows one line to the person. The model never reads it. */
-export function notify($: EngineInterface, line: string): void {
-  try {
-    $.ui.log(line);
-  } catch {
-    $.ui.toast(line);
+/** Shows text to the person. The model never reads it. */
+export function notify($: EngineInterface, text: string | undefined): void {
+  for (const line of text?.split("\n").filter(Boolean) ?? []) {
+    try {
+      $.ui.log(line);
+    } catch {
+      $.ui.toast(line);
+    }
   }
 }
 
@@ -38,7 +40,7 @@ async function prepare($: EngineInterface): Promise<void> {
   if (await $.fs.exists(`${$.plugin.root}/bin/marchas-hook`)) return;
   const build = await $.process.run(["/bin/sh", `${$.plugin.root}/hosts/build.sh`], { timeoutMs: 600_000 });
   if (build.exitCode !== 0) throw new Error(build.stderr);
-  if (build.stdout !== "") notify($, build.stdout.trim());
+  notify($, build.stdout);
 }
 
 /** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
@@ -51,7 +53,7 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
     if (run.exitCode !== 0) throw new Error(run.stderr || "its binary failed");
     const answer = parseAnswer(run.stdout);
     known.failure = undefined;
-    if (answer.systemMessage) notify($, answer.systemMessage);
+    notify($, answer.systemMessage);
     if (answer.view) await adopt($, answer.view);
     return answer;
   } catch (cause) {
@@ -69,7 +71,7 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
   if (view.shell_prefix !== before.shell_prefix) {
     await $.env.set("CLAUDE_CODE_SHELL_PREFIX", view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX")));
   }
-  if (JSON.stringify(view.agent) !== JSON.stringify(before.agent)) $.ui.invalidate("prompt.context");
+  if (view.agent?.hide_context !== before.agent?.hide_context) $.ui.invalidate("prompt.context");
 }
 
 /** Puts an answer's messages for the model into the conversation, unseen. */

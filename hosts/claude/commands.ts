@@ -5,6 +5,8 @@ import { deliver, known, notify, send } from "./binary.ts";
 
 const PICKER = "marchas-agents";
 let offered: Choice[] = [];
+/** A key pressed before the binary had said which are bound. */
+let early: UiKeyInput | undefined;
 
 export async function declareCommands($: EngineInterface): Promise<void> {
   await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[lazy|medium|proactive|stats]", immediate: true });
@@ -19,11 +21,18 @@ async function run($: EngineInterface, command: string, args: string, origin: st
   const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, busy: known.busy, picker: surface !== null });
   await deliver($, answer);
   if (!answer?.picker) return answer ? answer.text : known.failure;
-  if (answer.text) notify($, answer.text);
   offered = answer.picker;
-  const closed = await $.ui.open({ id: PICKER, title: "Agents", focus: true, closeOnEscape: true, wait: true, rows: Math.min(offered.length, 12) + 1, columns: 100 });
-  const picked = closed.isPlaced ? closed.value : "list";
-  return typeof picked === "string" ? run($, command, picked, origin) : undefined;
+  const pane = await $.ui.open({ id: PICKER, title: "Agents", focus: true, closeOnEscape: true, rows: 12, columns: 100 });
+  return pane.isPlaced ? answer.text : run($, command, "list", origin);
+}
+
+/** Runs a command that a key or the picker chose. Their hooks must answer at once, so nothing is awaited. */
+function start($: EngineInterface, command: string, args: string): void {
+  void run($, command, args, "user")
+    .catch(String)
+    .then((text) => {
+      notify($, text);
+    });
 }
 
 /** Shows a reply to the person alone. In the middle of a turn, the model would read a command's text. */
@@ -34,15 +43,19 @@ export function reply($: EngineInterface, text: string | undefined): CommandRunR
   return {};
 }
 
-/** Starts what a key is bound to, and says whether it is bound. A key hook has 50 ms, so nothing is awaited. */
+/** Starts what a key is bound to, and says whether it is bound. */
 function press($: EngineInterface, e: UiKeyInput): boolean {
   const key = `${e.ctrl ? "ctrl+" : ""}${e.meta ? "alt+" : ""}${e.shift ? "shift+" : ""}${e.key.toLowerCase()}`;
+  if (known.view.band === undefined) early = e;
   const shortcut = known.view.shortcuts?.find((bound) => bound.key === key);
   if (!shortcut || e.action !== undefined) return false;
-  void run($, shortcut.command, shortcut.args, "user").then((text) => {
-    if (text) notify($, text);
-  });
+  start($, shortcut.command, shortcut.args);
   return true;
+}
+
+export function pressEarlyKey($: EngineInterface): void {
+  if (early) press($, early);
+  early = undefined;
 }
 
 export function registerCommands(on: On): void {
@@ -63,13 +76,22 @@ export function registerCommands(on: On): void {
   });
 
   on("ui.render", { component: "Pane", requestId: PICKER }, ($, e) => {
-    const onSelect = (value: string): void => void $.ui.close({ id: PICKER, value });
-    return h($.ui.resolve(e).Select, { key: "agent", options: offered, autoFocus: true, onSelect }) as RenderElement;
+    const { Box, Select, Text } = $.ui.resolve(e);
+    const onSelect = (value: string): void => {
+      void $.ui.close({ id: PICKER });
+      start($, "agent", value);
+    };
+    return h(
+      Box,
+      { flexDirection: "column" },
+      h(Select, { key: "agent", label: "Switch to", options: offered, value: offered[0]?.value, autoFocus: true, onSelect }),
+      h(Text, { dimColor: true }, "↑/↓ to move · enter to switch · esc to cancel"),
+    ) as RenderElement;
   });
 
   on("command.run", { command: "effort" }, async ($, e, next) => {
     const answer = await send($, "Command", { command: "effort", args: e.args, origin: e.origin.kind });
-    if (answer?.text) notify($, answer.text);
+    notify($, answer?.text);
     return next(e);
   });
 
@@ -83,7 +105,7 @@ export function registerCommands(on: On): void {
   // Unlike /model, this covers the picker's key, and does not fire for a cancelled change.
   on("classic.PostModelSwitch", { source: ["command", "picker", "sdk"] }, async ($, e, next) => {
     const answer = await send($, "Command", { command: "model", args: e.to_model });
-    if (answer?.text) notify($, answer.text);
+    notify($, answer?.text);
     return next(e);
   });
 }

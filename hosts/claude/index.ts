@@ -4,7 +4,7 @@ import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-c
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
 import { known, send, setUp } from "./binary.ts";
-import { declareCommands, registerCommands } from "./commands.ts";
+import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 
 async function load($: EngineInterface, fields: Fields): Promise<void> {
   const messages = await $.session.messages({ as: "api" });
@@ -22,6 +22,7 @@ function followSession(on: On): void {
   on("session.start", async ($, e, next) => {
     await declareCommands($);
     await load($, {});
+    pressEarlyKey($);
     return next(e);
   });
 
@@ -54,6 +55,8 @@ function followSession(on: On): void {
   on("turn.complete", async ($, e, next) => {
     if (e.agentId === undefined) known.busy = false;
     if (e.reason === "aborted") await send($, "Interrupt", { agent_id: e.agentId });
+    // A "no" at a permission prompt ends the turn with neither a Stop nor an abort.
+    else if (known.view.shell_prefix) await send($, "TurnEnd", { agent_id: e.agentId });
     return next(e);
   });
 

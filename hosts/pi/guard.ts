@@ -23,4 +23,13 @@ export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conve
     Object.assign(event.input, updatedInput);
     return undefined;
   });
+
+  // pi answers the call of a hidden tool by itself, and does not say why it is gone.
+  pi.on("message_end", async ({ message }, ctx) => {
+    if (message.role !== "toolResult" || !message.isError) return undefined;
+    const [said] = message.content;
+    if (said?.type !== "text" || said.text !== `Tool ${message.toolName} not found`) return undefined;
+    const why = (await binary.send(ctx, "ToolList", { missing: message.toolName }))?.reason;
+    return why ? { message: { ...message, content: [{ type: "text", text: why }] } } : undefined;
+  });
 }

@@ -72,7 +72,7 @@ export class Selection {
     try {
       if (!model || !(await this.pi.setModel(model))) this.binary.notify(ctx, `pi can't use the model ${wanted} now, so the session stays on its own.`);
       this.pi.setThinkingLevel(level); // setModel resets it
-      this.remember(ctx);
+      this.seen = `${wanted}:${this.pi.getThinkingLevel()}`; // a shortcut's ctx.model is a snapshot
     } finally {
       this.selecting = undefined;
     }

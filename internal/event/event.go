@@ -46,6 +46,7 @@ const (
 	Attachment    = "Attachment"    // the host attached a reminder to a prompt
 	Autonomy      = "Autonomy"      // another plugin's autonomous mode turned on
 	Interrupt     = "Interrupt"     // the person cut a turn short
+	TurnEnd       = "TurnEnd"       // a turn is over, with or without a Stop
 	Refresh       = "Refresh"       // asks for the view alone
 )
 

@@ -25,7 +25,7 @@ func (c *call) ownModel() string { return c.rec.Home.Own(cmp.Or(c.ev.Text("model
 
 // effectiveModel names the model on which the next request will run.
 func (c *call) effectiveModel() string {
-	return cmp.Or(c.rec.Active.Model, c.ownModel(), "the session's")
+	return cmp.Or(c.rec.Active.Model, c.ownModel(), "inherited")
 }
 
 // agentCommand answers /agent.
@@ -190,11 +190,12 @@ func (c *call) sayUncached() {
 	const inexact = 1000
 	tokens := c.ev.Get("context_tokens")
 	switch n := tokens.Int(); {
+	case c.ev.FromAdapter && !c.ev.Get("underway").Bool():
 	case n >= inexact:
 		c.out.Say(fmt.Sprintf("The model changes, so about %dk tokens will be sent uncached.", (n+inexact/2)/inexact))
 	case n > 0:
 		c.out.Say(fmt.Sprintf("The model changes, so about %d tokens will be sent uncached.", n))
-	case c.ev.Get("underway").Bool() || !c.ev.FromAdapter && c.rec.Model != "":
+	default:
 		c.out.Say("The model changes, so all of the conversation's tokens will be sent uncached.")
 	}
 }

@@ -95,12 +95,19 @@ func (c *call) startSubagent() {
 
 func (c *call) stopSubagent() { c.rec.Subagents.Stop(c.ev.AgentID) }
 
-// listTools says which of the host's tools to offer to the model.
+// listTools says which of the host's tools to offer to the model, or why one that it called is missing.
 func (c *call) listTools() {
 	role := c.rec.Role()
 	hide := func(name string) bool {
 		call := c.ev.Tool(name)
 		return role.Shuts(call) || role.ReadOnly && (call.Job.ChangesFiles() || call.Job == tool.PowerShell || call.Job == tool.Delegate && call.Unguarded)
+	}
+	if missing := c.ev.Text("missing"); missing != "" {
+		if hide(missing) {
+			c.holdTo(role, c.ev.Tool(missing))
+			c.out.Set("reason", c.out.Ruling.Reason)
+		}
+		return
 	}
 	add := func(name string) bool { return role.Lists(c.ev.Tool(name)) }
 	all := c.ev.List("tools")

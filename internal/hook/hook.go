@@ -123,7 +123,7 @@ func (c *call) finish() {
 	case event.PreToolUse:
 		c.confine()
 		c.debugf("%s: %s %s", c.ev.Text("tool_name"), [...]string{"pass", "allow", "ask", "deny"}[c.out.Ruling.Decision], c.out.Ruling.Reason)
-	case event.Stop, event.StopFailure, event.SubagentStop, event.UserPromptSubmit, event.SessionEnd, event.Interrupt:
+	case event.Stop, event.StopFailure, event.SubagentStop, event.UserPromptSubmit, event.SessionEnd, event.Interrupt, event.TurnEnd:
 		c.settleTickets()
 	case event.Usage:
 		c.countUsage()

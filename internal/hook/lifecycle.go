@@ -31,6 +31,9 @@ func (c *call) start() {
 	if source == "clear" {
 		c.cleared()
 	}
+	if model := c.ev.Text("model"); c.rec.Model == "" {
+		c.rec.Model = model
+	}
 	c.readAgents(source)
 	c.reportConfig()
 	if c.ev.FromAdapter {

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -47,12 +48,12 @@ func ReadFile(path string, limit int64) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
+	if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return "", err
 	}
-	if int64(len(data)) > limit {
+	if int64(data.Len()) > limit {
 		return "", fmt.Errorf("%s is %w: the limit is %d KiB", path, ErrTooLarge, limit>>10)
 	}
-	return Decode(data), nil
+	return Decode(data.Bytes()), nil
 }
