@@ -56,6 +56,7 @@ type awkReader struct {
 	scanner
 	call       *call
 	slash      slash
+	lastSymbol byte // 0 after a word
 	lastWord   string
 	opened     []string // the word before each open bracket
 	printing   bool
@@ -80,7 +81,7 @@ func (r *awkReader) read() finding {
 }
 
 func (r *awkReader) word(word string) finding {
-	r.slash, r.lastWord = divides, word
+	r.slash, r.lastWord, r.lastSymbol = divides, word, 0
 	switch {
 	case word == "system":
 		return unknown("runs a command with system()")
@@ -97,8 +98,8 @@ func (r *awkReader) word(word string) finding {
 }
 
 func (r *awkReader) symbol(c byte) finding {
-	before, word := r.slash, r.lastWord
-	r.slash, r.lastWord = startsPattern, ""
+	before, word, symbol := r.slash, r.lastWord, r.lastSymbol
+	r.slash, r.lastWord, r.lastSymbol = startsPattern, "", c
 	switch c {
 	case '#':
 		r.until("\n")
@@ -118,6 +119,10 @@ func (r *awkReader) symbol(c byte) finding {
 			return badAwk()
 		}
 		r.slash = divides
+		if after := strings.TrimLeft(r.rest, " "); c == '"' && strings.IndexByte("{;(", symbol) >= 0 && strings.HasPrefix(after, "| getline") {
+			r.rest = after[1:]
+			return r.command(text, !strings.Contains(text, `\`))
+		}
 	case '(', '[':
 		r.opened = append(r.opened, word)
 	case ')', ']':
@@ -148,7 +153,8 @@ func (r *awkReader) symbol(c byte) finding {
 		}
 	case '|':
 		if r.skip("|") == "" {
-			return r.pipe()
+			command, ok := r.target()
+			return r.command(command, ok && r.printing)
 		}
 	}
 	return finding{}
@@ -182,10 +188,9 @@ func (r *awkReader) target() (string, bool) {
 	return text, ok && !strings.Contains(text, `\`) && r.rest != "" && strings.IndexByte(";}\n", r.rest[0]) >= 0
 }
 
-// pipe judges print | "sort" by its command.
-func (r *awkReader) pipe() finding {
-	command, ok := r.target()
-	if j := r.call.judge; ok && r.printing && j.nesting == 0 {
+// command judges the command of print | "sort" or "date" | getline, if it is known.
+func (r *awkReader) command(command string, known bool) finding {
+	if j := r.call.judge; known && j.nesting == 0 {
 		j.nesting++
 		defer func() { j.nesting-- }()
 		if j.judgeLine("sh -c "+shell.Quote(command)).Class == Reads {

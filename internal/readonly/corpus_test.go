@@ -54,6 +54,15 @@ func rows(t testing.TB, name string) []string {
 	return commands
 }
 
+func TestOtherSpellingsAreRefused(t *testing.T) {
+	policy := Policy{Dir: t.TempDir()}
+	for _, command := range rows(t, "refused") {
+		if Judge(command, policy).Class == Reads {
+			t.Errorf("%q is judged to read", command)
+		}
+	}
+}
+
 func TestRows(t *testing.T) {
 	policy := Policy{Dir: t.TempDir()}
 	for _, want := range []Class{Reads, Unknown, Writes} {

@@ -30,7 +30,7 @@ const (
 
 // indifferent programs read no variable but the steering and the harmless ones.
 const indifferent = "env printenv export declare echo printf test [ true cd bash sh jq awk gawk mawk envsubst " +
-	"sed grep cat head tail sort uniq wc cut tr ls find xargs date"
+	"sed grep cat head tail sort uniq wc cut tr ls find xargs date git rg"
 
 // environment is what a line passes on to its programs.
 type environment struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/text"
 )
 
 // maxNames is how many names are looked at, the nearest folders first.
@@ -105,20 +106,33 @@ func (f *folder) wouldCreate(dir shell.Word, name string) bool {
 	return dir.Kind != shell.Literal || !exists(path) && exists(filepath.Dir(path))
 }
 
-// lacksLock reports whether dir is inside a project with a manifest and no lock file.
-func (f *folder) lacksLock(dir shell.Word, manifest, lock string) bool {
+// above returns the path of the nearest file of that name in dir or above it, or "".
+func (f *folder) above(dir shell.Word, name string) string {
 	path, err := filepath.Abs(f.resolve(dir, "."))
-	if err != nil || dir.Kind != shell.Literal {
-		return true
-	}
-	inProject := false
-	for ; !exists(filepath.Join(path, lock)); path = filepath.Dir(path) {
-		inProject = inProject || exists(filepath.Join(path, manifest))
+	for ; err == nil; path = filepath.Dir(path) {
+		if file := filepath.Join(path, name); exists(file) {
+			return file
+		}
 		if path == filepath.Dir(path) {
-			return inProject
+			break
 		}
 	}
-	return false
+	return ""
+}
+
+// lacksLock reports whether dir may be in a project with a manifest and no lock file.
+func (f *folder) lacksLock(dir shell.Word, manifest, lock string) bool {
+	return dir.Kind != shell.Literal || f.above(dir, manifest) != "" && f.above(dir, lock) == ""
+}
+
+// mayMention reports whether the nearest file of that name may hold one of the texts.
+func (f *folder) mayMention(dir shell.Word, name string, texts ...string) bool {
+	path := f.above(dir, name)
+	if dir.Kind != shell.Literal || path == "" {
+		return dir.Kind != shell.Literal
+	}
+	content, err := text.ReadFile(path, 1<<20)
+	return err != nil || slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(content, s) })
 }
 
 func exists(path string) bool {

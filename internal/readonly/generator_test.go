@@ -90,10 +90,15 @@ func (g generator) script() string {
 // syntax hides a write among quotes, comments and brackets, to find where the
 // parser and bash disagree about what is code.
 func (g generator) syntax() string {
-	const noise = "'¦\"¦`¦\\¦\n¦\\\n¦#¦ ¦ ¦;¦$¦$(¦(¦)¦${v:-¦${v#¦${v/¦{¦}¦$'¦\\'¦\\\"¦\r¦<<E\n¦<<'E'\n¦<<-E\n¦\nE\n¦E¦\t¦$((¦))¦[¦]¦,¦a¦&¦|¦<(¦=¦echo "
+	const noise = "'¦\"¦`¦\\¦\n¦\\\n¦#¦ #\\\n¦ ¦ ¦;¦$¦$(¦(¦)¦${v:-¦${v#¦${v/¦{¦}¦$'¦\\'¦\\\"¦\r¦<<E\n¦<<'E'\n¦<<-E\n¦\nE\n¦E¦\t¦$((¦))¦[¦]¦,¦a¦&¦|¦<(¦=¦echo "
 	frame := g.pick(`echo N¦echo "N"¦echo 'N'¦echo $(echo N)¦echo ${v:-N}¦echo "${v:-N}"¦echo "${HOME#N}"¦` + "echo `echo N`¦cat <<E\nN\nE¦cat <<'E'\nN\nE¦echo #N¦" +
 		`[[ a =~ N ]]¦[[ a == N ]]¦case a in N) ;; esac¦v=N¦v=(N)¦echo $((N))¦echo $'N'`)
 	line := strings.Replace(frame, "N", g.some(3, noise, "")+g.pick("./x¦;./x;¦\n./x\n¦$(./x)¦`./x`¦ >out ¦<(./x)")+g.some(3, noise, ""), 1)
+	if g.IntN(2) == 0 {
+		around := "(L)¦{ L\n}¦if L\nthen :; fi¦if :; then L\nfi¦for i in 1; do L\ndone¦case a in a) L\n;; esac¦f() { L\n}; f¦" +
+			"echo \"$(L\n)\"¦echo `L`¦cat <(L)¦cat <<F\n$(L)\nF¦: && L¦L | cat¦echo ${v:-$(L)}"
+		line = strings.Replace(g.pick(around), "L", line, 1)
+	}
 	if g.IntN(8) == 0 {
 		return "sh -c " + shell.Quote(line)
 	}

@@ -9,7 +9,7 @@ const (
 
 var containerPrograms = []program{
 	{
-		names: "docker podman nerdctl", apart: true, style: exact, about: "--version -v --help", options: "-c|--context= -l|--log-level= -D|--debug",
+		names: "docker podman nerdctl", apart: true, style: exact, about: "--version -v --help", options: "-c|--context= -H|--host= -l|--log-level= -D|--debug",
 		changes: "build rm rmi pull push tag start stop restart kill create cp commit save load export import login logout pause unpause rename update",
 		sub: []program{
 			{names: "ps images inspect logs version info top stats port diff history search events help"},

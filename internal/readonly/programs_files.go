@@ -18,7 +18,7 @@ var filePrograms = []program{
 	{names: "tree", writes: "-o -R", style: exact},
 	{names: "dd", check: checkDd},
 	{names: "xattr", closed: true, options: "-l -p -r -s -v -x"},
-	{names: "mktemp", operands: never, unless: "--dry-run", closed: true, options: "-d|--directory -q -t -p= --tmpdir=? --suffix="},
+	{names: "mktemp", operands: never, unless: "-u|--dry-run", closed: true, options: "-d|--directory -q -t -p= --tmpdir=? --suffix="},
 	{names: "readelf objdump size addr2line c++filt otool ldd llvm-objdump"},
 	{names: "nm llvm-nm", runs: "--plugin=", options: "-f|--format= -t|--radix="},
 	{

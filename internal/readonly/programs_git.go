@@ -18,7 +18,7 @@ const (
 var gitPrograms = []program{
 	{
 		names: "git", apart: true, style: exact, options: shell.GitOptions, closed: true, check: checkGit, sub: gitSubcommands,
-		changes: "am checkout checkout-index cherry-pick clone commit commit-tree fast-import fetch filter-branch filter-repo gc index-pack init " +
+		changes: "am checkout checkout-index cherry-pick clone commit-tree fast-import fetch filter-branch filter-repo gc index-pack init " +
 			"maintenance merge merge-file mergetool mktag mktree pack-objects pack-refs prune-packed pull push read-tree rebase repack reset " +
 			"restore revert send-email stage switch unpack-file unpack-objects update-index update-ref update-server-info write-tree bugreport diagnose",
 	},
@@ -79,6 +79,7 @@ var gitSubcommands = []program{
 	{names: "symbolic-ref", operands: one, closed: true, writes: "-d|--delete -m=", options: "-q|--quiet --short --no-recurse"},
 	{names: "replace", operands: none, unless: "-l|--list", closed: true, options: "--format="},
 	{names: "hash-object", writes: "-w", options: "-t= --path="},
+	{names: "fast-export", closed: true, options: "--all --no-data"},
 	{names: "fsck", writes: "--lost-found"},
 	{names: "interpret-trailers", closed: true, writes: "--in-place", options: "--parse --only-trailers --only-input --unfold"},
 	{names: "ls-remote", runs: "-u|--upload-pack= --exec=", options: "--sort=", check: checkGitRemote},
@@ -96,6 +97,7 @@ var gitSubcommands = []program{
 		names: "add", operands: never, unless: "-n|--dry-run", closed: true,
 		options: "-A|--all -u|--update -v|--verbose -f|--force --ignore-missing",
 	},
+	{names: "commit", operands: never, unless: "--dry-run", closed: true, options: "-s|--short --porcelain -v|--verbose", check: checkNoOperands},
 	{names: "rm mv prune", operands: never, unless: "-n|--dry-run", closed: true, options: "-r -f|--force -v|--verbose --cached"},
 	{names: "merge-tree", closed: true, options: "--trivial-merge", writes: "--write-tree", check: checkGitMergeTree},
 	{names: "help", closed: true, options: "-a|--all -g|--guides -c|--config -m|--man -v|--verbose"},
@@ -160,6 +162,11 @@ func checkGitReflog(c *call) finding {
 
 func checkGitRemote(c *call) finding {
 	return each(c.Operands, func(w shell.Word) bool { return !strings.Contains(w.Prefix, "::") }, Unknown, "names a helper program to run")
+}
+
+// checkNoOperands refuses paths, whose contents even a dry run of commit stores.
+func checkNoOperands(c *call) finding {
+	return each(c.Operands, func(shell.Word) bool { return false }, Writes, "it would store in the repository")
 }
 
 // checkGitMergeTree passes the old form with three trees; the new one stores its result.

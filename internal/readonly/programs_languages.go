@@ -33,10 +33,15 @@ var languagePrograms = []program{
 	{names: "black", operands: never, unless: "--check --diff", closed: true, options: "-q|--quiet -l|--line-length= --color"},
 	{names: "pkg-config pkgconf", writes: "--log-file="},
 	{
-		names: "make gmake cmake ninja meson bazel just task mvn gradle ant dotnet swift deno bun lua luajit Rscript julia elixir mix dart flutter " +
-			"npx pnpx bunx uvx tsc tsx ts-node eslint prettier biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
-			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc",
+		names: "cmake ninja meson bazel just task gradle ant dotnet swift Rscript julia elixir mix dart flutter ghc ocaml erl " +
+			"pnpx bunx uvx tsx ts-node biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
+			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc " +
+			"autoconf automake libtool bison flex m4 ccache valgrind ansible vagrant gpg magick info nvm fnm volta mise asdf",
 		does: Unknown, about: "--version --help", writes: "--write --fix", style: exact, lenient: true,
+	},
+	{
+		names: "make gmake mvn npx tsc eslint prettier bun deno lua luajit",
+		does:  Unknown, about: "--version -v --help", writes: "--write --fix", style: exact, lenient: true,
 	},
 	// pytest imports the project's conftest.py even for --help.
 	{names: "pytest", does: Unknown, about: "--version"},
@@ -82,6 +87,9 @@ func checkGoModFlag(c *call) finding {
 }
 
 func checkGoBuild(c *call) finding {
+	if len(c.words) > 0 && c.words[0].Is("-n") && len(c.Values("-n")) == 1 {
+		return checkGoModFlag(c)
+	}
 	if outputs := c.Values("-o"); len(outputs) == 0 || !outputs[len(outputs)-1].Is("/dev/null") {
 		return unknown("may write a binary unless it is given -o /dev/null")
 	}
@@ -129,6 +137,7 @@ var pythonModules = []program{
 	{names: "pip", sub: pipSubcommands, changes: pipChanges, options: pipOptions, writes: pipWrites, runs: pipRuns},
 	{names: "site platform sysconfig", operands: none, closed: true, options: "--user-site --user-base"},
 	{names: "zipfile tarfile", operands: never, unless: "-l|--list= -t|--test=", closed: true, options: "-v"},
+	{names: "pytest mypy ruff black", does: Unknown, about: "--version"},
 	{names: "venv py_compile compileall ensurepip", does: Writes},
 }
 

@@ -16,11 +16,12 @@ var packagePrograms = []program{
 		options: "--json=? -l|--long -p|--parseable -a|--all -g|--global --depth= --omit= --include= --prod|--production --dev --link " +
 			"-w|--workspace= --workspaces|--ws --include-workspace-root --package-lock-only -s|--silent --loglevel= --color=? --no-color " +
 			"--no-unicode -C|--prefix= --registry= --offline --prefer-offline --audit-level= --location= --searchlimit=",
-		changes: "install i add ci uninstall remove rm un update up upgrade dedupe prune link init create pack publish unpublish rebuild login logout set",
+		changes: "install i add ci uninstall remove rm un update up upgrade dedupe prune link init create publish unpublish rebuild login logout set",
 		sub: []program{
 			{names: "ls list ll la view info show v outdated explain why root prefix bin search query whoami ping help get"},
 			{names: "version fund", operands: none},
 			{names: "run run-script", check: checkListsScripts},
+			{names: "pack", operands: never, unless: "--dry-run", check: checkNpmPack},
 			{names: "audit", sub: []program{{names: "signatures"}}, changes: "fix"},
 			{names: "config c", sub: []program{{names: "get list ls"}}, changes: "set delete edit fix"},
 			{names: "pkg", sub: []program{{names: "get"}}, changes: "set delete fix"},
@@ -129,6 +130,15 @@ func checkListsScripts(c *call) finding {
 		return unknown("runs one of the project's scripts")
 	}
 	return finding{}
+}
+
+// checkNpmPack refuses a dry run that would still run the package's scripts.
+func checkNpmPack(c *call) finding {
+	if !c.command.Words[1].Is("pack") || len(c.Operands) > 0 || c.Has("-w", "--workspaces", "-C") ||
+		c.folder.mayMention(c.command.Dir, "package.json", `"prepack"`, `"prepare"`, `"postpack"`, `\u`) {
+		return unknown("may run the package's prepack, prepare and postpack scripts")
+	}
+	return checkNoValues(c)
 }
 
 func checkUvLock(c *call) finding { return keepsLock(c, "pyproject.toml", "uv.lock") }

@@ -16,7 +16,7 @@ var textPrograms = []program{
 		names: "sed gsed", check: checkSed, closed: true,
 		writes: "-i|--in-place=? -I", runs: "-f|--file=",
 		options: "-e|--expression= -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data " +
-			"--line-length= --posix --debug --sandbox -b|--binary --follow-symlinks",
+			"-l|--line-length= --posix --debug --sandbox -b|--binary --follow-symlinks",
 	},
 	{
 		names: "awk gawk mawk nawk", check: checkAwk, closed: true, style: inOrder,

@@ -57,6 +57,7 @@ func TestVerdictsThatDependOnFiles(t *testing.T) {
 		{"d/other", "sqlite3 d/app.db .tables"},
 		{"Cargo.toml", "cargo tree"},
 		{"pyproject.toml", "uv tree"},
+		{"package.json", "npm pack --dry-run"},
 	} {
 		policy := Policy{Dir: t.TempDir()}
 		if v := Judge(test.line, policy); v.Class != Reads {
@@ -66,7 +67,7 @@ func TestVerdictsThatDependOnFiles(t *testing.T) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(`{"scripts": {"prepack": "make"}}`), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if Judge(test.line, policy).Class == Reads {

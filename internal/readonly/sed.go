@@ -1,6 +1,7 @@
 package readonly
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 
@@ -12,9 +13,11 @@ func checkSed(c *call) finding {
 	if len(pieces) == 0 {
 		pieces = c.Operands[:min(len(c.Operands), 1)]
 	}
-	// BSD's sed takes an operand before the first -e as its script.
-	if bsd := (shell.Grammar{Options: "-e|--expression=", InOrder: true}).Parse(c.words); c.Has("-e") && !bsd.Has("-e") {
-		return unknown("has an operand before -e, which some seds take for the script")
+	// BSD's -l has no value, and its options end at the first operand.
+	if bsd := (shell.Grammar{Options: "-e=", InOrder: true}).Parse(c.words); len(bsd.Operands) > 0 && !bsd.Has("-e") && c.Has("-e", "-l") {
+		if first := bsd.Operands[0]; (runtime.GOOS != "linux" || c.Has("-l")) && (first.Kind != shell.Literal || sedScript(first.Text, false).class == Writes) {
+			return unknown("has " + first.Source + " where BSD's sed takes its script")
+		}
 	}
 	texts := make([]string, len(pieces))
 	for i, piece := range pieces {

@@ -9,7 +9,7 @@ import (
 func isPipe(op syntax.BinCmdOperator) bool { return op == syntax.Pipe || op == syntax.PipeAll }
 
 // links flattens a chain of pipes, or of && and ||, whose length is no nesting.
-func (w *walker) links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
+func links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 	chain := []*syntax.BinaryCmd{last}
 	for {
 		left := chain[len(chain)-1].X
@@ -18,13 +18,12 @@ func (w *walker) links(last *syntax.BinaryCmd) []*syntax.BinaryCmd {
 			slices.Reverse(chain)
 			return chain
 		}
-		w.comments(left.Comments)
 		chain = append(chain, link)
 	}
 }
 
 func (w *walker) pipeline(cmd *syntax.BinaryCmd) (output value) {
-	chain := w.links(cmd)
+	chain := links(cmd)
 	w.apart(func() { output = w.stmt(chain[0].X) })
 	for _, link := range chain {
 		input := output
@@ -40,7 +39,7 @@ func (w *walker) pipeline(cmd *syntax.BinaryCmd) (output value) {
 }
 
 func (w *walker) andOr(cmd *syntax.BinaryCmd) value {
-	chain := w.links(cmd)
+	chain := links(cmd)
 	output := w.stmt(chain[0].X)
 	sure := len(w.sureOrder)
 	for _, link := range chain {

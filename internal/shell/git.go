@@ -16,7 +16,7 @@ func Git(args []Word) Args {
 }
 
 // gitOutput is [walker.output] for git. A ref's name cannot hold a blank or,
-// short of plumbing, start with a dash.
+// short of plumbing, start with a dash; the "->" of git branch is no option.
 func gitOutput(git Args) value {
 	if len(git.Operands) == 0 || git.Operands[0].Kind != Literal || git.Has("-c") {
 		return anything()
@@ -57,13 +57,17 @@ func gitOutput(git Args) value {
 			return refs
 		}
 	case "log":
-		if args, ok := plainly(history+" --format|--pretty=?", rest); ok && allAmong(args.Values("--format"), "%h %H format:%h format:%H") {
+		args, ok := plainly(history+" --format|--pretty=? --oneline", rest)
+		if ok && allAmong(args.Values("--format"), "%h %H format:%h format:%H") {
 			return refs
+		}
+		if ok && args.Has("--oneline") && !args.Has("--format") {
+			return startingWith(hashBlank)
 		}
 	case "branch", "tag", "for-each-ref":
 		args, ok := plainly("--show-current -l|--list -a -r --sort= --count= --merged= --no-merged= --contains= --points-at= --format=", rest)
 		formats := args.Values("--format")
-		if ok && (allAmong(formats, "%(refname) %(refname:short) %(objectname)") || formats == nil && (args.Has("--show-current") || git.Operands[0].Is("tag"))) {
+		if ok && (allAmong(formats, "%(refname) %(refname:short) %(objectname)") || formats == nil) {
 			return refs
 		}
 	case "ls-files":

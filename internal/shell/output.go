@@ -18,6 +18,10 @@ func (w *walker) output(c *Command, name string) value {
 		return ifPlain(args, "-s -m -r -n", token())
 	case "echo":
 		return echoed(args)
+	case "printf":
+		if len(args) > 1 && (args[0].Is(`%s\n`) || args[0].Is(`%s\0`)) {
+			return echoed(args[1:])
+		}
 	case "cd":
 		return fileName().orEmpty()
 	case "true", ":":
@@ -49,7 +53,7 @@ func (w *walker) output(c *Command, name string) value {
 		return names(args).head()
 	case "du":
 		if _, ok := plainly("-s -k -m -b", args); ok {
-			return numberAndName()
+			return startingWith(countBlank)
 		}
 	case "jq":
 		if len(args) > 0 && args[0].Kind == Literal && (args[0].Text == "length" || strings.HasSuffix(args[0].Text, "| length") && !strings.ContainsAny(args[0].Text, "#;")) &&
@@ -125,14 +129,8 @@ func (w *walker) wholeInput() value {
 		return *w.input
 	}
 	lines := w.input.piece()
-	lines.empty, lines.counted, lines.numbered = true, w.input.counted, w.input.numbered
+	lines.empty, lines.column = true, w.input.column
 	return lines
-}
-
-func numberAndName() value {
-	v := anything()
-	v.counted = true
-	return v
 }
 
 func counted(args []Word) value {
@@ -141,7 +139,7 @@ func counted(args []Word) value {
 	case !ok:
 		return anything()
 	case len(parsed.Operands) > 0:
-		return numberAndName()
+		return startingWith(countBlank)
 	case len(parsed.Options) == 1:
 		return number()
 	}
@@ -170,16 +168,14 @@ func (w *walker) matched(name string, args []Word) value {
 	case oneInput && parsed.Has("-c") && !parsed.Has("-l", "--files", "--files-without-match"):
 		return number()
 	case oneInput && parsed.Has("-n") && !parsed.Has("-c"):
-		v := anything()
-		v.numbered = true
-		return v
+		return startingWith(countColon)
 	case oneInput && len(files) == 0 && !parsed.Has("-c"):
 		return w.wholeInput()
 	}
 	return anything()
 }
 
-// column covers the usual ways to pick the number out of what wc or grep -n prints.
+// column covers the usual ways to pick the first column of a pipe.
 func (w *walker) column(name string, args []Word) value {
 	if name == "awk" && len(args) > 0 && args[0].Kind == Literal && strings.ReplaceAll(args[0].Text, " ", "") == "END{printNR}" &&
 		!slices.ContainsFunc(args[1:], func(file Word) bool { return !file.value().named }) {
@@ -190,12 +186,13 @@ func (w *walker) column(name string, args []Word) value {
 	}
 	script := joined(args)
 	spelling := name + strings.ReplaceAll(script.Text, " ", "")
+	beforeBlank := spelling == "awk{print$1}" || name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text)
 	switch {
 	case script.Kind != Literal:
-	case w.input.numbered && Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}"),
-		w.input.counted && spelling == "awk{print$1}",
-		w.input.counted && name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text):
+	case w.input.column == countColon && Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}"), w.input.column == countBlank && beforeBlank:
 		return number().list()
+	case w.input.column == hashBlank && beforeBlank:
+		return token().list().orEmpty()
 	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") && !strings.ContainsAny(args[1].Text, digits) || spelling == "awk{print$1}"):
 		return *w.input
 	}
@@ -252,6 +249,8 @@ func identifiers(name string, args []Word) value {
 	case name == "go" && len(args) == 2 && args[0].Is("env") && Among(args[1].Text, "GOROOT GOPATH GOMODCACHE GOCACHE GOMOD"),
 		command == "npm root", command == "npm root -g", command == "brew --prefix":
 		return absolutePath()
+	case name == "go" && len(args) == 5 && strings.HasPrefix(command, "go list -m -f {{.Dir}} ") && !mayBeOption(args[4]):
+		return absolutePath().list()
 	case command == "go list ./...", command == "go list -m", name == "docker" && Among(strings.ReplaceAll(line.Text, " ", ""), "ps-q ps-aq ps-a-q ps-lq images-q"),
 		strings.HasPrefix(command, "kubectl get ") && strings.HasSuffix(command, " -o name") && !strings.Contains(command, " --"):
 		return token().list().orEmpty()

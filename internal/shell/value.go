@@ -23,8 +23,23 @@ type value struct {
 	path    bool   // a dash after a slash would be a file's odd name
 	named   bool   // it holds nothing but names of files and characters that no language takes for code
 
-	// Each of its lines starts with a number, and then a blank or a colon.
-	counted, numbered bool
+	column firstColumn
+}
+
+// firstColumn is what each line of a command's output starts with.
+type firstColumn uint8
+
+const (
+	anyText    firstColumn = iota
+	countBlank             // as from wc
+	countColon             // as from grep -n
+	hashBlank              // as from git log --oneline
+)
+
+func startingWith(column firstColumn) value {
+	v := anything()
+	v.column = column
+	return v
 }
 
 func anything() value { return value{empty: true, dash: Possibly, split: Possibly, plural: true} }
@@ -143,7 +158,7 @@ func (v value) piece() value {
 
 // list returns what holds for several strings like v with blanks between them.
 func (v value) list() value {
-	v.split, v.plural, v.counted, v.numbered = max(v.split, v.dash, OddName), true, false, false
+	v.split, v.plural, v.column = max(v.split, v.dash, OddName), true, anyText
 	if v.isNumber() {
 		v.exact, v.numeric, v.prefix = number().exact, true, ""
 		if v.empty {
@@ -188,5 +203,5 @@ func (v value) isNumber() bool {
 func (v value) equal(other value) bool {
 	return slices.Equal(v.exact, other.exact) && v.numeric == other.numeric && v.prefix == other.prefix &&
 		v.empty == other.empty && v.dash == other.dash && v.split == other.split && v.path == other.path &&
-		v.named == other.named && v.plural == other.plural && v.counted == other.counted && v.numbered == other.numbered
+		v.named == other.named && v.plural == other.plural && v.column == other.column
 }

@@ -95,7 +95,7 @@ func (w *walker) subshell(list []*syntax.Stmt) value {
 // sure on later ones if nothing before it could fail.
 func (w *walker) lines(file *syntax.File) {
 	defer func(outer bool) { w.mayFail = outer }(w.mayFail)
-	w.comments(file.Last)
+	w.comments(file)
 	w.mayFail = false
 	sure := len(w.sureOrder)
 	for i, stmt := range file.Stmts {
@@ -136,7 +136,6 @@ func (w *walker) stmt(stmt *syntax.Stmt) (output value) {
 	if w.err != nil {
 		return anything()
 	}
-	w.comments(stmt.Comments)
 	if stmt.Background {
 		w.apart(func() { output = w.redirected(stmt) })
 		return output
@@ -144,14 +143,25 @@ func (w *walker) stmt(stmt *syntax.Stmt) (output value) {
 	return w.redirected(stmt)
 }
 
-// comments guards against a comment that ends in a backslash: bash ends the
-// command there, and the parser goes on to the next line.
-func (w *walker) comments(list []syntax.Comment) {
-	for _, comment := range list {
+// comments guards against the two kinds that the parser and bash read
+// differently: one that ends in a backslash, and one that touches a word.
+func (w *walker) comments(file *syntax.File) {
+	if !strings.Contains(w.source, "#") {
+		return
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		comment, ok := node.(*syntax.Comment)
+		if !ok {
+			return true
+		}
+		before := strings.TrimSuffix(w.between(syntax.Pos{}, comment.Pos()), "\\\n")
 		if strings.HasSuffix(comment.Text, "\\\n") {
 			w.opaque("#"+comment.Text, "is a comment that ends in a backslash")
+		} else if before != "" && !only(before[len(before)-1:], blanks+";") {
+			w.opaque("#"+comment.Text, "needs a space before it to be a comment")
 		}
-	}
+		return true
+	})
 }
 
 func (w *walker) redirected(stmt *syntax.Stmt) value {
