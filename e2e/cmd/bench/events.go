@@ -103,7 +103,10 @@ func (u user) everyday(prefix string) []*process {
 
 func usualCases(t harness.T) []*process {
 	u := newUser(t)
-	cases := u.everyday("")
+	launched := u.hook("`PreToolUse`, idle, through Claude Code's `hook.sh`", fixed(u.bash("idle", "ls")), "")
+	launched.line = []string{"/bin/sh", harness.Plugin(t) + "/hosts/claude/hook.sh", "PreToolUse"}
+	u.w.Setenv("CLAUDE_CODE_SESSION_ID", "idle")
+	cases := append(u.everyday(""), launched)
 	for _, megabytes := range []int{1, 8} {
 		content := strings.Repeat("\tfmt.Println(\"a line of code\")\n", megabytes<<20/31)
 		event := u.call("running", "Write", fields{"file_path": u.w.Path("big.go"), "content": content})
@@ -132,7 +135,9 @@ func heavyCases(t harness.T) []*process {
 		u.w.Must("vx", "camp", fmt.Sprint("task-", i))
 	}
 	u.expect(u.command("switching", "agent", "expert-499"), "expert-499")
-	cases := u.everyday("Heavy: ")
-	cases[len(cases)-1].every = 5
+	cases := append(u.everyday("Heavy: "), u.hook("Heavy: `/agents`", fixed(u.command("idle", "agents", "")), "expert-"))
+	for _, slow := range cases[len(cases)-2:] {
+		slow.every = 5
+	}
 	return cases
 }
