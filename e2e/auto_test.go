@@ -111,6 +111,24 @@ func (w *autoWorld) deadlineFiles() []string {
 	return files
 }
 
+func (w *autoWorld) onlyReport() string {
+	files, _ := filepath.Glob(w.Path("~/.local/state/marchas/reports/*.json"))
+	return filepath.Base(strings.Join(files, " "))
+}
+
+// fails answers with an API error for as long as the host retries, until the phone has its words.
+func (w *autoWorld) fails(words string) {
+	w.t.Helper()
+	w.replies <- fakeapi.Fail(400, words)
+	harness.Eventually(w.t, "the phone hears "+words, func() bool {
+		if len(w.requests) > 0 {
+			w.next()
+			w.replies <- fakeapi.Fail(400, words)
+		}
+		return strings.Contains(fmt.Sprint(w.phone.Screen()), words)
+	})
+}
+
 func (w *autoWorld) awaitStatus(want string) {
 	w.t.Helper()
 	harness.Eventually(w.t, "the status says "+want, func() bool { return strings.Contains(w.Run("hwip-auto", "status").Stdout, want) })
@@ -209,6 +227,12 @@ func TestAutoWholeRun(t *testing.T) {
 				return (e.Get("subtype").Str == "ui_log" || e.Get("method").Str == "notify") && strings.Contains(e.Raw, ref)
 			})
 		})
+		time.Sleep(2*time.Second)
+		s.Submit("thanks")
+		w.next()
+		t.Log(w.last.Tail())
+		w.does(w.tool("unit", `{"title":"x"}`))
+		t.Log(w.offered(), w.last.Tail())
 	})
 }
 
@@ -222,17 +246,18 @@ func TestAutoAtTheTerminal(t *testing.T) {
 		s.WaitFor("the budget is 10m")
 		w.does(w.value("early"), "call hwip_start")
 		w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
-		t.Log(s.WaitFor("[1] Start"))
+		s.WaitFor("[1] Start")
 		s.Submit("1")
 		w.next(`"status":"started"`)
 		w.does(w.tool("unit", `{"title":"draft it"}`))
 		w.does(w.value("draft"))
+		s.WaitFor("Answered: Start")
 
 		w.replies <- w.tool("ask", `{"title":"Which store?","actions":[{"id":"lite","label":"SQLite"}]}`)
 		w.phone.Question("SQLite")
 		s.WaitFor("[1] SQLite")
 		s.Key("Escape")
-		t.Log(s.WaitFor("hwip-auto paused"))
+		s.WaitFor("hwip-auto paused")
 		s.WaitIdle()
 		s.Submit("use files instead")
 		w.next("use files instead")
@@ -243,33 +268,39 @@ func TestAutoAtTheTerminal(t *testing.T) {
 		s.Key("Escape")
 		s.WaitFor("hwip-auto paused")
 		w.clockAt(time.Hour)
-		t.Log(s.WaitFor("left in the working tree"))
-		s.WaitGone("hwip-auto paused")
+		s.WaitFor("left in the working tree")
+		t.Log(s.WaitGone("hwip-auto paused"))
+		if strings.Contains(w.Read("~/.local/state/marchas/reports/"+w.onlyReport()), `"amendments":["1"`) {
+			t.Error("the answer also went on as a prompt")
+		}
 		w.has(w.Read("value.txt"), "draft")
 	})
 }
 
-// A run outlives an API error, a compaction and a resume, and the binary ends one whose model will not.
+// A run outlives an API error, a crash, a resume and a compaction, and the binary ends one whose model will not.
 func TestAutoSurvivesAndEndsByItself(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := newAutoWorld(t, host)
+		w.SetJSON("~/.pi/agent/settings.json", "compaction.keepRecentTokens", 1)
 		s := w.Headless(host, harness.Options{})
 		w.begin(s)
 		w.does(w.tool("unit", `{"title":"the long one"}`))
 		w.does(w.value("draft"))
 
-		w.replies <- fakeapi.Fail(400, "Your limit resets at noon")
-		w.phone.WaitMessage(w.phone.Topic, "Your limit resets at noon")
+		w.fails("Your limit resets at noon")
 		w.clockAt(2 * time.Minute)
 		w.next("The run is still on", "0 of 3 reds")
-		w.replies <- fakeapi.Fail(400, "Still over the limit")
-		w.phone.WaitMessage(w.phone.Topic, "Still over the limit")
+		w.fails("Still over the limit")
 		id := s.ID()
-		s.Close()
+		s.Kill()
+		w.awaitStatus("crashed or was closed")
+		w.has(w.Must("hwip-auto", "report"), "the long one (still open")
 
 		s = w.Headless(host, harness.Options{Resume: id})
+		s.Send("/compact")
 		s.Submit("carry on")
-		w.next("carry on", "Task: fix the value", "the long one")
+		w.next("carry on")
+		w.has(w.last.Text(), "Task: fix the value", "Branch: auto/", "the long one")
 		w.does(w.tool("notify", `{"title":"Back at work"}`), `"sent":true`)
 		w.does(host.Bash("git push origin HEAD"), "Refused without a tap")
 
@@ -279,6 +310,24 @@ func TestAutoSurvivesAndEndsByItself(t *testing.T) {
 		s.Wait() // the turn that still waited for its reply has been ended
 		w.has(w.Read("value.txt"), "start")
 		w.has(w.Git("show", w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto")+":value.txt"), "draft")
+	})
+}
+
+// With -p, the host stays for the whole run.
+func TestAutoInOneCommand(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		args := harness.Pick(host, []string{"--plugin-dir", harness.Plugin(t)}, []string{"-e", harness.Plugin(t), "--model", harness.PiModel})
+		ended := autoShell{w}.background("", string(host), append(args, "-p", "/hwip-auto fix the value")...)
+		w.next("Task: fix the value")
+		w.replies <- w.tool("start", `{"plan":"p"}`)
+		w.phone.Press("Start")
+		w.next(`"status":"started"`)
+		w.does(fakeapi.Say("One."), "The run is still on")
+		w.does(fakeapi.Say("Two."), "The run is still on")
+		w.replies <- fakeapi.Say("Three.")
+		ended()
+		w.has(w.Must("hwip-auto", "report"), "three turns in a row with no progress")
 	})
 }
 
@@ -293,7 +342,6 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	w.next()
 	w.replies <- w.host.Bash("touch denied")
 	w.phone.Question("Allow")
-	t.Log(s.Screen())
 	w.clockAt(4 * time.Minute)
 	w.next("Permission was not given")
 	if !w.Exists("allowed") || w.Exists("denied") {
@@ -307,6 +355,15 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	s.Key("Enter")
 	w.next()
 	harness.Eventually(t, "the question is withdrawn", func() bool { return !strings.Contains(fmt.Sprint(w.phone.Screen()), `"Allow"`) })
+
+	// Escape in that dialog pauses the run.
+	w.replies <- w.host.Bash("touch never")
+	w.phone.Question("Allow")
+	s.WaitFor("Do you want to proceed?")
+	s.Key("Escape")
+	t.Log(s.WaitFor("hwip-auto paused"))
+	s.Submit("go on")
+	w.next("go on")
 
 	w.does(fakeapi.Use("AskUserQuestion", gjson.Parse(`{"questions":[{"question":"Which?","header":"Pick","multiSelect":false,
 		"options":[{"label":"a","description":"a"},{"label":"b","description":"b"}]}]}`).Value()), "Ask with hwip_ask")

@@ -37,7 +37,7 @@ async function watch($: EngineInterface, run: Attached): Promise<void> {
   while (attached === run) {
     const read = viewReader();
     try {
-      const watcher = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "watch", run.session] });
+      const watcher = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "watch", "--tied", run.session] });
       run.drops.push(() => void watcher.return({ code: null, signal: null }));
       for await (const { stream, text } of watcher) {
         if (attached !== run) return;
@@ -51,7 +51,7 @@ async function watch($: EngineInterface, run: Attached): Promise<void> {
 }
 
 async function apply($: EngineInterface, run: Attached, view: RunView): Promise<void> {
-  if (view.show) show($, view.show);
+  notify($, view.show ?? "");
   if (view.band) {
     run.band = view.band;
     $.ui.invalidate("ui.render");
@@ -63,11 +63,6 @@ async function apply($: EngineInterface, run: Attached, view: RunView): Promise<
 
 function wake($: EngineInterface, text: string | undefined): void {
   if (text && turnId === undefined) $.prompt.submit({ text }).catch(() => undefined); // the watcher tries again
-}
-
-/** The terminal draws only the first 2000 characters of a notice. */
-function show($: EngineInterface, text: string): void {
-  for (const part of text.match(/[^]{1,1900}(?:\n|$)|[^]{1,1900}/g) ?? []) notify($, part.trimEnd());
 }
 
 async function rejoin($: EngineInterface, rewound: boolean): Promise<void> {
@@ -106,9 +101,13 @@ export function registerAuto(on: On): void {
 
   on("tool.run", { tool: /^mcp__marchas__hwip_/ }, async ($, e) => {
     const input = JSON.stringify({ session_id: await $.session.id(), cwd: await $.session.cwd(), input: e });
-    const child = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "tool", e.tool.slice(TOOL_PREFIX.length)], input });
+    const child = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "tool", "--tied", e.tool.slice(TOOL_PREFIX.length)], input });
     const output = { stdout: "", stderr: "" };
-    for await (const { stream, text } of child) output[stream] += text;
+    try {
+      for await (const { stream, text } of child) output[stream] += text;
+    } catch (cause) {
+      return { deny: String(cause) }; // Escape ends the child
+    }
     return (await child.result).code === 0 ? { result: output.stdout } : { deny: output.stdout || output.stderr || "hwip-auto was killed" };
   });
 
@@ -116,7 +115,9 @@ export function registerAuto(on: On): void {
   on("prompt.submit", async ($, e, next) => {
     if (!attached || e.command || e.turnId === undefined) return next(e);
     const answer = await send($, "Typed", { prompt: e.text, origin: e.origin.kind });
-    return answer?.decision === "block" ? { drop: answer.reason ?? "" } : next(e);
+    if (answer?.decision !== "block") return next(e);
+    notify($, answer.reason ?? "");
+    return { text: e.text }; // without next it enters nothing; a drop would put it back in the box
   });
 
   on("turn.start", {}, (_, e, next) => {

@@ -13,8 +13,8 @@ const WIDGET = "hwip-auto";
 /** Runs one tool. Escape ends the child, which withdraws its question or ends its verifier. */
 function callTool(name: string, input: unknown, signal: AbortSignal | undefined, ctx: ExtensionContext): Promise<string> {
   return new Promise((resolve, reject) => {
-    const child = execFile(PROGRAM, ["tool", name], { signal }, (error, stdout, stderr) => {
-      if (error) reject(new Error(stdout || stderr || error.message));
+    const child = execFile(PROGRAM, ["tool", "--tied", name], { signal }, (error, stdout, stderr) => {
+      if (error) reject(new Error(signal?.aborted ? "Interrupted" : stdout || stderr || error.message));
       else resolve(stdout);
     });
     child.stdin?.on("error", () => undefined).end(JSON.stringify({ session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, input }));
@@ -53,7 +53,7 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
   }
 
   function watch(ctx: ExtensionContext): void {
-    const child = (watcher = spawn(PROGRAM, ["watch", ctx.sessionManager.getSessionId()], { stdio: ["ignore", "pipe", "ignore"] }));
+    const child = (watcher = spawn(PROGRAM, ["watch", "--tied", ctx.sessionManager.getSessionId()], { stdio: ["ignore", "pipe", "ignore"] }));
     const read = viewReader();
     child.stdout.setEncoding("utf8").on("data", (piece: string) => {
       for (const view of read(piece)) if (watcher === child) apply(ctx, view);

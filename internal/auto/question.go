@@ -89,12 +89,12 @@ func (q *Question) OnSilence(wait time.Duration) string {
 func (q *Question) Menu() string {
 	var b strings.Builder
 	for i, c := range q.Choices {
-		fmt.Fprintf(&b, "[%d] %s  ", i+1, c.Label)
+		fmt.Fprintf(&b, "[%d] %s · ", i+1, c.Label)
 	}
 	if b.Len() == 0 {
 		return "Type your answer and press Enter."
 	}
-	return b.String() + "Type a number or your own words, then Enter."
+	return b.String() + "or your own words; type it and press Enter"
 }
 
 // Pending returns the oldest question that still waits, or nil.

@@ -59,7 +59,7 @@ const Died = "its session crashed or was closed"
 // Name is the task on one short line.
 func (r *Run) Name() string {
 	if r.Task == "" {
-		return "no task chosen"
+		return "no task chosen yet"
 	}
 	return text.Cut(text.Line(r.Task), 200)
 }

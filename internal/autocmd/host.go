@@ -31,19 +31,19 @@ func hostCommands() []cli.Command {
 	}
 	return []cli.Command{
 		{
-			Name: "tool", Args: "NAME", Summary: "run one of the model's tools",
+			Name: "tool", Args: "NAME [--tied]", Summary: "run one of the model's tools",
 			Details: "NAME is start, unit, commit, ask, notify or finish, with or without hwip_.\n" +
 				"It reads {session_id, cwd, input} on stdin and prints the result as JSON.",
 			Example:  `echo '{"session_id":"s","input":{"title":"Fix the parser"}}' | hwip-auto tool unit`,
-			Setup:    plain(withRunner(1, runTool)),
+			Setup:    tiable(runTool),
 			Complete: func([]string) []string { return auto.Tools() },
 		},
 		{
-			Name: "watch", Args: "[SESSION]", Summary: "listen to the phone and keep the clock of a run",
+			Name: "watch", Args: "[SESSION] [--tied]", Summary: "listen to the phone and keep the clock of a run",
 			Details: "The host's adapter keeps one for the length of a run. It prints what to show, one JSON object a line,\n" +
-				"and leaves with the run or with its parent. Without SESSION it watches this checkout's run.",
+				"and leaves with the run. Without SESSION it watches this checkout's run.",
 			Example: "hwip-auto watch",
-			Setup:   plain(withRunner(1, runWatch)),
+			Setup:   tiable(runWatch),
 		},
 		{
 			Name: "tools", Hidden: true, Summary: "print the definitions of the model's tools", Example: "hwip-auto tools",
@@ -54,6 +54,19 @@ func hostCommands() []cli.Command {
 			Example: `echo '{"kind":"command","session":"s","text":"status"}' | hwip-auto errand`,
 			Setup:   plain(withRunner(0, runErrand)),
 		},
+	}
+}
+
+// tiable sets up a command that an adapter ties to its host's life.
+func tiable(do func(context.Context, *cli.Env, *runner.Runner) error) func(*flag.FlagSet) cli.Runner {
+	return func(flags *flag.FlagSet) cli.Runner {
+		tied := flags.Bool("tied", false, "leave when the parent process does")
+		return withRunner(1, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
+			if *tied {
+				ctx = whileParentLives(ctx)
+			}
+			return do(ctx, env, r)
+		})
 	}
 }
 
@@ -75,7 +88,6 @@ func runTool(ctx context.Context, env *cli.Env, r *runner.Runner) error {
 	if err := env.Operands(1, 1); err != nil {
 		return err
 	}
-	ctx = whileParentLives(ctx)
 	var call struct {
 		Session string          `json:"session_id"`
 		Input   json.RawMessage `json:"input"`
@@ -123,7 +135,7 @@ func runWatch(ctx context.Context, env *cli.Env, r *runner.Runner) error {
 	}
 	out := jsonLines(env)
 	r.Progress = func(string) {}
-	err := r.Watch(whileParentLives(ctx), func(view runner.View) { _ = out.Encode(view) }) // a host that can't read is gone
+	err := r.Watch(ctx, func(view runner.View) { _ = out.Encode(view) }) // a host that can't read is gone
 	if errors.Is(err, ledger.ErrNoRun) {
 		return errors.Join(err, out.Encode(runner.View{Over: true}))
 	}

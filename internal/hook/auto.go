@@ -156,7 +156,11 @@ func (c *call) endTurn(*auto.Run) {
 		c.runFailed(err)
 	}
 	c.out.Notify(outcome.Person)
-	c.out.Continue = cmp.Or(outcome.Model, c.out.Continue)
+	if c.ev.Host == event.Claude && c.ev.HasAdapter() {
+		c.out.Tell(outcome.Model) // this continues the turn too, and is not drawn as a hook's problem
+	} else {
+		c.out.Continue = cmp.Or(outcome.Model, c.out.Continue)
+	}
 }
 
 func (c *call) failTurn(*auto.Run) {

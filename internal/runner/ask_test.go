@@ -90,7 +90,7 @@ func TestTheTerminalCanAnswerFirst(t *testing.T) {
 	g := working(t)
 	seen, _ := g.watch()
 	result := g.hanging("ask", whichStore)
-	seen("[1] SQLite [2] Postgres")
+	seen("[1] SQLite · [2] Postgres")
 	g.alter(func(run *auto.Run, now time.Time) { run.Pending(now).Reply("2") })
 	g.want(result(), "actionId", "pg")
 

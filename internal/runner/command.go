@@ -90,7 +90,8 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 		return auto.Outcome{Person: strings.Join(notes, "\n")}, err
 	}
 	notes = append(notes, req.Notice,
-		fmt.Sprintf("Autonomous run of %s, until %s. Verifier: %s.", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Gate()),
+		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
+		"Verifier: "+run.Gate(),
 		"The opening question goes to your phone next. Escape pauses; /hwip-auto stop ends the run.",
 		auto.PermissionWarning(e.Mode))
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
