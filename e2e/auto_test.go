@@ -111,11 +111,6 @@ func (w *autoWorld) deadlineFiles() []string {
 	return files
 }
 
-func (w *autoWorld) onlyReport() string {
-	files, _ := filepath.Glob(w.Path("~/.local/state/marchas/reports/*.json"))
-	return filepath.Base(strings.Join(files, " "))
-}
-
 // fails answers with an API error for as long as the host retries, until the phone has its words.
 func (w *autoWorld) fails(words string) {
 	w.t.Helper()
@@ -214,6 +209,7 @@ func TestAutoWholeRun(t *testing.T) {
 		w.phone.Press("Done")
 		w.next(`"status":"done"`)
 		w.replies <- fakeapi.Say("Finished.")
+		s.Wait()
 
 		report := w.Must("hwip-auto", "report")
 		ref := w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto/*/one-more-*")
@@ -227,12 +223,15 @@ func TestAutoWholeRun(t *testing.T) {
 				return (e.Get("subtype").Str == "ui_log" || e.Get("method").Str == "notify") && strings.Contains(e.Raw, ref)
 			})
 		})
-		time.Sleep(2*time.Second)
+
+		t.Log("the tools go with the run, and come back with the next")
 		s.Submit("thanks")
-		w.next()
-		t.Log(w.last.Tail())
-		w.does(w.tool("unit", `{"title":"x"}`))
-		t.Log(w.offered(), w.last.Tail())
+		w.next("thanks")
+		harness.Eventually(t, "the tools are gone", func() bool {
+			return strings.Contains(w.does(w.tool("unit", `{"title":"x"}`)), harness.Pick(host, "No such tool", "not found"))
+		})
+		w.replies <- fakeapi.Say("Welcome.")
+		w.begin(s)
 	})
 }
 
@@ -269,8 +268,8 @@ func TestAutoAtTheTerminal(t *testing.T) {
 		s.WaitFor("hwip-auto paused")
 		w.clockAt(time.Hour)
 		s.WaitFor("left in the working tree")
-		t.Log(s.WaitGone("hwip-auto paused"))
-		if strings.Contains(w.Read("~/.local/state/marchas/reports/"+w.onlyReport()), `"amendments":["1"`) {
+		s.WaitGone("hwip-auto paused")
+		if strings.Count(w.last.Text(), "The person typed this") != 1 {
 			t.Error("the answer also went on as a prompt")
 		}
 		w.has(w.Read("value.txt"), "draft")
@@ -361,7 +360,7 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	w.phone.Question("Allow")
 	s.WaitFor("Do you want to proceed?")
 	s.Key("Escape")
-	t.Log(s.WaitFor("hwip-auto paused"))
+	s.WaitFor("hwip-auto paused")
 	s.Submit("go on")
 	w.next("go on")
 

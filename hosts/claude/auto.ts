@@ -65,6 +65,16 @@ function wake($: EngineInterface, text: string | undefined): void {
   if (text && turnId === undefined) $.prompt.submit({ text }).catch(() => undefined); // the watcher tries again
 }
 
+/** The host puts a prompt that did not enter back in the box, a moment after its hook has returned. */
+async function clearBox($: EngineInterface, text: string): Promise<void> {
+  for (let looks = 0; looks < 100; looks++) {
+    await $.clock.sleep(30);
+    if ((await $.prompt.read()).text.trim() !== text.trim()) continue;
+    await $.prompt.fill({ text: "" });
+    return;
+  }
+}
+
 async function rejoin($: EngineInterface, rewound: boolean): Promise<void> {
   const answer: RunAnswer | undefined = await send($, "Rejoin");
   await (answer?.run ? attach($) : detach($));
@@ -117,7 +127,8 @@ export function registerAuto(on: On): void {
     const answer = await send($, "Typed", { prompt: e.text, origin: e.origin.kind });
     if (answer?.decision !== "block") return next(e);
     notify($, answer.reason ?? "");
-    return { text: e.text }; // without next it enters nothing; a drop would put it back in the box
+    void clearBox($, e.text);
+    return { text: e.text }; // without next, it enters nothing
   });
 
   on("turn.start", {}, (_, e, next) => {
