@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"marchas/e2e/harness"
@@ -106,7 +107,9 @@ func usualCases(t harness.T) []*process {
 	launched := u.hook("`PreToolUse`, idle, through Claude Code's `hook.sh`", fixed(u.bash("idle", "ls")), "")
 	launched.line = []string{"/bin/sh", harness.Plugin(t) + "/hosts/claude/hook.sh", "PreToolUse"}
 	u.w.Setenv("CLAUDE_CODE_SESSION_ID", "idle")
-	cases := append(u.everyday(""), launched)
+	start := u.hook("`marchas-hook --version`", fixed(""), "marchas-hook")
+	start.line = append(start.line, "--version")
+	cases := slices.Concat([]*process{start}, u.everyday(""), []*process{launched})
 	for _, megabytes := range []int{1, 8} {
 		content := strings.Repeat("\tfmt.Println(\"a line of code\")\n", megabytes<<20/31)
 		event := u.call("running", "Write", fields{"file_path": u.w.Path("big.go"), "content": content})
