@@ -4,6 +4,7 @@ BUILD   := CGO_ENABLED=0 go build -trimpath -buildvcs=false
 FETCH   := go run ./e2e/cmd/fetch
 GOTEST  := MARCHAS_TEST_STRICT=1 go test -race -count=1 -timeout 45m
 FUZZTIME ?= 1m
+FUZZED  ?= ./internal/...
 
 .PHONY: build install uninstall dist demo test unit e2e lint cross tools bench picture fuzz clean help
 .NOTPARALLEL:
@@ -53,8 +54,8 @@ picture: ## take the README's picture from the real Claude Code
 	@$(FETCH) claude tmux >/dev/null
 	go run ./e2e/cmd/picture docs/shift.svg
 
-fuzz: ## run each fuzz target for FUZZTIME
-	@set -e; for package in $$(go list ./internal/...); do \
+fuzz: ## run each fuzz target in FUZZED for FUZZTIME
+	@set -e; for package in $$(go list $(FUZZED)); do \
 		targets=$$(go test -list '^Fuzz' $$package); \
 		for target in $$(echo "$$targets" | grep '^Fuzz'); do \
 			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) $$package; \

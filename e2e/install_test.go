@@ -88,6 +88,13 @@ func TestMakeInstallOutlivesTheCheckout(t *testing.T) {
 	expectSays(t, w.Must(installedHook, "install"), "Upgraded", "vx is on PATH")
 }
 
+func TestInstallSaysWhatTheManualShows(t *testing.T) {
+	w := installWorld(t, "home")
+	w.AddPath(w.Path("~/.local/bin"))
+	said := w.Must("marchas-hook", "install")
+	expectSays(t, w.Read(harness.Source()+"/docs/install.md"), "$ marchas-hook install\n"+said+"\n```")
+}
+
 func TestUninstallRestoresTheHome(t *testing.T) {
 	w := installWorld(t, "home")
 	// One file is a dotfile manager's link, and both hold things that are not ours.
