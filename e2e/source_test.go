@@ -92,6 +92,28 @@ func TestSourceBuildsAtFirstUse(t *testing.T) {
 	}
 }
 
+// With empty caches the first build outlasts the 40 seconds that Claude Code gives a module's hook.
+func TestSlowFirstBuildIsAnnouncedAndAwaited(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := harness.New(t)
+		w.AddGo()
+		gate := filepath.Join(w.Root, "gate")
+		w.Write(w.Root+"/slow/go", "#!/bin/sh\nuntil [ -e "+gate+" ]; do [ -d "+w.Root+" ] || exit; sleep 0.2; done\n"+
+			harness.Pick(host, "sleep 42\n", "")+"exec "+w.Bin+"/go \"$@\"\n")
+		w.AddPath(w.Root + "/slow")
+		source := w.Checkout(filepath.Join(w.Root, "source"))
+		s := w.Terminal("", string(host), harness.Pick(host, "--plugin-dir", "-e"), source)
+		s.WaitFor("Building marchas")
+		s.Type("/marcha lazy")
+		s.WaitFor("/marcha lazy")
+		s.Key("Enter")
+		w.Write(gate, "")
+		if screen := s.WaitFor("gear lazy"); !strings.Contains(s.WaitFor("Gear: lazy"), "this happens once") || strings.Contains(screen, "skipped") {
+			t.Error("want the notice and the answer, with no hook skipped")
+		}
+	})
+}
+
 func TestSourceWithoutGoSaysSoOnce(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := harness.New(t)

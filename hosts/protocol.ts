@@ -82,3 +82,7 @@ export function failureNotice(cause: unknown): string {
   const reason = (cause instanceof Error ? cause.message : String(cause)).trim().split("\n")[0] ?? "";
   return reason.startsWith("marchas is off") ? reason : `marchas is off: ${reason}. Requests leave unchanged; "marchas-hook doctor" finds the fault.`;
 }
+
+/** Shown once the first build has taken this long, so that one that fails at once gives a single message. */
+export const BUILD_NOTICE_MS = 3000;
+export const BUILD_NOTICE = "Building marchas for its first use, which can take a minute or two.";

@@ -1,8 +1,11 @@
 // Carries events to marchas-hook, and shows what comes back.
 import type { EngineInterface } from "claude-code";
-import { type Answer, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
+import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 
 const PREFIX_NAME = "/marchas-shell";
+
+let isSetUp = false;
+let isBuilding = false;
 
 /** What the module remembers between events. Drawing reads this, so a redraw starts no process. */
 export const known: { view: View; busy: boolean; autonomous: boolean; failure?: string; setUp?: Promise<void> } = {
@@ -27,20 +30,33 @@ function fail($: EngineInterface, cause: unknown): void {
 }
 
 /** Tells the command hooks that a module runs, and builds the binaries if the plugin came without. */
-export function setUp($: EngineInterface): Promise<void> {
-  return (known.setUp ??= prepare($).catch((cause: unknown) => {
+export async function setUp($: EngineInterface): Promise<void> {
+  if (isSetUp) return;
+  try {
+    await (known.setUp ??= announce($));
+    if (!(await $.fs.exists(`${$.plugin.root}/bin/marchas-hook`))) await build($);
+  } catch (cause) {
     fail($, cause);
-  }));
+  }
+  isSetUp = true;
 }
 
-async function prepare($: EngineInterface): Promise<void> {
+async function announce($: EngineInterface): Promise<void> {
   await $.env.set("MARCHAS_MODULE", (await $.process.hookEnv()).CLAUDE_PID);
   const prefix = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
   if (!prefix?.endsWith(PREFIX_NAME)) await $.env.set("MARCHAS_USER_SHELL_PREFIX", prefix);
-  if (await $.fs.exists(`${$.plugin.root}/bin/marchas-hook`)) return;
-  const build = await $.process.run(["/bin/sh", `${$.plugin.root}/hosts/build.sh`], { timeoutMs: 600_000 });
-  if (build.exitCode !== 0) throw new Error(build.stderr);
-  notify($, build.stdout);
+  $.clock.after(BUILD_NOTICE_MS, () => {
+    if (isBuilding && !isSetUp) notify($, BUILD_NOTICE);
+  });
+}
+
+// A hook's time limit stands still only during its own calls, so each hook waits for the build
+// in a call of its own. The script makes them one build.
+async function build($: EngineInterface): Promise<void> {
+  isBuilding = true;
+  const run = await $.process.run(["/bin/sh", `${$.plugin.root}/hosts/build.sh`], { timeoutMs: 600_000 });
+  if (run.exitCode !== 0) throw new Error(run.stderr);
+  notify($, run.stdout);
 }
 
 /** Sends one event. If the binary fails, the person is told once and the answer is undefined. */

@@ -3,10 +3,11 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
-import { type Answer, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
+import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 import { drawBand } from "./band.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -90,6 +91,10 @@ export class Binary {
 
   /** A plugin from a git URL or a fresh checkout comes without binaries. */
   private async build(ctx: ExtensionContext): Promise<void> {
-    if (!existsSync(BINARY)) this.notify(ctx, (await run("/bin/sh", [join(ROOT, "hosts", "build.sh")], "", 600_000)).trim());
+    if (existsSync(BINARY)) return;
+    const build = run("/bin/sh", [join(ROOT, "hosts", "build.sh")], "", 600_000);
+    // pi draws no entry until the session has started, and the start waits for this.
+    if ((await Promise.race([build, sleep(BUILD_NOTICE_MS, undefined, { ref: false })])) === undefined) ctx.ui.notify(BUILD_NOTICE);
+    this.notify(ctx, (await build).trim());
   }
 }
