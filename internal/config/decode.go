@@ -45,8 +45,8 @@ func (d *decoder) parse() map[string]any {
 		if !ok {
 			break
 		}
-		dropped := dropLine(lines, syntax.Position.Line)
-		d.report(dropped, "%s; this line is ignored until it is valid TOML", syntax.Message)
+		dropped := dropStatement(lines, syntax.Position.Line)
+		d.report(dropped, "%s; it is ignored until it is valid TOML", syntax.Message)
 	}
 	d.problems = append(d.problems[:min(len(d.problems), 1)], Problem{File: d.file, Message: "the file is not TOML and is ignored"})
 	return nil

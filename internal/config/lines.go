@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/BurntSushi/toml"
 )
 
 // lineOf finds the line that sets the key at path, or failing that the nearest table above it.
@@ -37,18 +39,27 @@ func splitKey(dotted string) []string {
 
 func isHeader(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "[") }
 
-// dropLine blanks the last line with content at or before number, and returns its number.
+// dropStatement blanks the statement in which a syntax error on that line lies, and returns its first line.
 // A header takes its keys along, or they would join the table above.
-func dropLine(lines []string, number int) int {
+func dropStatement(lines []string, number int) int {
 	at := min(max(number, 1), len(lines)) - 1
 	for at > 0 && strings.TrimSpace(lines[at]) == "" {
 		at--
 	}
-	if isHeader(lines[at]) {
-		for next := at + 1; next < len(lines) && !isHeader(lines[next]); next++ {
-			lines[next] = ""
+	first, end := at, at+1
+	if _, err := toml.Decode(strings.Join(lines[:at], "\n"), new(map[string]any)); err != nil {
+		// The statement began earlier, as a list that was never closed does.
+		for first--; first > 0 && !strings.Contains(lines[first], "="); {
+			first--
+		}
+		if isHeader(lines[at]) || strings.Contains(lines[at], "=") {
+			end = at
+		}
+	} else if isHeader(lines[at]) {
+		for end < len(lines) && !isHeader(lines[end]) {
+			end++
 		}
 	}
-	lines[at] = ""
-	return at + 1
+	clear(lines[first:end])
+	return first + 1
 }

@@ -76,6 +76,8 @@ func (c *call) attempt(stored session.Record, decide func()) bool {
 	switch {
 	case !stored.Exists():
 		c.begin()
+	case stored.Host == "" && c.id.Marked(): // marchas wrote the marker, but not this record
+		c.rec.Blocked = recordLost
 	case stored.Expired(c.now) && (!stored.Restricted() || c.personIsPresent()):
 		c.rec = session.Record{Told: stored.Told}
 		c.rec = c.stamped()

@@ -23,14 +23,14 @@ func Prune(now time.Time, except ID) (daily bool) {
 	if !daily && !holdsFew(Dir()) {
 		return false
 	}
+	if daily {
+		sweep(now)
+	}
 	ids, _ := All()
 	for _, id := range ids {
 		if record, err := id.Load(); id != except && err == nil && record.Expired(now) {
 			id.expire(now)
 		}
-	}
-	if daily {
-		sweep(now)
 	}
 	return daily
 }
