@@ -55,10 +55,9 @@ func dropStatement(lines []string, number int) int {
 		if isHeader(lines[at]) || strings.Contains(lines[at], "=") {
 			end = at
 		}
-	} else if isHeader(lines[at]) {
-		for end < len(lines) && !isHeader(lines[end]) {
-			end++
-		}
+	}
+	for isHeader(lines[first]) && end < len(lines) && !isHeader(lines[end]) {
+		end++
 	}
 	clear(lines[first:end])
 	return first + 1
