@@ -168,6 +168,21 @@ func TestAutoShellGuards(t *testing.T) {
 	w.bash("", "ls")
 }
 
+// What an agent's file asks about must not wait at pi's terminal.
+func TestAutoShellTakesOverPisQuestions(t *testing.T) {
+	w := startedAutoShell(t)
+	w.Write("~/.pi/agent/agents/careful.md", "---\ndescription: Asks first\npermission:\n  bash: ask\n---\nBe careful.\n")
+	w.has(w.event("Command", autoFields{"host": "pi", "command": "agent", "args": "careful"}).Raw, "careful")
+	call := autoFields{"host": "pi", "tool_name": "bash", "tool_input": autoFields{"command": "make gen"}}
+	w.has(w.event("PreToolUse", call).Raw, `"deny"`, "hwip_ask")
+	granted := w.later("ask", `{"title":"Generate?","approve":"make gen"}`)
+	w.phone.Press("Approve")
+	granted()
+	if answer := w.event("PreToolUse", call); answer.Raw != "" {
+		t.Errorf("after the tap: %s", answer.Raw)
+	}
+}
+
 func TestAutoShellTurns(t *testing.T) {
 	w := startedAutoShell(t)
 	w.call("unit", `{"title":"the long one"}`)

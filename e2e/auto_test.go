@@ -90,7 +90,9 @@ func (w *autoWorld) tool(name, input string) fakeapi.Reply {
 	return fakeapi.Use(harness.Pick(w.host, "mcp__marchas__hwip_", "hwip_")+name, gjson.Parse(input).Value())
 }
 
-func (w *autoWorld) value(content string) fakeapi.Reply { return w.host.Bash("echo " + content + " > value.txt") }
+func (w *autoWorld) value(content string) fakeapi.Reply {
+	return w.host.Bash("echo " + content + " > value.txt")
+}
 
 func (w *autoWorld) offered() bool {
 	return slices.ContainsFunc(w.last.Tools(), func(name string) bool { return strings.HasSuffix(name, "hwip_commit") })
@@ -348,12 +350,15 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	}
 
 	// Answered in the host's own dialog, the question leaves the phone.
-	w.replies <- w.host.Bash("touch here")
+	w.replies <- w.host.Bash("until test -e release; do sleep 0.1; done; touch here")
 	w.phone.Question("Allow")
 	s.WaitFor("Do you want to proceed?")
 	s.Key("Enter")
-	w.next()
 	harness.Eventually(t, "the question is withdrawn", func() bool { return !strings.Contains(fmt.Sprint(w.phone.Screen()), `"Allow"`) })
+	w.Write("release", "")
+	if w.next(); !w.Exists("here") {
+		t.Errorf("the call allowed at the terminal did not run: %s", w.last.Tail())
+	}
 
 	// Escape in that dialog pauses the run.
 	w.replies <- w.host.Bash("touch never")

@@ -14,6 +14,7 @@ interface Attached {
 
 let attached: Attached | undefined;
 let turnId: string | undefined;
+let state = "idle";
 
 /** Offers the tools and starts the watcher, unless this session has them. */
 async function attach($: EngineInterface): Promise<void> {
@@ -140,6 +141,14 @@ export function registerAuto(on: On): void {
     turnId = undefined;
     if (attached && e.reason === "answer") await send($, "TurnOver", {}, RUN_TIMEOUT);
     if (attached && e.reason === "refusal") await send($, "StopFailure", { error: "the model refused", error_details: e.refusal.explanation });
+    return next(e);
+  });
+
+  // A permission prompt answered in the host's dialog leaves its command hook running, and the question on the phone.
+  on("session.state", {}, async ($, e, next) => {
+    const before = state;
+    state = e.status;
+    if (attached && before === "waiting" && state === "busy") await send($, "DialogOver");
     return next(e);
   });
 

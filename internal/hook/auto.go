@@ -19,6 +19,8 @@ const (
 	typedEvent = "Typed"
 	// turnOverEvent is the end of a turn, whether or not Stop was asked about it.
 	turnOverEvent = "TurnOver"
+	// dialogOverEvent says that the host no longer waits on a dialog of its own.
+	dialogOverEvent = "DialogOver"
 	// rejoinEvent asks whether the session that was just loaded has a run.
 	rejoinEvent = "Rejoin"
 )
@@ -35,7 +37,7 @@ func autoPart(c *call) {
 		decide = c.guardRun
 	case event.PermissionRequest:
 		decide = c.relayPrompt
-	case event.TurnStep:
+	case event.TurnStep, dialogOverEvent:
 		decide = c.stepRun
 	case event.Stop:
 		decide = c.endTurn
@@ -136,7 +138,9 @@ func (c *call) autoCommand() {
 // stepRun notes that the model is at work, so whatever the host prompted it for has been settled at the terminal.
 func (c *call) stepRun(run *auto.Run) {
 	settle := func(run *auto.Run) bool {
-		withdrawn := run.Withdraw(func(q auto.Question) bool { return q.Prompt && q.Agent == c.ev.AgentID })
+		withdrawn := run.Withdraw(func(q auto.Question) bool {
+			return q.Prompt && (q.Agent == c.ev.AgentID || c.ev.Name == dialogOverEvent)
+		})
 		if withdrawn {
 			run.Prompted(c.now, true)
 		}

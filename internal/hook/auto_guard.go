@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
+	"marchas/internal/event"
 	"marchas/internal/readonly"
 	"marchas/internal/risk"
 	"marchas/internal/risk/survey"
@@ -22,6 +23,9 @@ func (c *call) guardRun(run *auto.Run) {
 		return
 	}
 	act := c.actOf(run, call)
+	if c.out.Ruling.Decision == tool.Ask && c.ev.Host == event.Pi { // pi would ask at the terminal, where nobody is
+		act.NeedsGrant, c.out.Ruling = cmp.Or(act.NeedsGrant, strings.TrimSuffix(c.out.Ruling.Reason, ".")), tool.Ruling{}
+	}
 	var ruling tool.Ruling
 	var steering string
 	decide := func(run *auto.Run) (changed bool) {

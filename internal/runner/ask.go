@@ -59,8 +59,7 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	defer hangUp()
 	go func() { // whatever settles the question here takes it off the phone
 		defer hangUp()
-		for pause(asking, tick) && r.stillOpen(q.ID, stopped) {
-		}
+		until(asking, func() bool { return !r.stillOpen(q.ID, stopped) })
 	}()
 	heard := phone.Answer{}
 	if unreachable != nil {
@@ -83,8 +82,8 @@ func (r *Runner) stillOpen(id string, stopped bool) bool {
 // still answer, so with a watcher the question stays open and is sent again.
 func (r *Runner) await(ctx context.Context, channel phone.Channel, q phone.Question, wait time.Duration, heard phone.Answer) (_ phone.Answer, err error) {
 	// The second measure holds when the clock is set back.
-	until, began := clock.Now().Add(wait), time.Now()
-	left := func() time.Duration { return min(until.Sub(clock.Now()), wait-time.Since(began)) }
+	end, began := clock.Now().Add(wait), time.Now()
+	left := func() time.Duration { return min(end.Sub(clock.Now()), wait-time.Since(began)) }
 	for q.Timeout = wait; ; q.Timeout = left() {
 		if channel != nil {
 			if heard, err = channel.Ask(ctx, q); err != nil {
@@ -190,6 +189,15 @@ func fit(s string, limit int) string {
 		return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
 	}
 	return s
+}
+
+// until tries done at every tick, until it holds or ctx ends.
+func until(ctx context.Context, done func() bool) {
+	for !done() {
+		if !pause(ctx, tick) {
+			return
+		}
+	}
 }
 
 // pause sleeps, and reports whether ctx is still going.

@@ -131,7 +131,7 @@ func TestPermissionRelay(t *testing.T) {
 		return g.errand(auto.Errand{Kind: auto.OnPermission, Tool: "Bash", Text: "make gen"})
 	}
 	silence := phonetest.Silence()
-	g.equal(prompt(silence).Allow || prompt(silence).Allow, false)
+	g.equal([]bool{prompt(silence).Allow, prompt(silence).Allow}, "[false false]")
 	g.equal(prompt(phonetest.Tap("approve")).Allow, true)
 	g.has(prompt(phonetest.Type("yes")).Model, "not given", "yes")
 	g.equal(prompt(silence).Allow || prompt(phonetest.Outage("down")).Allow, false)

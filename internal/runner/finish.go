@@ -106,6 +106,8 @@ func (t *tree) clear(ctx context.Context) error {
 		}
 		if u.Failed(work) {
 			why += ", and red"
+		} else if len(t.run.Verifier) == 0 {
+			why += ", with no verifier to vouch for it"
 		} else if result, err := t.attempt(ctx, message, false); err != nil && !errors.Is(err, errNothing) {
 			why += ": " + err.Error()
 		} else if failed, red := result["failed"]; red {

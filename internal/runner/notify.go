@@ -134,6 +134,11 @@ func (r *Runner) catchUp(ctx context.Context) {
 // hear acts on a Stop or on free text, and reports whether it is done with it.
 // Text waits while a question is open, since it may be the answer.
 func (r *Runner) hear(ctx context.Context, event phone.Event) (done bool) {
+	if run, err := r.load(); err == nil {
+		if heard := !run.Fresh(event.ID); heard || event.Kind == phone.Text && run.Asking(clock.Now()) {
+			return heard // without taking the lock: a replay is long, and so is a question
+		}
+	}
 	var reply string
 	watched := ledger.Watching(r.Session)
 	run, err := r.change(func(run *auto.Run, now time.Time) {

@@ -124,6 +124,8 @@ func TestNoVerifier(t *testing.T) {
 	g.has(g.question().Body, "none found", "it builds or runs")
 	g.edit("unit", "bad")
 	g.has(g.commit()["note"], "builds or runs")
+	g.edit("half", "unchecked")
+	g.has(g.call("finish", "{}")["report"], "half: unfinished at wrap-up, with no verifier")
 }
 
 func TestOneRunACheckoutAndTheDeadAreCleared(t *testing.T) {
@@ -164,4 +166,24 @@ func TestADamagedLedgerHoldsUntilStopped(t *testing.T) {
 	g.equal(ledger.Live("s"), true)
 	g.has(g.slash("stop").Person, "set aside as")
 	g.over()
+}
+
+func TestStoppingBeforeTheStartEndsTheTurn(t *testing.T) {
+	g := newRig(t)
+	g.slash("")
+	seen, _ := g.watch()
+	g.slash("stop")
+	seen(`"halt":true,"over":true`)
+	g.over()
+}
+
+func TestAStartThatCannotBeStoredLeavesNothing(t *testing.T) {
+	for _, blocked := range []func() string{local.StateDir, func() string { return paths.State("runs", ".locks") }} {
+		g := newRig(t)
+		testenv.Write(t, blocked(), "a file where a folder must be")
+		out := g.slash("")
+		g.has(out.Person, "not a directory")
+		g.equal(out.Started, false)
+		g.over()
+	}
 }

@@ -64,13 +64,14 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w.jobs.Go(func() { w.listen(ctx, run) })
-	for id := run.ID; ; {
+	for last := run; ; {
 		run, err := r.load()
 		switch {
-		case errors.Is(err, ledger.ErrNoRun), err == nil && run.ID != id:
-			w.farewell(id)
+		case errors.Is(err, ledger.ErrNoRun), err == nil && run.ID != last.ID:
+			w.farewell(last)
 			return nil
 		case err == nil:
+			last = run
 			w.look(ctx, run, clock.Now())
 		default:
 			w.draw([]string{"hwip-auto: " + text.Line(err.Error()) + "; /hwip-auto stop ends the run"})
@@ -115,7 +116,11 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 	switch {
 	case run.Overdue(now), run.HandsOff() && !run.Stopped.IsZero() && run.Stage == auto.Working:
 		how := ending{halt: true, when: func(run *auto.Run, now time.Time) bool { return run.WrappingUp(now) }}
-		w.aside(func() { _, _ = w.wrapUp(ctx, how) }) // busy or failed, it is tried at the next look
+		w.aside(func() {
+			if _, err := w.wrapUp(ctx, how); err != nil && !errors.Is(err, errBusy) {
+				pause(ctx, time.Minute) // a full disk is not mended by the next look
+			}
+		})
 	case run.HeartbeatDue(now):
 		w.aside(func() { w.heartbeat(ctx) })
 	case !run.Armed.IsZero() && now.Sub(run.Armed).Abs() >= alarmEvery:
@@ -140,11 +145,12 @@ func (w *watcher) draw(band []string) {
 	}
 }
 
-// farewell shows what the ended run had left to say.
-func (w *watcher) farewell(id string) {
-	last := View{Over: true}
+// farewell shows what the ended run had left to say. One that was taken away
+// without a report has left a model at work that nothing told, unless it was asking.
+func (w *watcher) farewell(seen *auto.Run) {
+	last := View{Over: true, Halt: len(seen.Questions) == 0 && seen.Stopped.IsZero()}
 	for _, run := range ledger.Reports() {
-		if run.ID == id {
+		if run.ID == seen.ID {
 			last.Show, last.Halt = text.Plain(strings.Join(run.Notices, "\n")), run.Halt
 		}
 	}
@@ -157,8 +163,7 @@ func (w *watcher) listen(ctx context.Context, run *auto.Run) {
 	defer close(texts)
 	w.jobs.Go(func() {
 		for event := range texts {
-			for !w.hear(ctx, event) && pause(ctx, 2*tick) {
-			}
+			until(ctx, func() bool { return w.hear(ctx, event) })
 		}
 	})
 	outage := func(cause string) {
@@ -172,8 +177,7 @@ func (w *watcher) listen(ctx context.Context, run *auto.Run) {
 		err = channel.Listen(ctx, func(event phone.Event) {
 			switch event.Kind {
 			case phone.Stop:
-				for !w.hear(ctx, event) && pause(ctx, tick) {
-				}
+				until(ctx, func() bool { return w.hear(ctx, event) })
 			case phone.Text:
 				select {
 				case texts <- event:

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/config"
+	"marchas/internal/shell"
 )
 
 // Changed names what differs, between two states of a project, in the
@@ -58,16 +59,21 @@ func Changed(commands []string, before, after Files) []string {
 	return changed
 }
 
-// simpleCommands splits a line roughly into commands and words. It only looks
-// for names: what a command may do is package shell's subject.
+// simpleCommands returns the known words of each command that a line runs.
 func simpleCommands(line string) [][]string {
+	script, err := shell.Parse(line)
+	if err != nil { // the shell will refuse it too, which is red
+		return nil
+	}
 	var commands [][]string
-	for part := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(";&|()\n", c) }) {
-		words := strings.FieldsFunc(part, func(c rune) bool { return strings.ContainsRune(" \t\"'", c) })
-		for len(words) > 0 && (strings.Contains(words[0], "=") || words[0] == "env" || words[0] == "exec") {
-			words = words[1:]
+	for _, command := range script.Commands {
+		var words []string
+		for _, word := range command.Words {
+			if word.Kind == shell.Literal && word.Text != "" {
+				words = append(words, word.Text)
+			}
 		}
-		if len(words) > 0 {
+		if command.Name() != "" && len(words) > 0 {
 			commands = append(commands, words)
 		}
 	}

@@ -57,7 +57,7 @@ func Run(ctx context.Context, job Job) error {
 			job.Starting(command)
 		}
 		var output tail
-		cmd := shell(limited, command)
+		cmd := inShell(limited, command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = job.Dir, &output, &output
 		// CI keeps test runners out of their watch modes.
 		cmd.Env = slices.Concat([]string{"CI=true"}, proc.Without(git.Environ(), "FORCE_COLOR", "CLICOLOR_FORCE"), job.Env)
@@ -77,7 +77,7 @@ func Run(ctx context.Context, job Job) error {
 	return nil
 }
 
-func shell(ctx context.Context, command string) *exec.Cmd {
+func inShell(ctx context.Context, command string) *exec.Cmd {
 	if runtime.GOOS == "windows" {
 		return proc.Command(ctx, "cmd", "/C", command)
 	}
