@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"marchas/e2e/harness"
+	"marchas/internal/sandbox"
 )
 
 type fields = map[string]any
@@ -116,6 +117,11 @@ func usualCases(t harness.T) []*process {
 		write := u.hook(fmt.Sprintf("`PreToolUse`, a %d MB `Write` during a run", megabytes), fixed(event), "")
 		write.every = 5
 		cases = append(cases, write)
+	}
+	if sandbox.Support() != sandbox.None {
+		bare, barred := u.hook("`bash -c :`", fixed(""), ""), u.hook("`marchas-hook sandbox -c :`", fixed(""), "")
+		bare.line, barred.line = []string{"/bin/bash", "-c", ":"}, append(barred.line, "sandbox", "-c", ":")
+		cases = append(cases, bare, barred)
 	}
 	return cases
 }
