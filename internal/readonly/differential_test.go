@@ -4,7 +4,6 @@ package readonly
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -15,11 +14,6 @@ import (
 	"syscall"
 	"testing"
 	"time"
-)
-
-var (
-	lineCount = flag.Int("lines", 1500, "command lines that each differential test generates")
-	seed      = flag.Uint64("seed", 1, "seed of the differential tests")
 )
 
 // playground is a throw-away repository in which lines really run.

@@ -72,7 +72,7 @@ func (f *folder) roots() []string {
 	const limit = 32
 	roots := []string{f.resolve(shell.Lit("."), ".")}
 	add := func(path string) {
-		if len(roots) < limit && !slices.Contains(roots, path) {
+		if len(roots) < limit && path != "/" && !slices.Contains(roots, path) {
 			roots = append(roots, path)
 		}
 	}

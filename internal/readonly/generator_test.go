@@ -1,10 +1,16 @@
 package readonly
 
 import (
+	"flag"
 	"math/rand/v2"
 	"strings"
 
 	"marchas/internal/shell"
+)
+
+var (
+	lineCount = flag.Int("lines", 1500, "command lines that each differential test generates")
+	seed      = flag.Uint64("seed", 1, "seed of the generated lines")
 )
 
 // generator makes command lines near the border between reading and writing.
@@ -47,14 +53,15 @@ var vocabulary = [][2]string{
 
 func (g generator) simple() string {
 	entry := vocabulary[g.IntN(len(vocabulary))]
-	line := entry[0]
+	words := []string{entry[0]}
 	for range g.IntN(5) {
 		word := g.pick(entry[1])
 		if g.IntN(6) == 0 {
 			word = strings.ReplaceAll(g.pick(`"W"¦$(echo W)¦{W,}¦$v¦"$v"¦$e¦W$e¦$(wc -l <none)¦*¦$(ls d)¦${v:-W}¦"${l[@]}"`), "W", word)
 		}
-		line += " " + word
+		words = append(words, word)
 	}
+	line := strings.Join(words, " ")
 	if strings.Contains(line, "$") {
 		values := g.pick(entry[1]) + " " + g.pick(entry[1])
 		around := g.pick(`e=; v=$(echo W); L¦for v in W; do e=; L; done¦v="W"; l=(W); L¦false && e=a; for v in "W" a; do L; done`)

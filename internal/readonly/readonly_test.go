@@ -1,8 +1,10 @@
 package readonly
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,6 +179,19 @@ func TestTableIsConsistent(t *testing.T) {
 		all = append(all, family...)
 	}
 	check("", all)
+}
+
+// Halves of two commands, joined, reach corners that random bytes do not.
+func TestSplicedCommandsGetAVerdict(t *testing.T) {
+	commands := slices.Concat(rows(t, "reads"), rows(t, "writes"), rows(t, "unknown"), rows(t, "refused"))
+	random, policy := rand.New(rand.NewPCG(*seed, 0)), Policy{Dir: t.TempDir()}
+	for range 20 * *lineCount {
+		a, b := commands[random.IntN(len(commands))], commands[random.IntN(len(commands))]
+		line := a[:random.IntN(len(a)+1)] + b[random.IntN(len(b)+1):]
+		if v := Judge(line, policy); (v.Class == Reads) != (v.Why == "") {
+			t.Errorf("%q: %+v", line, v)
+		}
+	}
 }
 
 func FuzzJudge(f *testing.F) {

@@ -42,6 +42,9 @@ func (w *walker) braces(node *syntax.Word) ([][]syntax.WordPart, bool) {
 		w.opaque(w.text(node), "has braces whose expansion cannot be listed")
 		return unchanged, false
 	}
+	if w.lang == posix && texts[0] != text {
+		w.opaque(w.text(node), "has braces, which not every sh expands; use bash -c")
+	}
 	var words [][]syntax.WordPart
 	for _, text := range texts {
 		var parts []syntax.WordPart

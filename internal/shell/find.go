@@ -66,7 +66,7 @@ func (w *walker) find(c *Command) value {
 			continue
 		}
 		end := i + 1
-		for end < len(args) && !args[end].Is(";") && !(args[end].Is("+") && args[end-1].Is("{}")) {
+		for end < len(args) && !args[end].Is(";") && (!args[end].Is("+") || !args[end-1].Is("{}")) {
 			end++
 		}
 		words := args[i+1 : end]
@@ -126,7 +126,7 @@ func (w *walker) fd(c *Command) value {
 		for first == nil && end < len(args) && !args[end].Is(";") {
 			end++
 		}
-		words := append(first, args[1:end]...)
+		words := slices.Concat(first, args[1:end])
 		w.endsCommandEarly(words)
 		marked := false
 		for _, mark := range [...]string{"{}", "{/}", "{//}", "{.}", "{/.}"} {

@@ -92,7 +92,11 @@ func names(operands []Word) value {
 }
 
 func echoed(args []Word) value {
-	if len(args) == 0 || slices.ContainsFunc(args, func(arg Word) bool { return mayBeOption(arg) || strings.Contains(arg.Text, `\`) }) {
+	// In some shells echo reads \055 as a dash.
+	changes := func(arg Word) bool {
+		return mayBeOption(arg) || strings.Contains(arg.Text+strings.Join(arg.value().exact, ""), `\`)
+	}
+	if len(args) == 0 || slices.ContainsFunc(args, changes) {
 		return anything()
 	}
 	if len(args) == 1 && !args[0].Many {

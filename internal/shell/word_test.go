@@ -48,10 +48,11 @@ func TestLiteralWordsAgreeWithBash(t *testing.T) {
 	var script strings.Builder
 	var lines, want []string
 	for range 6000 {
-		line := start
-		for range 1 + random.IntN(8) {
-			line += pieces[random.IntN(len(pieces))]
+		picked := make([]string, 1+random.IntN(8))
+		for i := range picked {
+			picked[i] = pieces[random.IntN(len(pieces))]
 		}
+		line := start + strings.Join(picked, "")
 		parsed, err := Parse(line)
 		if err != nil || len(parsed.Opaque) > 0 || strings.HasSuffix(line, `\`) {
 			continue
@@ -60,11 +61,11 @@ func TestLiteralWordsAgreeWithBash(t *testing.T) {
 		if slices.ContainsFunc(words, func(w Word) bool { return w.Kind != Literal }) {
 			continue
 		}
-		printed := ""
+		var printed strings.Builder
 		for _, word := range words {
-			printed += "<" + word.Text + ">"
+			printed.WriteString("<" + word.Text + ">")
 		}
-		lines, want = append(lines, line), append(want, printed)
+		lines, want = append(lines, line), append(want, printed.String())
 		script.WriteString("eval " + Quote(line) + "; printf '\\0'\n")
 	}
 	bash := exec.CommandContext(t.Context(), "bash")
