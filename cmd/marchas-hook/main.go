@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "marchas/internal/headroom" // shortens start-up
 	"marchas/internal/hookcmd"
 )
 

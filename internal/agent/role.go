@@ -31,7 +31,14 @@ func (r Role) Same(other Role) bool { return reflect.DeepEqual(r, other) }
 func (d Definition) Role() Role {
 	role := Role{Name: d.Name, ReadOnly: d.ReadOnly}
 	for _, l := range d.Limits {
-		if l.Allowlist || len(l.Deny) > 0 || len(l.Rules) > 0 {
+		// Denying what a read-only agent can't do anyway would only cost each call a second judgement.
+		var denied []string
+		for _, entry := range l.Deny {
+			if !d.ReadOnly || !tool.JobOf(entry).ChangesFiles() {
+				denied = append(denied, entry)
+			}
+		}
+		if l.Deny = denied; l.Allowlist || len(l.Deny) > 0 || len(l.Rules) > 0 {
 			role.Limits = append(role.Limits, l)
 		}
 	}

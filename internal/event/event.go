@@ -67,6 +67,7 @@ type Event struct {
 	FromAdapter bool
 
 	fields []field
+	call   *tool.Call
 }
 
 type field struct {
@@ -76,15 +77,14 @@ type field struct {
 
 // Read decodes one event.
 func Read(r io.Reader) (*Event, error) {
-	var input bytes.Buffer
-	input.Grow(4 << 10)
-	if _, err := input.ReadFrom(io.LimitReader(r, SizeLimit+1)); err != nil {
+	input, err := io.ReadAll(io.LimitReader(r, SizeLimit+1))
+	if err != nil {
 		return nil, fmt.Errorf("reading the event: %w", err)
 	}
-	if input.Len() > SizeLimit {
+	if len(input) > SizeLimit {
 		return nil, fmt.Errorf("the event is %w: the limit is %d MiB", text.ErrTooLarge, SizeLimit>>20)
 	}
-	return Parse(input.Bytes())
+	return Parse(input)
 }
 
 // Parse decodes one event from its bytes.
@@ -168,6 +168,13 @@ func (e *Event) List(name string) []string {
 
 // Call is the tool call that the event is about.
 func (e *Event) Call() tool.Call {
+	if e.call == nil { // several guards ask, and a Write's input can be large
+		e.call = new(e.readCall())
+	}
+	return *e.call
+}
+
+func (e *Event) readCall() tool.Call {
 	input := e.Get("tool_input")
 	call := e.Tool(e.Text("tool_name"))
 	call.Input = func(name string) string { return input.Get(gjson.Escape(name)).String() }

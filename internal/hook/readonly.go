@@ -62,10 +62,13 @@ func (c *call) confine() {
 
 func (c *call) wrap(command string, closed bool) error {
 	if c.ev.Host == event.Claude {
-		if c.ev.HasAdapter() && !sandbox.IsPrefix(os.Getenv("CLAUDE_CODE_SHELL_PREFIX")) {
+		switch {
+		case sandbox.IsPrefix(os.Getenv("CLAUDE_CODE_SHELL_PREFIX")):
+			return sandbox.Expect(c.caller(), command, closed)
+		case c.ev.HasAdapter() || os.Getenv("CLAUDECODE") != "":
 			return errNoPrefix
 		}
-		return sandbox.Expect(c.caller(), command, closed)
+		return nil // an event typed by hand runs nothing
 	}
 	binary, err := os.Executable()
 	if err == nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -100,11 +101,14 @@ func olderThan(entry fs.DirEntry, age time.Duration) bool {
 
 // readFile counts a path below a plain file as missing: no record can be there.
 func readFile(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	file, err := text.Open(path)
 	if errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	} else if err != nil {
+		return nil, err
 	}
-	return data, err
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(file)
 }
 
 func setAside(path string) (string, error) {

@@ -51,7 +51,7 @@ func (f File[T]) Load() (T, error) {
 	if version := gjson.GetBytes(data, "version").Int(); version > int64(f.Version) {
 		return zero, &NewerError{Path: f.Path, Version: version}
 	}
-	if err := json.Unmarshal(data, &record); err != nil {
+	if err := decode(data, &record); err != nil {
 		return zero, &DamagedError{Path: f.Path, Cause: err}
 	}
 	return record, nil

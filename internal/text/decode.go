@@ -3,14 +3,13 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"unicode/utf16"
 )
 
 // ErrTooLarge marks input that is past its stated limit.
@@ -18,14 +17,20 @@ var ErrTooLarge = errors.New("too large")
 
 // Unmark returns data as UTF-8 without a byte-order mark. UTF-16 is known by its mark.
 func Unmark(data []byte) []byte {
-	if len(data) == 0 || data[0] < 0xEF {
-		return data
+	var order binary.ByteOrder
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		order = binary.LittleEndian
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		order = binary.BigEndian
+	default:
+		return bytes.TrimPrefix(data, []byte("\ufeff"))
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return data
+	units := make([]uint16, len(data)/2-1)
+	for i := range units {
+		units[i] = order.Uint16(data[2+2*i:])
 	}
-	return decoded
+	return []byte(string(utf16.Decode(units)))
 }
 
 // Decode turns a file as an editor saved it into UTF-8 text with \n line ends.
@@ -43,7 +48,7 @@ func ReadFile(path string, limit int64) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := os.Open(path)
+	file, err := Open(path)
 	if err != nil {
 		return "", err
 	}
