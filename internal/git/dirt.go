@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"marchas/internal/scratch"
 )
 
 // Dirt is one uncommitted change.
@@ -40,9 +42,9 @@ func (c Client) AllDirt(ctx context.Context) ([]Dirt, error) {
 		return c.Dirt(ctx)
 	}
 	var dirt []Dirt
-	err = c.OnIndexCopy(ctx, func(scratch Client) (err error) {
-		if err = scratch.Unmask(ctx); err == nil {
-			dirt, err = scratch.Dirt(ctx)
+	err = c.OnIndexCopy(ctx, func(onCopy Client) (err error) {
+		if err = onCopy.Unmask(ctx); err == nil {
+			dirt, err = onCopy.Dirt(ctx)
 		}
 		return err
 	})
@@ -75,17 +77,17 @@ func (c Client) masked(ctx context.Context) (string, error) {
 }
 
 // OnIndexCopy calls do with a client that works on a throwaway copy of the index.
-func (c Client) OnIndexCopy(ctx context.Context, do func(scratch Client) error) error {
-	dir, err := os.MkdirTemp("", "marchas-index-")
+func (c Client) OnIndexCopy(ctx context.Context, do func(Client) error) error {
+	folder, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	scratch := filepath.Join(dir, "index")
-	if err := c.copyIndex(ctx, scratch); err != nil {
+	defer folder.Remove()
+	index := filepath.Join(folder.Path, "index")
+	if err := c.copyIndex(ctx, index); err != nil {
 		return err
 	}
-	return do(c.With("GIT_INDEX_FILE=" + scratch))
+	return do(c.With("GIT_INDEX_FILE=" + index))
 }
 
 // Paused names the operation that waits to be continued in a worktree's git folder, or is "".

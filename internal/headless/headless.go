@@ -17,7 +17,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -28,6 +27,7 @@ import (
 	"marchas/internal/git"
 	"marchas/internal/paths"
 	"marchas/internal/proc"
+	"marchas/internal/scratch"
 	"marchas/internal/text"
 )
 
@@ -103,12 +103,12 @@ func (a Agent) String() string {
 // Ask runs a session and returns its answer. When ctx ends, so does the
 // session's whole process group, and the error is the context's.
 func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
-	scratch, err := os.MkdirTemp("", "vx-session-")
+	folder, err := scratch.New()
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
-	l, err := a.harness.prepare(a, r, scratch)
+	defer folder.Remove()
+	l, err := a.harness.prepare(a, r, folder.Path)
 	if err != nil {
 		return "", err
 	}

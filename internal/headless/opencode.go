@@ -52,10 +52,6 @@ func (opencode) prepare(a Agent, r Request, scratch string) (launch, error) {
 
 	if !r.Edit {
 		// Started in a project, opencode runs its plugins in spite of --pure.
-		scratch, err := filepath.EvalSymlinks(scratch)
-		if err != nil {
-			return l, err
-		}
 		l.dir = filepath.Join(scratch, "empty")
 		shell := filepath.Join(scratch, "guarded-shell")
 		permission, err := sjson.Set(opencodeReader, "external_directory", object{r.Dir + "/*": "allow"})

@@ -15,6 +15,7 @@ import (
 	"marchas/internal/clock"
 	"marchas/internal/git"
 	"marchas/internal/phone"
+	"marchas/internal/scratch"
 	"marchas/internal/shell"
 	"marchas/internal/text"
 	"marchas/internal/verify"
@@ -155,12 +156,12 @@ func (t *tree) verified(ctx context.Context, message string) (hash string, failu
 // check runs the repository's own commit hooks, which a commit made from a tree
 // would pass by, and then the verifier.
 func (t *tree) check(ctx context.Context, s git.Snapshot, message string) error {
-	dir, err := os.MkdirTemp("", "marchas-message-")
+	folder, err := scratch.New()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	file := filepath.Join(dir, "COMMIT_EDITMSG")
+	defer folder.Remove()
+	file := filepath.Join(folder.Path, "COMMIT_EDITMSG")
 	if err := os.WriteFile(file, []byte(message+"\n"), 0o600); err != nil {
 		return err
 	}

@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"marchas/internal/scratch"
 )
 
 // Support reports how much of the barrier this kernel can enforce. It costs
@@ -42,11 +44,11 @@ func run(c Command, abi int) (int, error) {
 	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
 	defer signal.Stop(signals)
 
-	scratch, err := newScratch()
+	folder, err := scratch.New() // the one place where the command may write
 	if err != nil {
 		return 0, fmt.Errorf("making a temporary folder: %w", err)
 	}
-	defer scratch.remove()
+	defer folder.Remove()
 
 	stdin, stdout, stderr := cmp.Or(c.Stdin, os.Stdin), cmp.Or(c.Stdout, os.Stdout), cmp.Or(c.Stderr, os.Stderr)
 	shell, writable := defaultShell(), outputPaths(stdout, stderr)
@@ -60,14 +62,14 @@ func run(c Command, abi int) (int, error) {
 	}
 	cmd := exec.Command(shell, "-c", c.Script)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	cmd.Env = append(os.Environ(), scratch.environment(c.Closed)...)
+	cmd.Env = append(os.Environ(), scratchEnvironment(folder.Path, c.Closed)...)
 
 	listener := -1
 	err = onSpareThread(func() (err error) {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 			return fmt.Errorf("giving up privileges: %w", err)
 		}
-		if err := restrictFiles(abi, c.Closed, scratch.path, writable); err != nil {
+		if err := restrictFiles(abi, c.Closed, folder.Path, writable); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
 		if listener, err = restrictCalls(abi, c.Closed); err != nil {
@@ -76,13 +78,13 @@ func run(c Command, abi int) (int, error) {
 		return cmd.Start()
 	})
 	if listener >= 0 {
-		stop := serveMetadata(listener, scratch.path)
+		stop := serveMetadata(listener, folder.Path)
 		defer stop()
 	}
 	if err != nil {
 		return 0, err
 	}
-	scratch.sweepAbandoned()
+	scratch.Sweep()
 	return wait(cmd, signals), nil
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"marchas/internal/scratch"
 	"marchas/internal/testenv"
 )
 
@@ -207,11 +208,13 @@ func TestAKernelThatCannotRunsNothing(t *testing.T) {
 
 func TestStatusAndCleanUp(t *testing.T) {
 	enter(t, false)
-	abandoned, busy := filepath.Join(os.TempDir(), scratchPrefix+"1"), filepath.Join(os.TempDir(), scratchPrefix+"2")
-	testenv.Write(t, abandoned+"/a", "")
-	testenv.Write(t, busy+"/a", "")
-	inUse, _ := lockScratch(busy)
-	defer inUse.remove()
+	testenv.Write(t, filepath.Join(os.TempDir(), "marchas-scratch-abandoned", "a"), "")
+	inUse, err := scratch.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer inUse.Remove()
+	busy := inUse.Path
 	testenv.MoveClock(t, time.Hour)
 	for script, want := range map[string]int{"mkdir $TMPDIR/d; umask 777; mkdir $TMPDIR/d/e; exit 7": 7, "touch $TMPDIR/a 2>&-; kill -9 $$": 137} {
 		if _, status := sandboxed(t, landlockABI(), Command{Script: script}); status != want {

@@ -8,11 +8,13 @@ import (
 	"marchas/internal/cli"
 	"marchas/internal/git"
 	"marchas/internal/proc"
+	"marchas/internal/scratch"
 	"marchas/internal/task"
 )
 
 // findProject returns the project of the working directory, mending its camps' links if it has moved.
 func findProject(ctx context.Context) (*task.Project, error) {
+	scratch.Sweep() // a killed ship leaves its copy of the reviewer's login
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, cli.Hint(errors.New("the working directory no longer exists"), "change to the project's checkout")

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package scratch
+
+import "os"
+
+func lock(string) *os.File { return nil }
