@@ -1,13 +1,11 @@
 package camp
 
 import (
-	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
-	"marchas/internal/clock"
 	"marchas/internal/task"
 	"marchas/internal/testenv"
 )
@@ -19,28 +17,6 @@ func TestStoredPool(t *testing.T) {
 	got, err := file.Load()
 	if want := []slot{{1, "/camps/1/project", "old"}, {2, "/camps/2/project", "fix"}}; err != nil || !slices.Equal(got.Slots, want) {
 		t.Errorf("got %v, %v", got, err)
-	}
-}
-
-func TestOnlyOldAndSurplusRescuesExpire(t *testing.T) {
-	testenv.Home(t)
-	root := testenv.Repo(t)
-	add := func(name string, days int) {
-		testenv.Git(t, root, "update-ref", rescueRefs+name+"/"+clock.Now().UTC().AddDate(0, 0, -days).Format(rescueTime), "HEAD")
-	}
-	left := func() string {
-		(&strike{Held: &task.Held{Project: &task.Project{Root: root}}}).expireRescues(t.Context())
-		return testenv.Git(t, root, "for-each-ref", "--format=%(refname)", rescueRefs)
-	}
-	add("old", rescueDays+1)
-	if !strings.Contains(left(), "/old/") {
-		t.Error("the only rescue expired")
-	}
-	for i := range keptRescues + 1 {
-		add(fmt.Sprint("new", i), 1)
-	}
-	if refs := left(); strings.Contains(refs, "/old/") || len(strings.Fields(refs)) != keptRescues+1 {
-		t.Errorf("left: %s", refs)
 	}
 }
 

@@ -6,20 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/clock"
 	"marchas/internal/git"
 	"marchas/internal/task"
 	"marchas/internal/text"
 )
 
-const (
-	// rescueRefs holds a ref for each discard that dropped something: ID/TIME.
-	rescueRefs = "refs/vexillum/discarded/"
-	rescueTime = "20060102-150405.000"
-	// A rescue is deleted once it is old and there are many newer ones; a wrong clock alone deletes none.
-	rescueDays  = 90
-	keptRescues = 100
-)
+// discardedRefs holds a ref for each discard that dropped something.
+const discardedRefs = "refs/vexillum/discarded"
 
 // discard says what is given up, saves whatever no branch holds, and resets the camp.
 func (s *strike) discard(ctx context.Context) error {
@@ -40,8 +33,8 @@ func (s *strike) discard(ctx context.Context) error {
 		return err
 	}
 	if len(dirt)+len(loose) > 0 {
-		ref := rescueRefs + s.ID + "/" + clock.Now().UTC().Format(rescueTime)
-		if err := camp.Rescue(ctx, ref, "vx strike "+s.ID+" --discard"); err != nil {
+		ref, err := camp.Rescue(ctx, discardedRefs, s.ID, "vx strike "+s.ID+" --discard")
+		if err != nil {
 			return fmt.Errorf("nothing is discarded, since it could not be saved first: %w", err)
 		}
 		for _, commit := range loose {
@@ -51,21 +44,6 @@ func (s *strike) discard(ctx context.Context) error {
 			s.voice.Printf("uncommitted change: %s\n", task.DescribeChange(change))
 		}
 		s.voice.Printf("saved to %s\nto get the files back, run git restore --source %s . in a clean checkout\n", ref, ref)
-		s.expireRescues(ctx)
 	}
 	return camp.Scrub(ctx)
-}
-
-// expireRescues does what it can; the next discard tries again.
-func (s *strike) expireRescues(ctx context.Context) {
-	out, _ := s.Git().Run(ctx, "for-each-ref", "--format=%(refname)", rescueRefs)
-	refs := strings.Fields(out)
-	stamp := func(ref string) string { return ref[strings.LastIndexByte(ref, '/')+1:] }
-	slices.SortFunc(refs, func(a, b string) int { return strings.Compare(stamp(a), stamp(b)) })
-	oldest := clock.Now().UTC().AddDate(0, 0, -rescueDays).Format(rescueTime)
-	for _, ref := range refs[:max(0, len(refs)-keptRescues)] {
-		if stamp(ref) < oldest {
-			_, _ = s.Git().Run(ctx, "update-ref", "-d", ref)
-		}
-	}
 }

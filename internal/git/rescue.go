@@ -3,9 +3,12 @@ package git
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"marchas/internal/clock"
 	"marchas/internal/repo"
 )
 
@@ -24,10 +27,40 @@ func (c Client) commitTree(ctx context.Context, tree, message string, parents ..
 	return c.asVX().Run(ctx, args...)
 }
 
-// Rescue saves a checkout to a new ref and changes nothing else. The commit has the shape of a
-// stash: its tree is the working tree with the untracked files, its first parent is HEAD, and its
-// second holds the index. Ignored files and nested repositories, which Scrub spares, are left out.
-func (c Client) Rescue(ctx context.Context, ref, message string) error {
+const (
+	rescueTime = "20060102-150405.000"
+	// A rescue is deleted once it is old and there are many newer ones; a wrong clock alone deletes none.
+	rescueDays  = 90
+	keptRescues = 100
+)
+
+// Rescue saves a checkout to the new ref shelf/name/TIME, and expires the shelf's oldest refs. The
+// commit has the shape of a stash: its tree is the working tree with the untracked files, its first
+// parent is HEAD, and its second holds the index. Ignored files and nested repositories, which
+// Scrub spares, are left out.
+func (c Client) Rescue(ctx context.Context, shelf, name, message string) (ref string, err error) {
+	ref = shelf + "/" + name + "/" + clock.Now().UTC().Format(rescueTime)
+	if err := c.stashAt(ctx, ref, message); err != nil {
+		return "", err
+	}
+	c.expireRescues(ctx, shelf)
+	return ref, nil
+}
+
+// expireRescues does what it can; the next rescue tries again.
+func (c Client) expireRescues(ctx context.Context, shelf string) {
+	out, _ := c.Run(ctx, "for-each-ref", "--format=%(refname)", shelf)
+	refs := strings.Fields(out)
+	slices.SortFunc(refs, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	oldest := clock.Now().UTC().AddDate(0, 0, -rescueDays).Format(rescueTime)
+	for _, ref := range refs[:max(0, len(refs)-keptRescues)] {
+		if path.Base(ref) < oldest {
+			_, _ = c.Run(ctx, "update-ref", "-d", ref)
+		}
+	}
+}
+
+func (c Client) stashAt(ctx context.Context, ref, message string) error {
 	head, err := c.CommitOf(ctx, "HEAD")
 	if err != nil {
 		return err

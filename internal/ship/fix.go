@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"marchas/internal/cli"
-	"marchas/internal/clock"
 	"marchas/internal/git"
 	"marchas/internal/review"
 	"marchas/internal/task"
@@ -20,7 +19,7 @@ const (
 	// a fixer is at work. It outlives a ship that is killed then.
 	fixingRef = "refs/worktree/vx/fixing"
 	// unfinishedRefs keep the edits of fixers that did not finish.
-	unfinishedRefs = "refs/vx/unfinished/"
+	unfinishedRefs = "refs/vx/unfinished"
 
 	fixSubject = "fix: address the review's findings"
 )
@@ -124,8 +123,8 @@ func (s *shipment) setAside(ctx context.Context) error {
 	if dirt, err := s.camp.Dirt(ctx); err != nil || len(dirt) == 0 {
 		return err
 	}
-	ref := unfinishedRefs + s.task.ID + "/" + clock.Now().UTC().Format("20060102T150405.000Z")
-	if err := s.camp.Rescue(ctx, ref, "edits of a fixer that did not finish"); err != nil {
+	ref, err := s.camp.Rescue(ctx, unfinishedRefs, s.task.ID, "edits of a fixer that did not finish")
+	if err != nil {
 		return err
 	}
 	s.env.Warn("a fixer did not finish, so the camp's uncommitted changes are moved to %s; git stash apply %s brings them back", ref, ref)
