@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"marchas/internal/cli"
@@ -16,9 +15,6 @@ import (
 
 // githubWait bounds a question whose answer a strike can do without.
 const githubWait = 20 * time.Second
-
-// mostListed is how many commits a refusal names.
-const mostListed = 10
 
 // A verdict says whether a branch's work is in the local base.
 type verdict struct {
@@ -41,7 +37,7 @@ func judge(ctx context.Context, h *task.Held, base, tip string, voice Voice) (ve
 		return verdict{keep: h.Base + " has its content, but not its commits"}, err
 	}
 	return unlanded(commits, cli.Hint(
-		fmt.Errorf("%s does not have the %s of %s yet:%s", h.Base, text.Count(len(commits), "commit"), h.ID, listCommits(commits)),
+		fmt.Errorf("%s does not have %s of %s yet:%s", h.Base, text.Count(len(commits), "commit"), h.ID, text.Listed(commits, git.Commit.String)),
 		"merge the work (vx land %s), run git pull on %s if it was merged elsewhere, then strike again; --discard gives it up", h.ID, h.Base)), nil
 }
 
@@ -81,17 +77,6 @@ func judgeMerged(ctx context.Context, h *task.Held, pr github.PullRequest, base,
 		return result, err
 	}
 	return unlanded(beyond, cli.Hint(
-		fmt.Errorf("pull request #%d is merged, but it never carried %s of %s:%s", pr.Number, text.Count(len(beyond), "commit"), h.ID, listCommits(beyond)),
+		fmt.Errorf("pull request #%d is merged, but it never carried %s of %s:%s", pr.Number, text.Count(len(beyond), "commit"), h.ID, text.Listed(beyond, git.Commit.String)),
 		"cherry-pick that into a new camp, then run vx strike %s --discard, which keeps the branch", h.ID)), nil
-}
-
-func listCommits(commits []git.Commit) string {
-	var list strings.Builder
-	for _, commit := range commits[:min(len(commits), mostListed)] {
-		list.WriteString("\n  " + text.Line(commit.String()))
-	}
-	if len(commits) > mostListed {
-		fmt.Fprintf(&list, "\n  and %d more", len(commits)-mostListed)
-	}
-	return list.String()
 }

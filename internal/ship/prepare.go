@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"marchas/internal/cli"
 	"marchas/internal/config"
@@ -113,7 +112,7 @@ func (s *shipment) findBase(ctx context.Context, localBase, tip string) error {
 	if err != nil || len(riders) == 0 {
 		return err
 	}
-	return cli.Hint(fmt.Errorf("%s of %s would ride along in the pull request:%s", text.Count(len(riders), "unpushed commit"), name, listCommits(riders)),
+	return cli.Hint(fmt.Errorf("%s of %s would ride along in the pull request:%s", text.Count(len(riders), "unpushed commit"), name, text.Listed(riders, git.Commit.String)),
 		"push them first with git push origin %s, or leave them out with git rebase --onto %s %s in the camp", name, git.Short(tips[name]), git.Short(fork))
 }
 
@@ -135,25 +134,4 @@ func (s *shipment) readChecks(ctx context.Context, localBase string) error {
 		s.env.Warn("%s", problem)
 	}
 	return nil
-}
-
-func listCommits(commits []git.Commit) string {
-	lines := make([]string, len(commits))
-	for i, commit := range commits {
-		lines[i] = commit.String()
-	}
-	return indented(lines)
-}
-
-// indented lists the first few lines under a message.
-func indented(lines []string) string {
-	const shown = 10
-	var b strings.Builder
-	for _, line := range lines[:min(len(lines), shown)] {
-		b.WriteString("\n  " + text.Line(line))
-	}
-	if len(lines) > shown {
-		fmt.Fprintf(&b, "\n  and %d more", len(lines)-shown)
-	}
-	return b.String()
 }

@@ -46,11 +46,11 @@ func (s *shipment) review(ctx context.Context) (campState, error) {
 		return before, err
 	}
 	if changes := before.departures(s.task.Branch, s.target); len(changes) > 0 {
-		return before, cli.Hint(fmt.Errorf("the camp changed during lint and tests, so they did not check %s:%s", git.Short(s.target), indented(changes)),
+		return before, cli.Hint(fmt.Errorf("the camp changed during lint and tests, so they did not check %s:%s", git.Short(s.target), text.Listed(changes, text.Line)),
 			"commit or undo that in %s, and ship again", s.task.Path)
 	}
 	if left := before.untracked(); len(left) > 0 && s.reviews == 0 {
-		s.env.Warn("lint or tests left files that are not shipped; ignore them, or the next ship will find the camp dirty:%s", indented(left))
+		s.env.Warn("lint or tests left files that are not shipped; ignore them, or the next ship will find the camp dirty:%s", text.Listed(left, text.Line))
 	}
 
 	s.reviews++
@@ -61,7 +61,7 @@ func (s *shipment) review(ctx context.Context) (campState, error) {
 	}
 	after, unseen := s.observe(ctx)
 	if changes := after.changesSince(before); unseen == nil && len(changes) > 0 {
-		return after, cli.Hint(fmt.Errorf("the camp changed while the reviewer ran:%s", indented(changes)),
+		return after, cli.Hint(fmt.Errorf("the camp changed while the reviewer ran:%s", text.Listed(changes, text.Line)),
 			"nothing was undone: look at it in %s, and ship again", s.task.Path)
 	}
 	if err != nil {

@@ -4,16 +4,12 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"marchas/internal/cli"
 	"marchas/internal/git"
 	"marchas/internal/repo"
 	"marchas/internal/text"
 )
-
-// mostNamed is how many changed files a refusal names.
-const mostNamed = 10
 
 // Inspect returns the tip of the task's branch, provided that the camp is there, is on that
 // branch and holds nothing uncommitted.
@@ -120,14 +116,7 @@ func DescribeHead(branch string) string {
 
 // DescribeDirt counts changes and names the first few, a line each.
 func DescribeDirt(dirt []git.Dirt) string {
-	lines := []string{text.Count(len(dirt), "uncommitted change")}
-	for _, change := range dirt[:min(len(dirt), mostNamed)] {
-		lines = append(lines, DescribeChange(change))
-	}
-	if len(dirt) > mostNamed {
-		lines = append(lines, fmt.Sprintf("and %d more", len(dirt)-mostNamed))
-	}
-	return strings.Join(lines, "\n  ")
+	return text.Count(len(dirt), "uncommitted change") + text.Listed(dirt, DescribeChange)
 }
 
 // DescribeChange is a change on one line, with an odd name in quotes.
