@@ -93,7 +93,8 @@ func checkName(id string) error {
 	return cli.Hint(err, "choose a name such as fix-login")
 }
 
-// chooseBase defaults t's base to the main checkout's branch, and returns its tip.
+// chooseBase defaults t's base to the main checkout's branch, and returns the commit to start from.
+// Given origin/main, that is the remote's tip, and the base is the local main, on which work can land.
 func chooseBase(ctx context.Context, p *task.Project, t *task.Task) (tip string, err error) {
 	main := git.Client{Dir: p.Root}
 	if t.Base == "" {
@@ -107,6 +108,16 @@ func chooseBase(ctx context.Context, p *task.Project, t *task.Task) (tip string,
 	t.Base = strings.TrimPrefix(t.Base, git.Heads)
 	if tip, err = main.BranchTip(ctx, t.Base); err != nil || tip != "" {
 		return tip, err
+	}
+	if _, local, ok := strings.Cut(t.Base, "/"); ok {
+		if tip, _ := main.Run(ctx, "show-ref", "--verify", "--hash", "refs/remotes/"+t.Base); tip != "" { // it fails if there is none
+			remote := t.Base
+			t.Base = local
+			if localTip, err := main.BranchTip(ctx, local); err != nil || localTip != "" {
+				return tip, err
+			}
+			return "", cli.Hint(fmt.Errorf("the base %s has no local branch to land on", remote), "make one with git branch %s %s", local, remote)
+		}
 	}
 	branches, _ := main.Run(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", git.Heads) // only for the hint
 	if branches == "" {
