@@ -27,8 +27,8 @@ func Land(ctx context.Context, h *task.Held, settings config.Land, voice Voice) 
 			return err
 		}
 	}
-	if h.PR != nil {
-		voice.Warn("%s was amended after its ship and lands locally; %s is left as it is", h.ID, h.PR.URL)
+	if h.AmendedSinceShip() {
+		voice.Warn("%s was amended after its ship, so it landed locally; %s is not merged by this: push %s, or close it", h.ID, h.PR.URL, h.Base)
 	}
 	return Strike(ctx, h, false, voice)
 }

@@ -88,6 +88,8 @@ func (c *call) beyondYolo(need consent.Need) string {
 		return "merges the pull request of task " + t.ID + " (vx land)"
 	case project.Yolo && t.Status == task.Done:
 		return ""
+	case t.AmendedSinceShip():
+		return fmt.Sprintf("lands task %s on the local %s, bypassing its pull request #%d (vx land)", t.ID, text.Line(t.Base), t.PR.Number)
 	default:
 		return "lands task " + t.ID + " on " + text.Line(t.Base) + " (vx land)"
 	}

@@ -57,6 +57,10 @@ type Task struct {
 	PR      *PullRequest `json:"pr"`
 }
 
+// AmendedSinceShip reports whether the task has a pull request, but was amended since. It then lands
+// locally, which whoever expects a merge must be told.
+func (t *Task) AmendedSinceShip() bool { return t.PR != nil && t.Status != Shipped }
+
 // Amendment is an instruction given after the prompt.
 type Amendment struct {
 	At      time.Time `json:"at"`

@@ -33,6 +33,9 @@ func doneCommand() cli.Command {
 					return err
 				}
 				env.Printf("%s is %s\n", held.ID, held.Status)
+				if held.AmendedSinceShip() {
+					env.Progress("vx ship %s updates %s; until then, vx land lands it locally instead of merging that", held.ID, held.PR.URL)
+				}
 				return nil
 			})
 		},

@@ -117,6 +117,8 @@ func gist(t *task.Task) string {
 		return "its camp is gone; its commits are on " + t.Branch
 	case t.Status == task.Shipped && t.PR != nil:
 		return t.PR.URL
+	case t.AmendedSinceShip():
+		return "amended since " + t.PR.URL
 	case t.Prompt != "":
 		return text.Cut(text.Line(t.Prompt), 56)
 	}
