@@ -20,7 +20,7 @@ type campState struct {
 	files map[string]string
 }
 
-// observe does not look inside ignored folders, nor at ignored logs: a watcher
+// observe does not look inside ignored folders, nor inside ignored logs: a watcher
 // or a server in the task's pane writes those all the time.
 func (s *shipment) observe(ctx context.Context) (campState, error) {
 	state := campState{files: map[string]string{}}
@@ -40,7 +40,9 @@ func (s *shipment) observe(ctx context.Context) (campState, error) {
 		state.files[path] = code
 	}
 	for _, path := range strays {
-		if !strings.HasSuffix(path, ".log") {
+		if strings.HasSuffix(path, ".log") {
+			state.files[path] = "!!"
+		} else {
 			describe(path, "!!")
 		}
 	}
