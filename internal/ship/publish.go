@@ -66,7 +66,7 @@ func (s *shipment) push(ctx context.Context) error {
 	}
 	t.Pushing = s.target
 	if err := t.Save(); err != nil {
-		return err
+		return failed("recording the push", err)
 	}
 	s.pushBegun = true
 	s.env.Progress("push: %s to %s on origin", git.Short(s.target), t.Branch)

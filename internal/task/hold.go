@@ -75,7 +75,7 @@ func (p *Project) lockTask(id, command string, wait time.Duration) (*Held, error
 			return &Held{Project: p, lock: path, unlock: unlock}, nil
 		}
 		if !errors.Is(err, store.ErrLocked) {
-			return nil, err
+			return nil, unwritable(err)
 		}
 		if holder, _ := os.ReadFile(path); wait == 0 || string(holder) == string(before) {
 			return nil, cli.Hint(fmt.Errorf("task %s is %w: another command, %s, is working on it", id, ErrBusy, strings.TrimSpace(string(holder))),
@@ -90,7 +90,7 @@ func (h *Held) Save() error {
 	if h.Amendments == nil {
 		h.Amendments = []Amendment{}
 	}
-	return h.Project.taskFile(h.ID).Save(*h.Task)
+	return unwritable(h.Project.taskFile(h.ID).Save(*h.Task))
 }
 
 // Forget deletes the task's record, which frees its slot.

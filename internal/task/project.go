@@ -80,7 +80,7 @@ func (p *Project) SetYolo(on bool) error {
 func (p *Project) update(change func(*projectRecord)) error {
 	unlock, err := store.Lock(paths.State("projects", ".lock"), poolWait)
 	if err != nil {
-		return err
+		return unwritable(err)
 	}
 	defer unlock()
 	if again, err := Find(p.Here.Root); err == nil {
@@ -98,7 +98,7 @@ func (p *Project) update(change func(*projectRecord)) error {
 		return nil
 	})
 	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
-	return retryHint(err)
+	return unwritable(retryHint(err))
 }
 
 // LockCheckouts keeps other commands from changing the pool, the list of worktrees or the main
@@ -136,6 +136,14 @@ func retryHint(err error) error {
 		return cli.Hint(err, "run the command again")
 	}
 	return err
+}
+
+// unwritable says what a failure of the disk means, where the system names only a temporary file.
+func unwritable(err error) error {
+	if _, ok := errors.AsType[*fs.PathError](err); !ok {
+		return err
+	}
+	return cli.Hint(fmt.Errorf("vx can't write its records: %w", err), "free some space for %s, or make it writable, then run this again", paths.State())
 }
 
 // RealPath makes path absolute and, if it exists, free of links. An empty path stays empty.
