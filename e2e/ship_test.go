@@ -267,6 +267,15 @@ func TestShipFixerAndFailures(t *testing.T) {
 	}
 }
 
+func TestShipSaysWhichModelPiChose(t *testing.T) {
+	y := newShipyard(t, "pi", nil, "--model", "fake/ful")
+	y.commit("a.txt", "a\n", "Add a")
+	y.API.Script(shipReviewer, y.verdict("feat: add a", []string{"a.txt"}))
+	if result := y.Run("vx", "ship", "t"); result.Code != 0 || !strings.Contains(result.Stderr, "exactly fake/ful, and ran fake/full") {
+		t.Error(result)
+	}
+}
+
 // A guard that cannot answer must stop the command, in every harness.
 func TestShipGuardFailsClosed(t *testing.T) {
 	for _, name := range []string{"claude", "pi", "opencode"} {

@@ -48,6 +48,9 @@ type Request struct {
 
 // Agent is an installed harness and the model that it is to use.
 type Agent struct {
+	// Warn, if set, is told when another model answered than the one that was named.
+	Warn func(format string, args ...any)
+
 	name            string
 	model, thinking string
 	program, guard  string
@@ -125,6 +128,11 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	}
 
 	events := events(stdout.kept)
+	if _, isPi := a.harness.(pi); isPi && a.Warn != nil {
+		if other := otherModel(a.model, events); other != "" {
+			a.Warn("pi has no model named exactly %s, and ran %s", a.model, other)
+		}
+	}
 	answer, err := a.harness.answer(events)
 	switch {
 	case exit != nil && (err == nil || errors.Is(err, errSilent)):

@@ -52,6 +52,15 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestOtherModel(t *testing.T) {
+	said := events([]byte(`[{"type":"message_end","message":{"provider":"fake","model":"full"}},{"type":"agent_end"}]`))
+	for named, want := range map[string]string{"": "", "full": "", "Fake/Full": "", "fake/full:high": "", "ful": "fake/full", "other/full": "fake/full", "fuller": "fake/full"} {
+		if got := otherModel(named, said); got != want {
+			t.Errorf("%q: got %q, want %q", named, got, want)
+		}
+	}
+}
+
 func TestOnlyTheLoginIsCarriedOver(t *testing.T) {
 	home := testenv.Home(t)
 	testenv.Write(t, filepath.Join(home, ".claude", "settings.json"), "\ufeff"+`{"apiKeyHelper":"key.sh","hooks":{},"effortLevel":"low",

@@ -54,3 +54,21 @@ func (pi) answer(events []gjson.Result) (string, error) {
 	}
 	return "", errSilent
 }
+
+// otherModel returns the model that answered, unless it is the one named: pi takes any part of a name.
+func otherModel(named string, events []gjson.Result) string {
+	for _, event := range slices.Backward(events) {
+		id := event.Get("message.model").String()
+		if id == "" || named == "" {
+			continue
+		}
+		full := event.Get("message.provider").String() + "/" + id
+		for _, name := range []string{id, full} {
+			if strings.HasPrefix(strings.ToLower(named)+":", strings.ToLower(name)+":") { // a level may follow
+				return ""
+			}
+		}
+		return full
+	}
+	return ""
+}

@@ -48,6 +48,7 @@ func (s *shipment) prepare(ctx context.Context) error {
 	if s.agent, err = headless.Find(s.task.Harness, s.task.Model, s.task.Thinking); err != nil {
 		return err
 	}
+	s.agent.Warn = s.env.Warn
 	s.env.Progress("shipping %s to %s of %s: %s, %s", s.task.ID, s.task.Base, s.hub.Repo, text.Count(len(s.commits), "commit"), text.Count(len(s.files), "file"))
 	return nil
 }
