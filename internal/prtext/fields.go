@@ -48,7 +48,10 @@ func (s *Sanitiser) CheckTitle(title string) error {
 	return nil
 }
 
-var errMissing = errors.New("is missing")
+var (
+	errMissing = errors.New("is missing")
+	errTooLong = errors.New("is far too long")
+)
 
 func (s *Sanitiser) checkProposedTitle(title string) error {
 	switch err := s.CheckTitle(title); {

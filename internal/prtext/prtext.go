@@ -53,6 +53,18 @@ const (
 	maxItem      = 600
 )
 
+// maxRead bounds what is read of one passage from the camp or the reviewer. Less than that is ever
+// published, and the patterns take microseconds a byte.
+const maxRead = 2 * whatLimit
+
+// head cuts a long passage between words, so that no half of a secret passes for something else.
+func head(passage string) string {
+	if len(passage) <= maxRead {
+		return passage
+	}
+	return passage[:strings.LastIndexAny(passage[:maxRead], " \n")+1] + "…"
+}
+
 // composer counts what one composition drops.
 type composer struct {
 	*Sanitiser
@@ -112,8 +124,12 @@ func (c *composer) body(body string) string {
 // proposed returns a reviewer's field whole, or "" if it fails its check.
 func (c *composer) proposed(name, field string, check func(string) error) string {
 	field = strings.TrimSpace(visible(field))
-	if err := check(field); err != nil {
-		c.filter(field)
+	err := errTooLong
+	if len(field) <= maxRead {
+		err = check(field)
+	}
+	if err != nil {
+		c.filter(head(field))
 		c.notices = append(c.notices, fmt.Sprintf("the reviewer's %s %v; falling back to the commit subjects", name, err))
 		return ""
 	}
@@ -124,7 +140,7 @@ func (c *composer) proposed(name, field string, check func(string) error) string
 func (c *composer) items(passages []string) []string {
 	var items []string
 	for _, passage := range passages {
-		item := text.Cut(strings.Join(strings.Fields(strings.Join(c.filter(passage), " ")), " "), maxItem)
+		item := text.Cut(strings.Join(strings.Fields(strings.Join(c.filter(head(passage)), " ")), " "), maxItem)
 		if item != passage && c.Hazard(item) != "" { // its lines were harmless apart
 			c.dropped++
 		} else if item != "" {

@@ -83,3 +83,21 @@ func TestSplice(t *testing.T) {
 		t.Errorf("a marker in --body left %q behind", got)
 	}
 }
+
+func TestHugePassagesAreNotReadToTheirEnd(t *testing.T) {
+	huge := strings.Repeat("word ", 1<<18) + "/home/ana/x"
+	got := sanitiser().Compose(Draft{Task: "t", ProposedTitle: "feat: " + huge, ProposedWhat: goodWhat + huge, Subjects: []string{"feat: a"}, Notes: []string{huge}})
+	if notices := strings.Join(got.Notices, "\n"); strings.Count(notices, "far too long") != 2 || strings.Contains(notices, "dropped") {
+		t.Errorf("the notices are %q", notices)
+	}
+	if got.Title != "feat: a" || strings.Contains(got.Block, "One.") || strings.Contains(got.Block, "/home") || !strings.Contains(got.Block, "- word word") {
+		t.Errorf("got %q and %q", got.Title, got.Block)
+	}
+}
+
+func TestALongPassageIsNotCutInsideASecret(t *testing.T) {
+	note := "see" + strings.Repeat(" ", maxRead-15) + "ghp_" + strings.Repeat("a", 36)
+	if got := sanitiser().List([]string{note}); got != "- see …" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -82,10 +82,12 @@ func (s *Sanitiser) Filter(passage string) (kept []string, dropped int) {
 	return kept, dropped
 }
 
+var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n")
+
 // visible leaves only what a reader sees, so that nothing invisible can split
 // a hazard in two. Every kind of line break becomes \n.
 func visible(s string) string {
-	s = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n").Replace(strings.ToValidUTF8(s, "\uFFFD"))
+	s = lineBreaks.Replace(strings.ToValidUTF8(s, "\uFFFD"))
 	return strings.Map(func(r rune) rune {
 		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Cf) {
 			return -1
