@@ -129,9 +129,6 @@ func (c *call) settleCamp() {
 		return
 	}
 	defer held.Release()
-	if tip, _ := held.Tip(ctx, held.Branch); tip == held.SettledSHA || tip == held.LastPushedSHA {
-		return // an amended task whose agent stops without a commit may be asking something
-	}
 	if err := held.Settle(ctx); err != nil {
 		c.debugf("task %s is not settled: %v", t.ID, err)
 	} else if t.Status == task.Running && held.Status == task.Done {
