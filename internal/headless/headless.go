@@ -137,6 +137,8 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	switch {
 	case exit != nil && (err == nil || errors.Is(err, errSilent)):
 		return "", fmt.Errorf("%s failed: %w: %s", a.name, exit, cmp.Or(text.Line(string(stderr.kept)), "it gave no reason"))
+	case r.Edit && errors.Is(err, errSilent): // its edits are its answer
+		return "", nil
 	case errors.Is(err, ErrMalformed):
 		return "", err
 	case err != nil:
