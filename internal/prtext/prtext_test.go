@@ -101,3 +101,9 @@ func TestALongPassageIsNotCutInsideASecret(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAMentionInAListIsBrokenOnce(t *testing.T) {
+	if got := sanitiser().List([]string{"for @ana"}); got != "- for @\u200bana" {
+		t.Errorf("got %q", got)
+	}
+}

@@ -111,6 +111,7 @@ var (
 // inert keeps mentions and closing keywords from acting.
 func inert(s string) string {
 	s = mention.ReplaceAllString(s, "${1}"+zeroWidthSpace)
+	s = strings.ReplaceAll(s, zeroWidthSpace+zeroWidthSpace, zeroWidthSpace) // a list is made inert item by item, then whole
 	for closing.MatchString(s) { // a match uses up the character before the next keyword
 		s = closing.ReplaceAllString(s, "${1}"+zeroWidthSpace+"${2}")
 	}
