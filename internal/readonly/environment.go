@@ -103,6 +103,8 @@ func harmlessValue(name string, value shell.Word) bool {
 		return false
 	case strings.HasSuffix(name, "PAGER"):
 		return isNoPager(value.Text)
+	case name == "PATH":
+		return !slices.ContainsFunc(strings.Split(value.Text, ":"), func(dir string) bool { return !shell.Among(dir, systemFolders) })
 	case name == "GOFLAGS":
 		return !slices.ContainsFunc(strings.Fields(value.Text), func(flag string) bool {
 			return !strings.HasPrefix(flag, "-tags=") && !shell.Among(flag, "-mod=readonly -mod=vendor -buildvcs=false -trimpath")

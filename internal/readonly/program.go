@@ -119,18 +119,43 @@ func (c *call) options(row *program) (f finding) {
 			return f
 		}
 	}
-	// An option that is not listed might take the "--" as its value.
-	if dashes := len(c.words) - c.AfterDashes - 1; c.AfterDashes > 0 && dashes > 0 && len(c.Options) > 0 &&
-		strings.HasPrefix(c.words[dashes-1].Prefix, "-") && !c.Options[len(c.Options)-1].Listed() {
-		for _, option := range row.grammar().Parse(c.words[dashes+1:]).Options {
-			f = f.or(row.option(option))
-		}
+	if c.mayBeOutOfStep() {
+		f = f.or(c.optionsAnywhere(row))
 	}
 	if row.lenient || row.writes == "" && row.outputs == "" && row.runs == "" && !row.closed {
 		return f
 	}
 	for _, unsure := range c.Unsure {
 		f = f.or(c.doubt(unsure.Word, unsure.Chance))
+	}
+	return f
+}
+
+// mayBeOutOfStep reports whether the program could see options where the grammar
+// saw none: an option that is not listed might take the next word as its value,
+// be it the "--" or the -S of --src-prefix -S --output=file.
+func (c *call) mayBeOutOfStep() bool {
+	unlisted := false
+	for _, option := range c.Options {
+		if unlisted && strings.HasPrefix(option.Value.Prefix, "-") {
+			return true
+		}
+		unlisted = !option.Listed() && !option.HasValue
+	}
+	dashes := len(c.words) - c.AfterDashes - 1
+	return unlisted && c.AfterDashes > 0 && dashes > 0 && strings.HasPrefix(c.words[dashes-1].Prefix, "-")
+}
+
+// optionsAnywhere judges each word as if an option could start there.
+func (c *call) optionsAnywhere(row *program) (f finding) {
+	grammar := row.grammar()
+	for i := range c.words {
+		if !strings.HasPrefix(c.words[i].Prefix, "-") {
+			continue
+		}
+		for _, option := range grammar.Parse(c.words[i : i+1]).Options {
+			f = f.or(row.option(option))
+		}
 	}
 	return f
 }

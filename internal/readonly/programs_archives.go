@@ -9,26 +9,28 @@ import (
 
 const (
 	compressorReads   = "-c|--stdout|--to-stdout -t|--test"
+	compressorAbout   = "--help -h --version -V"
 	compressorOptions = "-d|--decompress|--uncompress -k|--keep -f|--force -q|--quiet -v|--verbose --fast --best -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"
 )
 
 var archivePrograms = []program{
-	{names: "zcat gzcat bzcat xzcat lzcat zipinfo zgrep zegrep zfgrep bzgrep xzgrep zstdgrep zipgrep zdiff zcmp bzdiff xzdiff lsar"},
+	{names: "zcat gzcat bzcat xzcat lzcat zipinfo zgrep zegrep zfgrep bzgrep xzgrep zstdgrep zipgrep bzegrep bzfgrep xzegrep xzfgrep " +
+		"zdiff zcmp bzdiff bzcmp xzdiff xzcmp lsar"},
 	{names: "zstdcat lz4cat", closed: true, options: "-d -q -f -c"},
 	{
-		names: "gzip gunzip pigz unpigz", operands: none, unless: compressorReads + " -l|--list", closed: true,
+		names: "gzip gunzip pigz unpigz", about: compressorAbout, operands: none, unless: compressorReads + " -l|--list", closed: true,
 		options: compressorOptions + " -n|--no-name -N|--name -r|--recursive -S|--suffix=",
 	},
-	{names: "bzip2 bunzip2", operands: none, unless: compressorReads, closed: true, options: compressorOptions},
+	{names: "bzip2 bunzip2", operands: none, unless: compressorReads, closed: true, options: compressorOptions + " -z|--compress -s|--small"},
 	{
-		names: "xz unxz lzma unlzma zstd unzstd", operands: none, unless: compressorReads + " -l|--list", closed: true,
-		options: compressorOptions + " --robot",
+		names: "xz unxz lzma unlzma zstd unzstd", about: compressorAbout, operands: none, unless: compressorReads + " -l|--list", closed: true,
+		options: compressorOptions + " --robot -z|--compress -e|--extreme -T|--threads=? --long=? --ultra --format=?",
 	},
 	{names: "lz4 brotli", operands: one, closed: true, options: compressorReads + " " + compressorOptions, check: checkToOutput},
 	{names: "tar gtar bsdtar", check: checkTar},
 	{
 		names: "unzip", operands: never, unless: "-l -p -c -t -v -z -Z", closed: true, style: inOrder | exact, check: checkUnzip,
-		options: "-q -a -C -1 -2 -h -P=",
+		options: "-q -a -C -1 -2 -h -m -s -L -U -P=",
 	},
 	{names: "zip", check: checkZip},
 	{names: "7z 7za 7zz 7zr unrar", does: Writes, sub: []program{{names: "l t", closed: true, style: goFlags &^ inOrder, options: "-slt -ba"}}},
@@ -78,7 +80,10 @@ func checkTar(c *call) finding {
 		options: "-t|--list -d|--diff|--compare -x|--extract|--get -c|--create -O|--to-stdout -f|--file= -C|--directory= -v|--verbose " +
 			"-z|--gzip|--gunzip -j|--bzip2 -J|--xz -Z -a|--auto-compress --zstd --lzma --wildcards --no-wildcards --anchored --no-anchored " +
 			"--exclude= --exclude-vcs -X|--exclude-from= --strip-components= --numeric-owner --full-time --utc --totals --force-local " +
-			"--occurrence=? --ignore-case -i|--ignore-zeros -P|--absolute-names -p",
+			"--occurrence=? --ignore-case -i|--ignore-zeros -P|--absolute-names -p " +
+			"--test-label -h|--dereference -R|--block-number --no-recursion --recursion --quoting-style= --warning= " +
+			"--sort= --owner= --group= --mtime= --format= --transform|--xform= --show-transformed-names --wildcards-match-slash " +
+			"--no-wildcards-match-slash --exclude-vcs-ignores --acls --xattrs --lzip --lzop --no-same-owner",
 	}, dashed(c.words))
 }
 
@@ -106,7 +111,7 @@ func checkTarMode(c *call) finding {
 		return writes("extracts files")
 	case c.Has("-c") && toFile:
 		return writes("writes an archive")
-	case !c.Has("-t", "-d", "-x", "-c"):
+	case !c.Has("-t", "-d", "-x", "-c", "--test-label"):
 		return unknown("has no mode that is known to read")
 	}
 	return each(archives, func(w shell.Word) bool { return !strings.Contains(w.Prefix, ":") }, Unknown, "names an archive on another host")

@@ -1,10 +1,11 @@
 package readonly
 
 const (
-	composeOptions = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory= --ansi="
+	composeOptions = "-f|--file= -p|--project-name= --profile= --env-file= --project-directory= --ansi= --progress="
 	composeChanges = "up down start stop restart kill rm build pull push create cp pause unpause"
-	kubeOptions    = "-n|--namespace= --context= --cluster= --user= -A|--all-namespaces --request-timeout= -o|--output= -l|--selector= -c|--container="
-	kubeWrites     = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
+	kubeOptions    = "-n|--namespace= --context= --cluster= --user= -A|--all-namespaces --request-timeout= -o|--output= -l|--selector= -c|--container= " +
+		"--as= --as-group= -v|--v= --insecure-skip-tls-verify"
+	kubeWrites = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
 )
 
 var containerPrograms = []program{
@@ -14,8 +15,15 @@ var containerPrograms = []program{
 		sub: []program{
 			{names: "ps images inspect logs version info top stats port diff history search events help"},
 			{
-				names: "container image volume network context system node service stack plugin builder buildx manifest secret config", apart: true,
-				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df du info events show version services", writes: "--bootstrap", lenient: true}},
+				names: "builder buildx", apart: true, changes: "build bake create rm prune stop use",
+				sub: []program{
+					{names: "ls du version inspect", writes: "--bootstrap", lenient: true},
+					{names: "history imagetools", does: Writes, sub: []program{{names: "ls inspect logs"}}},
+				},
+			},
+			{
+				names: "container image volume network context system node service stack plugin manifest secret config", apart: true,
+				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df info events show services"}},
 				changes: "rm remove prune create build pull push tag start stop restart kill cp save load use connect disconnect",
 			},
 			{names: "compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
@@ -26,13 +34,15 @@ var containerPrograms = []program{
 	{
 		// A kubeconfig can name a program that supplies the credentials.
 		names: "kubectl oc", style: exact, options: kubeOptions, writes: kubeWrites, runs: "--kubeconfig= --kuberc=",
-		changes: "apply create delete edit patch replace scale label annotate set expose run cp drain cordon uncordon taint autoscale",
+		changes: "edit patch replace scale label annotate set expose run cp drain cordon uncordon taint autoscale",
 		sub: []program{
 			{names: "get describe logs top explain events version api-resources api-versions cluster-info diff wait help options"},
 			{
 				names: "config", sub: []program{{names: "view current-context get-contexts get-clusters get-users"}},
 				changes: "set unset use-context set-context set-cluster set-credentials delete-context rename-context",
 			},
+			{names: "kustomize", closed: true, outputs: "-o|--output="},
+			{names: "apply create delete", check: checkKubeDryRun, closed: true, options: "--dry-run=? -f|--filename= -R|--recursive --image= --from-literal= --validate=?"},
 			{names: "auth", sub: []program{{names: "can-i whoami"}}},
 			{names: "rollout", sub: []program{{names: "status history"}}, changes: "restart undo pause resume"},
 			{names: "plugin", sub: []program{{names: "list"}}},
@@ -57,6 +67,14 @@ var containerPrograms = []program{
 }
 
 var composeSubcommands = []program{
-	{names: "ps ls logs images top port version events stats"},
+	{names: "ps ls logs images top port version events stats volumes"},
 	{names: "config", style: exact, outputs: "-o|--output=", writes: "--lock-image-digests", options: "--format="},
+}
+
+func checkKubeDryRun(c *call) finding {
+	modes := c.Values("--dry-run")
+	if len(modes) == 0 || !isOneOf(modes[len(modes)-1], "client server") {
+		return writes("changes the cluster unless it is given --dry-run=client")
+	}
+	return finding{}
 }

@@ -7,8 +7,10 @@ import (
 )
 
 var filePrograms = []program{
-	{names: "ls gls dir vdir eza exa lsd stat gstat du gdu df dust duf realpath grealpath readlink greadlink dirname basename pathchk namei " +
+	{names: "ls gls dir vdir eza exa lsd stat gstat du df dust duf realpath grealpath readlink greadlink dirname basename pathchk namei " +
 		"lsattr getfacl getfattr getcap mountpoint findmnt mdls"},
+	// gdu is GNU's du on macOS, and elsewhere a program that can save its report.
+	{names: "gdu", closed: true, options: "-a -b -c -h -k -m -s -x -d|--max-depth= --apparent-size --exclude="},
 	{
 		names: "file", writes: "-C|--compile -p|--preserve-date",
 		options: "-m|--magic-file= -f|--files-from= -F|--separator= -e|--exclude= -P|--parameter= -b -i -L",
@@ -19,7 +21,11 @@ var filePrograms = []program{
 	{names: "dd", check: checkDd},
 	{names: "xattr", closed: true, options: "-l -p -r -s -v -x"},
 	{names: "mktemp", operands: never, unless: "-u|--dry-run", closed: true, options: "-d|--directory -q -t -p= --tmpdir=? --suffix="},
-	{names: "readelf objdump size addr2line c++filt otool ldd llvm-objdump"},
+	{names: "readelf objdump size addr2line c++filt otool ldd llvm-objdump llvm-readelf llvm-size eu-readelf eu-nm eu-size uchardet"},
+	{names: "lipo", operands: never, unless: "-info -archs -detailed_info", closed: true, style: singleDash | exact},
+	{names: "plutil", operands: never, unless: "-p -lint", closed: true, style: singleDash | exact},
+	{names: "codesign", operands: never, unless: "-d|--display -v|--verify", closed: true, options: "--verbose=? --deep --strict"},
+	{names: "exiftool", closed: true, style: singleDash | exact, about: "-ver", options: "-a -s -G -g -n -r -j|-json", check: checkNoValues},
 	{names: "nm llvm-nm", runs: "--plugin=", options: "-f|--format= -t|--radix="},
 	{
 		names: "identify", closed: true, style: singleDash | exact, options: "-format= -verbose -ping -quiet",

@@ -19,26 +19,30 @@ var ghSubcommands = []program{
 		changes: "create new edit merge close reopen comment review ready checkout co lock unlock update-branch revert",
 	},
 	{
-		names: "issue", sub: []program{{names: "view list ls status", runs: ghBrowser, options: ghValues}},
-		changes: "create new edit close reopen comment delete develop pin unpin transfer lock unlock",
+		names: "issue", sub: []program{{names: "view list ls status", runs: ghBrowser, options: ghValues}, {names: "develop", operands: never, unless: "-l|--list", closed: true, check: checkNoValues}},
+		changes: "create new edit close reopen comment delete pin unpin transfer lock unlock",
 	},
 	{
 		names: "run", changes: "rerun cancel delete download",
 		sub: []program{{names: "view", runs: ghBrowser, options: ghValues}, {names: "list ls watch"}},
 	},
 	{
-		names: "repo", changes: "create clone fork edit delete rename archive unarchive sync set-default",
-		sub: []program{{names: "view list ls", runs: ghBrowser, options: ghValues}, {names: "license gitignore", sub: []program{{names: "list view"}}}},
+		names: "repo", changes: "create clone fork edit delete rename archive unarchive sync",
+		sub: []program{
+			{names: "view list ls", runs: ghBrowser, options: ghValues},
+			{names: "license gitignore deploy-key autolink", sub: []program{{names: "list ls view", runs: ghBrowser}}},
+			{names: "set-default", operands: never, unless: "-v|--view", closed: true, check: checkNoValues},
+		},
 	},
 	{
-		names:   "release workflow gist label cache ruleset rs org secret variable ssh-key gpg-key alias extension ext config",
-		sub:     []program{{names: "view list ls get check", runs: ghBrowser, options: ghValues}},
+		names:   "release workflow gist label cache ruleset rs org secret variable ssh-key gpg-key alias extension ext config codespace agent-task",
+		sub:     []program{{names: "view list ls get check search", runs: ghBrowser, options: ghValues}},
 		changes: "create edit delete upload download run enable disable clone set add install remove upgrade import",
 	},
 	{names: "project", sub: []program{{names: "view list item-list field-list", runs: ghBrowser, options: ghValues}}},
 	{names: "search", sub: []program{{names: "code commits issues prs repos", runs: ghBrowser, options: ghValues}}},
 	{names: "auth", sub: []program{{names: "status token"}}, changes: "login logout refresh switch setup-git"},
-	{names: "status version help"},
+	{names: "status version help completion"},
 	{names: "browse", operands: never, unless: "-n|--no-browser", closed: true, options: "-b|--branch="},
 	{
 		names: "api", closed: true, check: checkGhAPI,
@@ -54,7 +58,8 @@ func checkGhAPI(c *call) (f finding) {
 	f = f.or(checkHeaders(c.Values("-H")))
 	fields, methods := c.Values("-f", "-F"), c.Values("-X")
 	if len(c.Operands) == 1 && isOneOf(c.Operands[0], "graphql /graphql") && !c.Has("--input") {
-		return f.or(each(fields, isGraphQLQuery, Writes, "may be a mutation"))
+		methods = slices.DeleteFunc(methods, func(w shell.Word) bool { return isOneOf(w, "POST post") })
+		return f.or(checkMethods(methods)).or(each(fields, isGraphQLQuery, Writes, "may be a mutation"))
 	}
 	if len(methods) == 0 && (len(fields) > 0 || c.Has("--input")) {
 		return writes("sends a POST request, as it has fields and no -X GET")

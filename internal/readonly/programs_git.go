@@ -10,7 +10,7 @@ import (
 const (
 	gitOutput      = "--output="
 	gitDiffOptions = "-S= -G= -O= -I= -n|--max-count= --skip= --since= --after= --until= --before= --author= --committer= --grep= " +
-		"--date= --diff-filter= --stat=? -p"
+		"--date= --diff-filter= --stat=? -p --oneline --all"
 	gitRefFilters = "-l|--list --contains= --no-contains= --merged= --no-merged= --points-at="
 	gitRefOptions = "--sort= --format= --color=? --no-color --column=? --no-column -i|--ignore-case --omit-empty"
 )
@@ -19,7 +19,7 @@ var gitPrograms = []program{
 	{
 		names: "git", apart: true, style: exact, options: shell.GitOptions, closed: true, check: checkGit, sub: gitSubcommands,
 		changes: "am checkout checkout-index cherry-pick clone commit-tree fast-import fetch filter-branch filter-repo gc index-pack init " +
-			"maintenance merge merge-file mergetool mktag mktree pack-objects pack-refs prune-packed pull push read-tree rebase repack reset " +
+			"maintenance merge mergetool mktag mktree pack-objects pack-refs prune-packed pull push read-tree rebase repack reset " +
 			"restore revert send-email stage switch unpack-file unpack-objects update-index update-ref update-server-info write-tree bugreport diagnose",
 	},
 	{names: "gh", style: exact, options: "-R|--repo= -h|--help", lenient: true, sub: ghSubcommands, about: "--version --help"},
@@ -29,7 +29,7 @@ var gitPrograms = []program{
 var gitSubcommands = []program{
 	{names: "status rev-parse ls-files ls-tree cat-file show-ref for-each-ref name-rev merge-base describe cherry show-branch count-objects " +
 		"check-ignore check-attr check-mailmap check-ref-format var version verify-commit verify-tag verify-pack show-index patch-id " +
-		"stripspace get-tar-commit-id column"},
+		"stripspace get-tar-commit-id column request-pull last-modified"},
 	{names: "log show whatchanged", outputs: gitOutput, options: gitDiffOptions + " -L="},
 	{names: "diff diff-tree diff-index diff-files rev-list", outputs: gitOutput, options: gitDiffOptions},
 	{names: "blame annotate", outputs: gitOutput, options: "-L="},
@@ -75,36 +75,42 @@ var gitSubcommands = []program{
 	{names: "sparse-checkout", does: Writes, sub: []program{{names: "list"}}},
 	{names: "rerere", does: Writes, sub: []program{{names: "status diff remaining"}}},
 	{names: "bundle", does: Writes, sub: []program{{names: "verify list-heads"}}},
+	{names: "commit-graph multi-pack-index", does: Writes, sub: []program{{names: "verify"}}},
+	{names: "refs", does: Writes, sub: []program{{names: "list exists verify"}}},
+	{names: "repo", does: Unknown, sub: []program{{names: "info structure"}}},
 	{names: "lfs", does: Unknown, sub: []program{{names: "ls-files status env version"}}},
+	{names: "merge-file", operands: never, unless: "-p|--stdout", closed: true, options: "-L= -q|--quiet --diff3 --zdiff3 --ours --theirs --union"},
 	{names: "symbolic-ref", operands: one, closed: true, writes: "-d|--delete -m=", options: "-q|--quiet --short --no-recurse"},
 	{names: "replace", operands: none, unless: "-l|--list", closed: true, options: "--format="},
 	{names: "hash-object", writes: "-w", options: "-t= --path="},
-	{names: "fast-export", closed: true, options: "--all --no-data"},
+	{names: "fast-export", closed: true, options: "--all --no-data --full-tree --signed-tags= --reencode= -M -C"},
 	{names: "fsck", writes: "--lost-found"},
 	{names: "interpret-trailers", closed: true, writes: "--in-place", options: "--parse --only-trailers --only-input --unfold"},
 	{names: "ls-remote", runs: "-u|--upload-pack= --exec=", options: "--sort=", check: checkGitRemote},
 	{names: "archive", outputs: "-o|--output=", runs: "--remote= --exec=", options: "--format= --prefix="},
 	{
 		names: "format-patch", operands: never, unless: "--stdout", closed: true, writes: "-o|--output-directory= " + gitOutput,
-		options: "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9 -n -N -k -p -M -U=? --stat --no-stat --root --no-signature",
+		options: "-0 -1 -2 -3 -4 -5 -6 -7 -8 -9 -n -N -k -p -M -U=? --stat --no-stat --root --no-signature --cover-letter --subject-prefix= --rfc=? " +
+			"--base= -s|--signoff -v|--reroll-count= --no-binary --no-prefix --numbered --no-numbered --zero-commit",
 	},
 	{
 		names: "apply", operands: never, unless: "--check --stat --numstat --summary", closed: true, writes: "--apply -3|--3way --reject",
-		options: "-v|--verbose -R|--reverse --cached --index -p= -C= -z --directory= --exclude= --include= --whitespace= --ignore-whitespace --recount",
+		options: "-v|--verbose -R|--reverse --cached --index -p= -C= -z --directory= --exclude= --include= --whitespace= --ignore-whitespace --recount " +
+			"--unidiff-zero --allow-empty --ignore-space-change --binary -q|--quiet",
 	},
 	{names: "clean", operands: never, unless: "-n|--dry-run", closed: true, options: "-d -x -X -f|--force -q|--quiet -e|--exclude="},
 	{
 		names: "add", operands: never, unless: "-n|--dry-run", closed: true,
-		options: "-A|--all -u|--update -v|--verbose -f|--force --ignore-missing",
+		options: "-A|--all -u|--update -v|--verbose -f|--force --ignore-missing --ignore-errors --no-all --sparse",
 	},
-	{names: "commit", operands: never, unless: "--dry-run", closed: true, options: "-s|--short --porcelain -v|--verbose", check: checkNoOperands},
-	{names: "rm mv prune", operands: never, unless: "-n|--dry-run", closed: true, options: "-r -f|--force -v|--verbose --cached"},
+	{names: "commit", operands: never, unless: "--dry-run", closed: true, options: "-s|--short --long --porcelain -b|--branch -v|--verbose -m|--message= -u|--untracked-files=? --amend --allow-empty", check: checkNoOperands},
+	{names: "rm mv prune", operands: never, unless: "-n|--dry-run", closed: true, options: "-r -f|--force -v|--verbose --cached -k -q|--quiet --ignore-unmatch --expire="},
 	{names: "merge-tree", closed: true, options: "--trivial-merge", writes: "--write-tree", check: checkGitMergeTree},
-	{names: "help", closed: true, options: "-a|--all -g|--guides -c|--config -m|--man -v|--verbose"},
+	{names: "help", closed: true, options: "-a|--all -g|--guides -c|--config -m|--man -v|--verbose --no-verbose"},
 }
 
 const gitConfigOptions = "--global --system --local --worktree -f|--file= --blob= --show-origin --show-scope --name-only -z|--null " +
-	"--includes --no-includes --type= --bool --int --bool-or-int --path --default= --all --regexp --show-names"
+	"--includes --no-includes -t|--type= --no-type --expiry-date --fixed-value --bool --int --bool-or-int --path --default= --all --regexp --show-names"
 
 // checkGit judges the options before the subcommand.
 func checkGit(c *call) finding {
@@ -130,11 +136,15 @@ func isHarmlessGitSetting(setting shell.Word) bool {
 		return literal && complete && (isNoPager(value) || shell.Among(value, "false no off 0"))
 	case key == "core.fsmonitor":
 		return literal && complete && (value == "" || value == "false")
+	case key == "core.hookspath":
+		return literal && value == "/dev/null"
 	}
 	return shell.Among(section, "color advice status grep blame log column user i18n pretty versionsort") ||
 		shell.Among(key, "core.quotepath core.abbrev core.autocrlf core.filemode core.ignorecase core.whitespace core.excludesfile core.safecrlf "+
 			"diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved diff.relative "+
 			"diff.indentheuristic diff.ignoresubmodules diff.submodule diff.wserrorhighlight diff.interhunkcontext "+
+			"diff.orderfile diff.wordregex diff.colormovedws diff.statgraphwidth diff.srcprefix diff.dstprefix diff.dirstat merge.conflictstyle "+
+			"core.untrackedcache core.preloadindex core.commitgraph core.eol core.longpaths core.precomposeunicode "+
 			"format.pretty branch.sort tag.sort safe.directory gc.auto")
 }
 

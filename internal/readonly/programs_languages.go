@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	goBuildOptions = "-C= -tags= -mod= -race -trimpath -buildvcs=? -v -x -n -a -p="
+	goBuildOptions = "-C= -tags= -mod= -race -trimpath -buildvcs=? -v -x -n -a -p= -cover -msan -asan"
 	goBuildRuns    = "-toolexec= -exec= -vettool= -overlay= -modfile= -ldflags= -gcflags= -compiler="
 )
 
@@ -22,10 +22,10 @@ var languagePrograms = []program{
 	{names: "java javac kotlin kotlinc scala ffmpeg", does: Unknown, about: "--version -version"},
 	{names: "gcc g++ cc c++ clang clang++", about: "--version -v --help -dumpversion -dumpmachine", check: checkCompiler},
 	{names: "ld as", does: Unknown},
-	{names: "rustc", does: Unknown, about: "--version -V -vV -Vv --help"},
+	{names: "rustc", about: "-V -vV -Vv --help", closed: true, style: exact, options: "--version -v|--verbose --print= --explain= --target=", check: checkRustc},
 	{
 		names: "rustup", does: Unknown, about: "--version -V --help",
-		sub: []program{{names: "show which"}, {names: "toolchain target component", sub: []program{{names: "list"}}}},
+		sub: []program{{names: "show which"}, {names: "default", operands: none}, {names: "toolchain target component", sub: []program{{names: "list"}}}},
 	},
 	{names: "rustfmt", operands: never, unless: "--check", closed: true, options: "--edition= -l -q -v"},
 	{names: "shellcheck"},
@@ -56,7 +56,12 @@ var goSubcommands = []program{
 		names: "list", style: goFlags, closed: true, runs: goBuildRuns, check: checkGoModFlag,
 		options: goBuildOptions + " -f= -json=? -m -u -e -deps -test -find -versions -retracted -compiled -export",
 	},
-	{names: "vet", style: goFlags &^ inOrder, closed: true, runs: goBuildRuns, writes: "-fix", check: checkGoModFlag, options: goBuildOptions + " -json -c= -all"},
+	{
+		names: "vet", style: goFlags &^ inOrder, closed: true, runs: goBuildRuns, writes: "-fix", check: checkGoModFlag,
+		options: goBuildOptions + " -json -c= -all -assign -atomic -bools -buildtag -composites -copylocks -errorsas -httpresponse -loopclosure " +
+			"-lostcancel -nilfunc -printf -shift -stdmethods -structtag -tests -unmarshal -unreachable -unsafeptr -unusedresult",
+	},
+	{names: "telemetry", operands: none},
 	{names: "fmt", style: goFlags, operands: never, unless: "-n", closed: true, check: checkNoValues},
 	{
 		names: "mod", apart: true, changes: "init download vendor",
@@ -80,6 +85,14 @@ var goSubcommands = []program{
 	},
 	{names: "build", style: goFlags, closed: true, outputs: "-o=", runs: goBuildRuns, options: goBuildOptions, check: checkGoBuild},
 	{names: "test run", does: Unknown},
+}
+
+// checkRustc passes the questions that compile nothing; --print KIND=FILE writes.
+func checkRustc(c *call) finding {
+	if len(c.Operands) > 0 || len(c.Options) == 0 {
+		return unknown("compiles, and may write files")
+	}
+	return each(c.Values("--print"), func(w shell.Word) bool { return w.Kind == shell.Literal && !strings.Contains(w.Text, "=") }, Writes, "names a file to write")
 }
 
 func checkGoModFlag(c *call) finding {
@@ -137,6 +150,7 @@ var pythonModules = []program{
 	{names: "pip", sub: pipSubcommands, changes: pipChanges, options: pipOptions, writes: pipWrites, runs: pipRuns},
 	{names: "site platform sysconfig", operands: none, closed: true, options: "--user-site --user-base"},
 	{names: "zipfile tarfile", operands: never, unless: "-l|--list= -t|--test=", closed: true, options: "-v"},
+	{names: "ast tokenize base64", operands: one, closed: true, options: "-d -e"},
 	{names: "pytest mypy ruff black", does: Unknown, about: "--version"},
 	{names: "venv py_compile compileall ensurepip", does: Writes},
 }

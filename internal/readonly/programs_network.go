@@ -15,11 +15,13 @@ var networkPrograms = []program{
 		options: "-s|--silent -S|--show-error -f|--fail --fail-with-body -L|--location -I|--head -i|--include -v|--verbose -k|--insecure " +
 			"-G|--get -g|--globoff -N|--no-buffer -4 -6 -q --compressed --no-progress-meter --http1.1 --http2 -X|--request= -H|--header= " +
 			"-A|--user-agent= -e|--referer= -u|--user= -m|--max-time= --connect-timeout= --retry= --max-redirs= -r|--range= --url= " +
-			"-o|--output= -D|--dump-header= -w|--write-out= --data-urlencode=",
+			"-o|--output= -D|--dump-header= -w|--write-out= --data-urlencode= --retry-delay= --retry-max-time= --retry-all-errors " +
+			"--retry-connrefused --resolve= --proto= --tlsv1.2 --tlsv1.3 --cacert= --noproxy= --max-filesize= --limit-rate= --path-as-is",
 	},
 	{
 		names: "wget", closed: true, style: exact, check: checkWget,
-		options: "-O|--output-document= --spider -q|--quiet -S|--server-response -T|--timeout= -t|--tries= --no-check-certificate --no-hsts",
+		options: "-O|--output-document= --spider -q|--quiet -S|--server-response -T|--timeout= -t|--tries= --no-check-certificate --no-hsts " +
+			"--header= -U|--user-agent= --max-redirect= --no-verbose",
 	},
 	{names: "dig host nslookup whois ping ping6 traceroute tracepath netstat"},
 	{names: "ss", writes: "-K|--kill -D|--diag=", options: "-f|--family= -A|--query="},
@@ -62,7 +64,7 @@ func checkWget(c *call) finding {
 	if !c.Has("-O", "--spider") {
 		return writes("saves what it fetches unless it is given -O -")
 	}
-	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkAddresses(c.Operands))
+	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkHeaders(c.Values("--header"))).or(checkAddresses(c.Operands))
 }
 
 func isOutput(w shell.Word) bool { return w.Is("-") || isSink(w) }
@@ -76,6 +78,9 @@ func checkAddresses(addresses []shell.Word) finding {
 				return true
 			}
 		}
-		return false
+		// Without a scheme, curl takes one from a host's name such as dict.example.org.
+		first, _, dotted := strings.Cut(strings.ToLower(w.Text), ".")
+		return w.Kind == shell.Literal && dotted && first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" &&
+			!strings.ContainsAny(w.Text, ":@{[") && !shell.Among(first, "ftp dict ldap imap smtp pop3")
 	}, Unknown, "is not an http:// or https:// address")
 }

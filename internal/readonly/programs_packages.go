@@ -3,39 +3,43 @@ package readonly
 import "marchas/internal/shell"
 
 const (
-	pipOptions = "-V|--version -h|--help -v|--verbose -q|--quiet --no-color --disable-pip-version-check --no-cache-dir --isolated --local --format= --exclude="
+	pipOptions = "-V|--version -h|--help -v|--verbose -q|--quiet --no-color --disable-pip-version-check --no-cache-dir --isolated --local --no-input --require-virtualenv " +
+		"--no-python-version-warning --format= --exclude="
 	pipWrites  = "--log|--log-file|--local-log= --cache-dir="
 	pipRuns    = "--python="
 	pipChanges = "install uninstall download wheel lock"
 )
 
-// npm and its like take any setting as an option, so their rows are closed.
+// npm and its like take any setting as an option, so their rows are closed. Before
+// the subcommand, pnpm and yarn take the value of a subcommand's option for a
+// script to run, so such options are listed only under the subcommand.
 var packagePrograms = []program{
 	{
 		names: "npm", closed: true, style: exact, about: "--version -v --help -h --versions",
 		options: "--json=? -l|--long -p|--parseable -a|--all -g|--global --depth= --omit= --include= --prod|--production --dev --link " +
 			"-w|--workspace= --workspaces|--ws --include-workspace-root --package-lock-only -s|--silent --loglevel= --color=? --no-color " +
-			"--no-unicode -C|--prefix= --registry= --offline --prefer-offline --audit-level= --location= --searchlimit=",
+			"--no-unicode -C|--prefix= --registry= --offline --prefer-offline --audit-level= --location= --searchlimit= " +
+			"--unicode=? --only= --prefer-online --no-audit --no-fund --no-update-notifier --no-progress --no-workspaces --sbom-format= --sbom-type=",
 		changes: "install i add ci uninstall remove rm un update up upgrade dedupe prune link init create publish unpublish rebuild login logout set",
 		sub: []program{
-			{names: "ls list ll la view info show v outdated explain why root prefix bin search query whoami ping help get"},
+			{names: "ls list ll la view info show v outdated explain why root prefix bin search query whoami ping help help-search get sbom"},
 			{names: "version fund", operands: none},
 			{names: "run run-script", check: checkListsScripts},
 			{names: "pack", operands: never, unless: "--dry-run", check: checkNpmPack},
 			{names: "audit", sub: []program{{names: "signatures"}}, changes: "fix"},
 			{names: "config c", sub: []program{{names: "get list ls"}}, changes: "set delete edit fix"},
 			{names: "pkg", sub: []program{{names: "get"}}, changes: "set delete fix"},
-			{names: "dist-tag owner cache", does: Writes, sub: []program{{names: "ls list"}}},
+			{names: "dist-tag owner cache token", does: Writes, sub: []program{{names: "ls list"}}},
 			{names: "test t start exec x", does: Unknown},
 		},
 	},
 	{
 		names: "pnpm", closed: true, style: exact, about: "--version -v --help -h",
-		options: "--json --long --parseable -g|--global -r|--recursive --depth= -P|--prod -D|--dev --no-optional -F|--filter= -C|--dir= " +
-			"-w|--workspace-root --only-projects --format= --audit-level= --silent --no-color",
+		options: "--json --long --parseable -g|--global -r|--recursive -P|--prod -D|--dev --no-optional -F|--filter= -C|--dir= " +
+			"-w|--workspace-root --only-projects --silent --no-color",
 		changes: "install i add remove rm update up dedupe prune link unlink init create pack publish rebuild import patch",
 		sub: []program{
-			{names: "list ls ll la why outdated root bin view info audit help"},
+			{names: "list ls ll la why outdated root bin view info audit help get", options: "--depth= --format= --audit-level= --compatible --lockfile-only --no-table"},
 			{names: "run", check: checkListsScripts},
 			{names: "licenses", sub: []program{{names: "list ls"}}},
 			{names: "config", sub: []program{{names: "get list"}}, changes: "set delete"},
@@ -44,16 +48,18 @@ var packagePrograms = []program{
 	},
 	{
 		names: "yarn", closed: true, style: exact, about: "--version -v --help -h", does: Unknown,
-		options: "--json --depth= --pattern= --cwd= -s|--silent --no-progress --non-interactive -A|--all -R|--recursive -v|--verbose --name-only --level= --groups=",
+		options: "--json --cwd= -s|--silent --no-progress --non-interactive -A|--all -R|--recursive -v|--verbose --name-only",
 		changes: "install add remove upgrade up init link unlink pack publish dedupe set version",
 		sub: []program{
-			{names: "list why info outdated audit versions bin help"},
+			{names: "list why info outdated audit versions bin help explain", options: "--depth= --pattern= --level= --groups= --peers --prod|--production"},
+			{names: "plugin", does: Writes, sub: []program{{names: "list runtime"}}},
 			{names: "licenses workspaces", sub: []program{{names: "list ls info"}}},
 			{names: "config", sub: []program{{names: "get list current"}}, changes: "set delete unset"},
 			{names: "cache global", sub: []program{{names: "dir list bin"}}, changes: "clean add remove"},
 			{names: "npm", sub: []program{{names: "info audit whoami"}}},
 		},
 	},
+	{names: "pipdeptree", closed: true, options: "-p|--packages= -e|--exclude= -d|--depth= -w|--warn= -r|--reverse -f|--freeze -a|--all -l -j|--json --json-tree"},
 	{names: "pip pip3", sub: pipSubcommands, changes: pipChanges, options: pipOptions, writes: pipWrites, runs: pipRuns},
 	{
 		names: "uv", closed: true, style: exact, about: "--version -V --help -h", changes: "add remove sync init venv build publish",
@@ -61,13 +67,13 @@ var packagePrograms = []program{
 		sub: []program{
 			{
 				names: "pip", changes: "install uninstall sync",
-				sub: []program{{names: "list show freeze tree check", options: uvTreeOptions + " --format= -e|--editable --exclude-editable --system --strict -f|--files"}},
+				sub: []program{{names: "list show freeze tree check", options: uvTreeOptions + " --format= -e|--editable --exclude-editable --system --strict -f|--files --exclude="}},
 			},
-			{names: "tree", options: uvTreeOptions + " --frozen --locked --no-dev --all-groups --universal", check: checkUvLock},
-			{names: "export", options: "--frozen --locked --no-dev --no-hashes --format=", check: checkUvLock},
+			{names: "tree", options: uvTreeOptions + " --frozen --locked --no-dev --all-groups --universal --group= --only-group= --no-group= --only-dev", check: checkUvLock},
+			{names: "export", options: "--frozen --locked --no-dev --no-hashes --format= --all-extras --extra= --all-groups --group= --no-emit-project --no-header", check: checkUvLock},
 			{names: "lock", operands: never, unless: "--check --locked --check-exists --dry-run"},
-			{names: "python", sub: []program{{names: "list dir", options: "--only-installed --all-versions"}, {names: "find", operands: none}}, changes: "install uninstall pin"},
-			{names: "tool", sub: []program{{names: "list dir", options: "--show-paths"}}, changes: "install uninstall upgrade"},
+			{names: "python", sub: []program{{names: "list dir", options: "--only-installed --all-versions --only-downloads --all-platforms"}, {names: "find", operands: none}}, changes: "install uninstall pin"},
+			{names: "tool", sub: []program{{names: "list dir", options: "--show-paths --show-version-specifiers --show-with"}}, changes: "install uninstall upgrade"},
 			{names: "cache", sub: []program{{names: "dir"}}, changes: "clean prune"},
 			{names: "self", sub: []program{{names: "version"}}, changes: "update"},
 			{names: "version", operands: none, options: "--short --output-format="},
@@ -82,15 +88,15 @@ var packagePrograms = []program{
 	{names: "pyenv rbenv nodenv", does: Unknown, sub: []program{{names: "version versions which root prefix"}}},
 	{
 		names: "cargo", closed: true, style: exact, runs: "--config= -Z=",
-		options: "-V|--version --list -v|--verbose -q|--quiet --color= --locked --frozen --offline -h|--help",
+		options: "-V|--version --explain= --list -v|--verbose -q|--quiet --color= --locked --frozen --offline -h|--help",
 		changes: "build b add remove rm update clean new init fix publish package generate-lockfile vendor uninstall doc",
 		sub: []program{
 			{
 				names: "tree metadata pkgid", check: checkCargoLock,
 				options: "--no-deps --format-version= -p|--package= -i|--invert=? -e|--edges= -d|--duplicates --depth= --prefix= --prune= --no-dedupe " +
-					"-f|--format= --charset= --workspace --exclude= -F|--features= --all-features --no-default-features --target= --filter-platform= --manifest-path=",
+					"-f|--format= --charset= --workspace --exclude= -F|--features= --all-features --no-default-features --target= --all-targets --filter-platform= --manifest-path=",
 			},
-			{names: "version help search info locate-project read-manifest verify-project", options: "--workspace --message-format= --limit= --manifest-path="},
+			{names: "version help search info locate-project read-manifest verify-project", options: "--workspace --message-format= --limit= --registry= --manifest-path="},
 			{names: "install", operands: never, unless: "--list"},
 			{names: "fmt", options: "--check --all -p|--package=", check: checkCargoFmt},
 			{names: "check c test t run r clippy bench", does: Unknown},

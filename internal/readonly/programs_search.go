@@ -22,7 +22,7 @@ var searchPrograms = []program{
 			"-A|--after-context= -B|--before-context= -C|--context= -m|--max-count= -M|--max-columns= -d|--max-depth|--maxdepth= -j|--threads= " +
 			"-E|--encoding= --engine= --color= --colors= --sort= --sortr= --max-filesize= --ignore-file= --pre-glob= --path-separator= " +
 			"--context-separator= --field-context-separator= --field-match-separator= --dfa-size-limit= --regex-size-limit= " +
-			"--hyperlink-format= --generate= -n -i -F -w -l -c -o -S",
+			"--hyperlink-format= --generate= -n -i -F -w -l -c -o -S -v -x -s -U -P -u -N -H --hidden --no-heading --fixed-strings",
 	},
 	{names: "ag", runs: "--pager=", options: "-G|--file-search-regex= -g= -m|--max-count= --ignore= --ignore-dir= --depth="},
 	{names: "ack", runs: "--pager=? --output= --ackrc=", options: "--match= --ignore-dir= --type= -m="},
@@ -35,6 +35,7 @@ var searchPrograms = []program{
 		sub: []program{{names: "run"}},
 	},
 	{names: "tokei"},
+	{names: "pcregrep pcre2grep", closed: true, options: "-M|--multiline -r|--recursive -n -i -v -w -l -L -c -h -H -o=? -A= -B= -C= --include= --exclude= --exclude-dir=", check: checkCallouts},
 	{
 		names: "cloc", closed: true, style: exact, writes: "--out=? --report-file=?", check: checkCloc,
 		options: "--by-file --by-file-by-lang --quiet --json --csv --yaml --md --git --vcs= --exclude-dir= --exclude-ext= --exclude-lang= " +
@@ -62,6 +63,12 @@ func checkFind(c *call) (f finding) {
 		}
 	}
 	return f
+}
+
+// checkCallouts refuses a pattern that may hold (?C"program|argument").
+func checkCallouts(c *call) finding {
+	return each(c.Operands[:min(len(c.Operands), 1)], func(w shell.Word) bool { return w.Kind == shell.Literal && !strings.Contains(w.Text, "(?C") },
+		Unknown, "may call out to a program")
 }
 
 func checkCloc(c *call) finding {

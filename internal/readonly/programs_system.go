@@ -10,7 +10,7 @@ var systemPrograms = []program{
 	{names: "arch", operands: none},
 	{names: "uname whoami id groups users who w last logname tty uptime nproc getconf getent locale hostid lsb_release sw_vers " +
 		"free vmstat vm_stat iostat mpstat lscpu lsblk lsmem lsmod lspci lsusb lsns lslocks modinfo ipcs uuidgen whatis apropos manpath " +
-		"ps pgrep pidof pstree pwdx lsof top"},
+		"lsipc lslogins pinky dircolors getopt pidstat system_profiler ps pgrep pidof pstree pwdx lsof top"},
 	{names: "pmap", closed: true, options: "-x|--extended -X -d|--device -q|--quiet -p|--show-path"},
 	{names: "stty", does: Unknown, about: "-a size"},
 	{
@@ -34,7 +34,7 @@ var systemPrograms = []program{
 		names: "journalctl", closed: true, writes: "--vacuum-size= --vacuum-time= --vacuum-files= --rotate --flush --sync --setup-keys --cursor-file=",
 		options: "-u|--unit= --user-unit= -t|--identifier= -p|--priority= -g|--grep= -S|--since= -U|--until= -o|--output= -n|--lines=? " +
 			"-b|--boot=? -k|--dmesg -f|--follow -e|--pager-end -x|--catalog -r|--reverse -q|--quiet -a|--all -l --no-pager --user --system " +
-			"--utc --list-boots --disk-usage -0 -1 -2",
+			"--utc --list-boots --disk-usage --no-hostname -0 -1 -2",
 	},
 	{
 		names: "systemctl", options: "--user --system --no-pager --no-legend --failed -a|--all -l|--full -q|--quiet -t|--type= --state= -p|--property= -n|--lines=",
@@ -46,7 +46,8 @@ var systemPrograms = []program{
 	{names: "launchctl", does: Unknown, sub: []program{{names: "list print version"}}},
 	{names: "defaults", does: Writes, sub: []program{{names: "read read-type domains find"}}},
 	{names: "crontab", operands: never, unless: "-l", closed: true, writes: "-r -e", options: "-u="},
-	{names: "man", closed: true, runs: "-P|--pager= -H|--html=? -C|--config-file=", options: "-k|--apropos -f|--whatis -w|--where -a|--all -s|-S="},
+	{names: "man", closed: true, check: checkManPager, runs: "-H|--html=? -C|--config-file=", options: "-P|--pager= -k|--apropos -f|--whatis -w|--where|--path -a|--all -s|-S="},
+	{names: "xcode-select", does: Writes, about: "-p --print-path --version"},
 	{names: "ldconfig", operands: never, unless: "-p|--print-cache", closed: true},
 	{names: "nvidia-smi", operands: none, closed: true, style: exact, options: "-L|--list-gpus -q|--query --query-gpu= --format="},
 	{names: "tmux", does: Unknown, about: "-V ls list-sessions list-windows list-panes"},
@@ -72,6 +73,10 @@ func checkDate(c *call) finding {
 		return finding{}
 	}
 	return each(c.Operands, func(w shell.Word) bool { return strings.HasPrefix(w.Prefix, "+") && !w.Many }, Writes, "would set the clock")
+}
+
+func checkManPager(c *call) finding {
+	return each(c.Values("-P"), func(w shell.Word) bool { return w.Kind == shell.Literal && isNoPager(w.Text) }, Unknown, "is a program that it runs")
 }
 
 func checkKill(c *call) finding {

@@ -9,8 +9,8 @@ import (
 var textPrograms = []program{
 	{names: "cat head tail wc cut tr nl tac rev paste join comm fold fmt expand unexpand column col colrm pr tsort look numfmt " +
 		"gcat ghead gtail gwc gcut gtr gtac gpaste seq expr factor yes cal ncal envsubst lam rs vis"},
-	{names: "diff gdiff cmp"},
-	{names: "od hexdump hd strings base32 basenc cksum sum b2sum b3sum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum xxhsum crc32"},
+	{names: "diff gdiff cmp lsdiff"},
+	{names: "od hexdump hd strings base32 basenc cksum sum b2sum b3sum md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum sha3sum xxhsum crc32"},
 	{names: "jq gojq gron jless hexyl csvlook csvcut csvgrep csvstat csvjson bc"},
 	{
 		names: "sed gsed", check: checkSed, closed: true,
@@ -22,7 +22,7 @@ var textPrograms = []program{
 		names: "awk gawk mawk nawk", check: checkAwk, closed: true, style: inOrder,
 		writes: "-o|--pretty-print=? -p|--profile=? -d|--dump-variables=?", runs: "-f|--file= -E|--exec= -i|--include= -l|--load=",
 		options: "-F|--field-separator= -v|--assign= -e|--source= -b|--characters-as-bytes -c|--traditional -P|--posix " +
-			"-r|--re-interval -M|--bignum -S|--sandbox -k|--csv -V",
+			"-r|--re-interval -M|--bignum -S|--sandbox -k|--csv -V --lint=?",
 	},
 	{
 		names: "sort gsort", outputs: "-o|--output=", runs: "--compress-program=",
@@ -36,6 +36,8 @@ var textPrograms = []program{
 	{names: "base64", outputs: "-o|--output=", options: "-w|--wrap= -b|--break="},
 	{names: "iconv", outputs: "-o|--output=", options: "-f|--from-code= -t|--to-code="},
 	{names: "sdiff", outputs: "-o|--output=", runs: "--diff-program=", options: "-w|--width= -I|--ignore-matching-lines="},
+	{names: "colordiff wdiff difft", closed: true, options: "-u -r -N -q -w -b -B -y -U= --color=? --display= --context=?"},
+	{names: "datamash", closed: true, options: "-t|--field-separator= -g|--group= -s|--sort -H|--headers -W|--whitespace --header-in --header-out"},
 	{names: "diff3", runs: "--diff-program="},
 	{names: "diffstat", closed: true, options: "-p= -w= -f= -l -s -t -m -b -C -k -q -u"},
 	{
@@ -47,8 +49,9 @@ var textPrograms = []program{
 		options: "--xpath= --schema= --relaxng= --dtdvalid= --encode= --pretty=",
 	},
 	{
-		names: "less more zless zmore", closed: true, writes: "-o|--log-file= -O|--LOG-FILE=", check: checkPagerCommands,
-		options: "-N|--LINE-NUMBERS -n -R|--RAW-CONTROL-CHARS -r -S|--chop-long-lines -F -X -E -e -i -I -s -f -M -m -d -p= -x=",
+		names: "less more zless zmore bzless xzless", closed: true, writes: "-o|--log-file= -O|--LOG-FILE=", check: checkPagerCommands,
+		options: "-N|--LINE-NUMBERS -n -R|--RAW-CONTROL-CHARS -r -S|--chop-long-lines -F -X -E -e -i -I -s -f -M -m -d -p= -x= " +
+			"-K -J -w -W -g -G -c -q -u -0 -1 -2 -3 -4 -5 -6 -7 -8 -9",
 	},
 	{
 		names: "bat batcat", writes: "--generate-config-file", runs: "--pager=", check: checkBat,
@@ -56,7 +59,7 @@ var textPrograms = []program{
 	},
 	{
 		names: "patch", operands: never, unless: "--dry-run", closed: true,
-		options: "-p|--strip= -i|--input= -d|--directory= -R|--reverse -N|--forward -s|--silent -f|--force -t|--batch -u -l -F|--fuzz= --verbose",
+		options: "-p|--strip= -i|--input= -d|--directory= -R|--reverse -N|--forward -s|--silent -f|--force -t|--batch -u -l -F|--fuzz= --verbose --binary",
 	},
 	{names: "sqlite3", check: checkSQLite, closed: true, style: singleDash | exact, about: "--version -version --help -help", options: sqliteOptions},
 	{names: "pdfinfo pdffonts mediainfo", writes: "--LogFile=?", style: exact},
@@ -77,7 +80,7 @@ func checkXxd(c *call) finding {
 		if rest = rest[1:]; option.Is("--") {
 			break
 		}
-		if len(rest) > 0 && !rest[0].Many && isOneOf(option, "-c -cols -g -groupsize -l -len -s -seek -o -offset -n -name -R") {
+		if len(rest) > 0 && !rest[0].Many && isOneOf(option, "--cols --len --seek -c -cols -g -groupsize -l -len -s -seek -o -offset -n -name -R") {
 			rest = rest[1:]
 		}
 	}

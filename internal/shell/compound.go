@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -64,7 +65,10 @@ func (w *walker) loopHead(cmd *syntax.ForClause) {
 	case *syntax.WordIter:
 		item := w.positional("@")
 		if loop.InPos.IsValid() {
-			item = anyOf(w.words(loop.Items))
+			words := w.words(loop.Items)
+			if item = anyOf(words); len(words) == 1 && listsKeys(words[0].Source) {
+				item = w.keys()
+			}
 		}
 		if cmd.Select {
 			item = item.orEmpty()
@@ -72,6 +76,13 @@ func (w *walker) loopHead(cmd *syntax.ForClause) {
 		w.assign(loop.Name.Value, item, "for "+w.text(loop))
 		w.makeSure(loop.Name.Value)
 	}
+}
+
+// listsKeys reports whether a word is typed as "${!name[@]}".
+func listsKeys(source string) bool {
+	name, starts := strings.CutPrefix(source, `"${!`)
+	name, ends := strings.CutSuffix(name, `[@]}"`)
+	return starts && ends && isName(name)
 }
 
 // anyOf returns what holds for each argument that the words become.

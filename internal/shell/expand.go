@@ -231,22 +231,3 @@ func (f *fields) split(text string) {
 		}
 	}
 }
-
-// decodeEscapes returns the value of $'text', if its escapes are the plain ones.
-func decodeEscapes(text string) (string, bool) {
-	const names, values = `abeEfnrtv\'"?`, "\a\b\x1b\x1b\f\n\r\t\v\\'\"?"
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		c := text[i]
-		if c == '\\' && i+1 < len(text) {
-			i++
-			at := strings.IndexByte(names, text[i])
-			if at < 0 {
-				return "", false
-			}
-			c = values[at]
-		}
-		out.WriteByte(c)
-	}
-	return out.String(), true
-}

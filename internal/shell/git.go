@@ -61,6 +61,9 @@ func gitOutput(git Args) value {
 		if ok && allAmong(args.Values("--format"), "%h %H format:%h format:%H") {
 			return refs
 		}
+		if ok && allAmong(args.Values("--format"), "%at %ct format:%at format:%ct") && !args.Has("--oneline") {
+			return number().list()
+		}
 		if ok && args.Has("--oneline") && !args.Has("--format") {
 			return startingWith(hashBlank)
 		}

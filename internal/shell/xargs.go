@@ -66,7 +66,7 @@ func (w *walker) paste(words []Word, mark string, v value, many bool) []Word {
 
 func (w *walker) xargs(c *Command) value {
 	args := w.wrapperArgs(c, "-0|--null -a|--arg-file= -d|--delimiter= -E= -e|--eof=? -I= -i|--replace=? -J= -L= -l|--max-lines=? "+
-		"-n|--max-args= -P|--max-procs= -r|--no-run-if-empty -s|--max-chars= -t|--verbose -x|--exit -R= -S=")
+		"-n|--max-args= -P|--max-procs= -r|--no-run-if-empty -s|--max-chars= -t|--verbose -x|--exit -R= -S= --show-limits")
 	item := w.inputLine()
 	if item.isNumber() && !args.Has("-I", "-i") {
 		item = number()
