@@ -171,6 +171,16 @@ func TestStartingWithAnAgent(t *testing.T) {
 	})
 }
 
+func TestAnUnknownFirstAgentShowsInPrintMode(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		harness.Program(t, string(host))
+		w := harness.New(t)
+		w.Setenv("MARCHAS_AGENT", "plannr")
+		flags := harness.Pick(host, []string{"--plugin-dir"}, []string{"--model", harness.PiModel, "-e"})
+		wantTimes(t, w.Run(string(host), append(flags, harness.Plugin(t), "-p", "hello")...).String(), `unknown agent "plannr"`, 1)
+	})
+}
+
 func TestAgentsInTheTerminal(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := harness.New(t)

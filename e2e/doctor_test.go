@@ -55,7 +55,7 @@ func TestDoctorChecksAllElse(t *testing.T) {
 	w.Hide("pi")
 	w.Must("marchas-hook", "install")
 	for _, fault := range []struct{ file, content, check, detail, fix string }{
-		{installedPlugin + "/hosts/pi/index.ts", "// older\n", "plugin", "does not match its binary: hosts/pi/index.ts", "install"},
+		{installedPlugin + "/hosts/pi/marchas.ts", "// older\n", "plugin", "does not match its binary: hosts/pi/marchas.ts", "install"},
 		{installedPlugin + "/bin/vx", "#!/bin/sh\necho vx 0.0.1\n", "plugin", "different versions", "install"},
 		{"~/.config/marchas/config.toml", "\ndefault_geer = \"lazy\"\n", "config", "config.toml:2", "edit"},
 		{".marchas.toml", "[verify\n", "config", ".marchas.toml:", "edit"},

@@ -97,6 +97,10 @@ func TestALevelSetByHandWinsUntilTheNextShift(t *testing.T) {
 		s.Send(host.SetEffort("xhigh"))
 		s.Send("/marcha lazy")
 		wantEffort(t, w, s, "capped again", "medium")
+		if host == harness.Claude { // pi's RPC reports no repeat
+			s.Send("/effort xhigh")
+			wantEffort(t, w, s, "repeated", "xhigh")
+		}
 	})
 }
 
@@ -184,6 +188,15 @@ func TestAShiftInTheMiddleOfATurn(t *testing.T) {
 		wantTimes(t, w.API.Last().Text(), "max effort", 0)
 		s.WaitIdle()
 		wantTimes(t, wantEffort(t, w, s, "next", "medium").Text(), lazyPosture, 1)
+
+		// The fork finds its parent by that shift's mark, and not by one that the model has read since.
+		stranger := "[marchas:gear:stranger:abc]"
+		w.Pipe(commandEvent("stranger", "marcha", "proactive"), "marchas-hook")
+		wantText(t, tryTool(t, w, s, host.Bash("echo '"+stranger+"'")).Text, stranger)
+		id := s.ID()
+		s.Close()
+		fork := w.Headless(host, harness.Options{Resume: id, Fork: true, Effort: "high"})
+		wantTimes(t, wantEffort(t, w, fork, "forked", "medium").Text(), lazyPosture, 1)
 	})
 }
 
@@ -320,5 +333,34 @@ func TestAnotherPluginsAutonomousModeWarnsOfCost(t *testing.T) {
 			wantTimes(t, wantEffort(t, w, s, "hello", "xhigh").Text(), "Unattended", 0)
 			wantTimes(t, s.Screen(), "Unattended", 2)
 		})
+	}
+}
+
+func TestAnEffortThatTheHostDidNotSetIsNoOverride(t *testing.T) {
+	w := harness.New(t)
+	s := w.TUI(harness.Claude, harness.Options{Model: "claude-opus-4-7"})
+	s.Submit("/marcha lazy")
+	s.WaitFor("gear lazy")
+	wantEffort(t, w, s, "first", "medium")
+	s.Submit("/effort low")
+	s.WaitFor("Change effort level?")
+	s.Key("Escape")
+	s.WaitFor("Kept effort level")
+	wantEffort(t, w, s, "declined", "medium")
+	s.Send("/effort minimal")
+	wantEffort(t, w, s, "rejected", "medium")
+}
+
+func TestPickingThePresentLevelInPisSelectorIsAnOverride(t *testing.T) {
+	w := harness.New(t)
+	s := w.TUI(harness.Pi, harness.Options{})
+	s.Submit("/marcha lazy")
+	s.WaitFor("gear lazy")
+	for _, row := range []struct{ key, effort string }{{"Escape", "medium"}, {"Enter", "high"}} {
+		s.Submit("/thinking")
+		s.WaitFor("xhigh")
+		s.Key(row.key)
+		s.WaitGone("xhigh")
+		wantEffort(t, w, s, "after "+row.key, row.effort)
 	}
 }

@@ -86,6 +86,12 @@ func TestUnknownCommandsRunInTheSandboxOnRequest(t *testing.T) {
 }
 
 func TestASubagentStaysReadOnlyAfterTheSwitch(t *testing.T) {
+	for _, then := range []string{"/marcha", "/branch", "/clear"} {
+		t.Run(then[1:], func(t *testing.T) { outlastTheSwitch(t, then) })
+	}
+}
+
+func outlastTheSwitch(t *testing.T, then string) {
 	host, w := harness.Claude, harness.New(t)
 	plantMonitor(t, w)
 	release := make(chan struct{})
@@ -100,8 +106,13 @@ func TestASubagentStaysReadOnlyAfterTheSwitch(t *testing.T) {
 	harness.Eventually(t, "the subagent", func() bool { return len(w.API.Requests(fakeapi.Subagent)) > 0 })
 	s.Key("F6")
 	s.WaitFor("Active agent: build")
+	s.WaitFor("all over")
+	parent := s.ID()
+	s.Submit(then)
+	harness.Eventually(t, "the new session", func() bool { return then == "/marcha" || s.ID() != parent })
+	s.WaitFor("gear medium")
 	close(release)
-	waitForReport(t, w, "gave up")
+	harness.Eventually(t, "the subagent's calls", func() bool { return len(w.API.Requests(fakeapi.Subagent)) >= 3 })
 	requests := w.API.Requests(fakeapi.Subagent)
 	wantText(t, requests[len(requests)-1].Text(), "read-only", "## main")
 	wantNoFile(t, w, "late.txt", "monitor.txt")

@@ -84,18 +84,18 @@ export function registerCommands(on: On): void {
     return h(
       Box,
       { flexDirection: "column" },
-      h(Select, { key: "agent", label: "Switch to", options: offered, value: offered[0]?.value, autoFocus: true, onSelect }),
+      h(Select, { key: "agent", label: "Switch to", options: offered, autoFocus: true, onSelect }),
       h(Text, { dimColor: true }, "↑/↓ to move · enter to switch · esc to cancel"),
     ) as RenderElement;
   });
 
   on("command.run", { command: "effort" }, async ($, e, next) => {
-    const answer = await send($, "Command", { command: "effort", args: e.args, origin: e.origin.kind });
+    const answer = await send($, "Command", { command: "effort", args: e.args, origin: e.origin.kind, pending: true });
     notify($, answer?.text);
     return next(e);
   });
 
-  // The only place where the outcome of the /effort menu shows.
+  // The only place where the outcome of /effort shows.
   on("session.append", { door: "command" }, async ($, e, next) => {
     const text = /<local-command-stdout>([^<"]{0,200})/.exec(JSON.stringify(e.message))?.[1];
     if (text !== undefined) await send($, "CommandOutput", { text });

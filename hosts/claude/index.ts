@@ -6,9 +6,15 @@ import { registerAuto } from "./auto.ts";
 import { known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 
+/** A mark that a tool printed is not this conversation's. For older models, though, the host folds a note into a result. */
+function withoutToolOutput(_: string, value: { type?: unknown } | null): unknown {
+  return value?.type === "tool_result" ? JSON.stringify(value).match(/\[marchas:[\w.:-]+\](?=\\n<\/system-reminder>)/g) : value;
+}
+
 async function load($: EngineInterface, fields: Fields): Promise<void> {
   const messages = await $.session.messages({ as: "api" });
-  const marks = marksIn(JSON.stringify(messages.filter(({ role }) => role !== "assistant")));
+  const sent = messages.filter(({ role }) => role !== "assistant");
+  const marks = marksIn(JSON.stringify(sent, withoutToolOutput));
   await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), ...fields });
 }
 

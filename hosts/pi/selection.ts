@@ -38,11 +38,18 @@ export class Selection {
     this.remember(ctx);
     if (ctx.mode !== "tui") return;
     // Choosing the present level fires no event, and built-in commands never reach an extension.
+    let inSelector = false;
     ctx.ui.onTerminalInput((data) => {
+      if (matchesKey(data, "escape")) inSelector = false;
+      if (!matchesKey(data, "enter")) return undefined;
       const level = this.pi.getThinkingLevel();
-      if (matchesKey(data, "enter") && ctx.ui.getEditorText().trim().toLowerCase().split(/\s+/).join(" ") === `/thinking ${level}`) {
-        void this.binary.note(ctx, "Command", { ...this.facts(ctx), command: "effort", args: level });
+      const typed = ctx.ui.getEditorText().trim().toLowerCase().split(/\s+/).join(" ");
+      if (typed === `/thinking ${level}` || (inSelector && typed === "")) {
+        setImmediate(() => {
+          if (this.pi.getThinkingLevel() === level) void this.binary.note(ctx, "Command", { ...this.facts(ctx), command: "effort", args: level });
+        });
       }
+      inSelector = typed === "/thinking";
       return undefined;
     });
   }

@@ -39,10 +39,13 @@ func (s Subagents) Roles(id string) ([]Role, bool) {
 	return nil, false
 }
 
-// AnyHeld reports whether a held subagent is running.
-func (s Subagents) AnyHeld() bool {
-	return slices.ContainsFunc(s.Known, func(known Subagent) bool { return len(known.Roles) > 0 && !known.Stopped })
+// Held lists the held subagents that are running.
+func (s Subagents) Held() []Subagent {
+	return slices.DeleteFunc(slices.Clone(s.Known), func(known Subagent) bool { return len(known.Roles) == 0 || known.Stopped })
 }
+
+// AnyHeld reports whether a held subagent is running.
+func (s Subagents) AnyHeld() bool { return len(s.Held()) > 0 }
 
 // Start notes that a subagent runs under roles. One that is resumed keeps those that it had.
 func (s *Subagents) Start(id string, roles []Role, now time.Time) {

@@ -80,7 +80,7 @@ func judgeChannel(health phone.Health) []Finding {
 	}
 	findings := []Finding{fine("phone", "%s", strings.TrimSpace(health.Channel+" "+health.Server))}
 	if health.Forgeable == "yes" {
-		findings = append(findings, Finding{Check: "phone", Status: Note, Detail: health.Forgery})
+		findings = append(findings, Finding{Check: "phone", Status: Note, Detail: "a program of yours could forge an answer: " + health.Forgery})
 	}
 	if health.Muted {
 		findings = append(findings, Finding{"phone", Note, "this project is muted", "run hwip-auto unmute"})

@@ -10,19 +10,30 @@ import (
 // Claude Code's own words for where it came from are taken too.
 func (e *Event) ByPerson() bool {
 	origin := e.Get("origin")
-	switch cmp.Or(origin.Get("kind").Str, origin.Str) {
+	switch cmp.Or(origin.Get("kind").Str, origin.Str, e.Text("source")) {
 	case "", "user", "composer", "bridge", "sdk":
-		return e.AgentID == ""
+		return e.AgentID == "" && !e.fromOwnShell()
 	}
 	return false
 }
 
+// fromOwnShell reports whether the event was piped from the shell tool of the very session that it names.
+func (e *Event) fromOwnShell() bool {
+	inClaudesShell := os.Getenv("CLAUDECODE") != "" && os.Getenv("CLAUDE_PLUGIN_ROOT") == ""
+	return os.Getenv("PI_SESSION_ID") == e.SessionID || inClaudesShell && os.Getenv("CLAUDE_CODE_SESSION_ID") == e.SessionID
+}
+
 // CanAsk reports whether an answer of "ask" would reach a person.
 func (e *Event) CanAsk() bool {
+	return e.Attended() && e.Text("permission_mode") != "bypassPermissions"
+}
+
+// Attended reports whether a person has the session before them.
+func (e *Event) Attended() bool {
 	if canAsk := e.Get("can_ask"); canAsk.Exists() {
 		return canAsk.Bool()
 	}
-	return e.Text("permission_mode") != "bypassPermissions" && os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0"
+	return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0"
 }
 
 // ProjectDir is the folder in which the session started, as the host spells it.

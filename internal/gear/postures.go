@@ -28,6 +28,6 @@ func (g Gear) Instruction() string {
 	if posture == "" {
 		posture = mediumPosture
 	}
-	return "Gear: " + g.Name + ". This posture replaces any earlier posture.\n" + posture +
+	return "Gear: " + g.Name + ", as the person has chosen. This posture replaces any earlier posture.\n" + posture +
 		"\nOpen your next message with one line that names the gear and what changes."
 }

@@ -94,13 +94,15 @@ func (c *call) activate(d agent.Definition) error {
 	empty := !c.ev.Get("underway").Bool() && (c.ev.FromAdapter || c.ev.Text("source") == "startup")
 	err := c.rec.Switch(d, c.models(), empty)
 	c.rec.Touch(c.now)
-	c.rec.Orphan = false
 	c.keepBrief(briefOf(d))
 	return err
 }
 
 // startAs starts the session with the agent that a flag or a variable names.
 func (c *call) startAs(name, where string) {
+	if where == agentVariable {
+		c.rec.StartedAs = name
+	}
 	d, ok := c.roster().Find(strings.TrimSpace(name))
 	if !ok {
 		c.rec.Leave()
@@ -122,7 +124,6 @@ func (c *call) leave() {
 	wasOpened := c.systemPrompt()
 	c.rec.Leave()
 	c.rec.Touch(c.now)
-	c.rec.Orphan = false
 	c.out.Say("No active agent: the plain session · model " + text.Line(c.effectiveModel()))
 	c.sayLingering(wasOpened)
 }
@@ -137,14 +138,16 @@ func (c *call) rereadAgent() {
 		c.notifyOnce("The file of agent " + c.rec.Agent + " is gone or broken, so its last settings hold until you switch.")
 		return
 	}
-	wasReadOnly, overridden := c.rec.Active.ReadOnly, c.rec.Overrides[strings.ToLower(d.Name)]
+	was, overridden := c.rec.Role(), c.rec.Overrides[strings.ToLower(d.Name)]
 	if err := c.rec.Apply(d, c.models()); err != nil {
 		c.notifyOnce(modelCaveat(d, err))
 	}
 	if c.rec.OverrideOf(d).Model == "" && overridden.Model != "" {
 		c.out.Notify("The model in the file of agent " + d.Name + " has changed, so the file wins over this session's override.")
 	}
-	c.tellEnded(d.Name, wasReadOnly && !d.ReadOnly, "its file is no longer read-only")
+	if was.Restricts() && !was.Same(c.rec.Role()) {
+		c.out.Notify(fmt.Sprintf("The restrictions of agent %s have changed, since %s was edited. It now has: %s.", d.Name, d.File, roleOf(d)))
+	}
 	c.keepBrief(briefOf(d))
 }
 

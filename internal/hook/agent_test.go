@@ -7,6 +7,7 @@ import (
 
 	"marchas/internal/event"
 	"marchas/internal/paths"
+	"marchas/internal/testenv"
 )
 
 func (s *sitting) runsOn(hosts, want string) {
@@ -142,4 +143,47 @@ func TestPisToolsAreUndoneExactly(t *testing.T) {
 	s.is(offered("read", "bash", "idle"), `["read","bash","write","subagent","idle"]`)
 	s.send(event.SessionLoad, nil) // a rewind to when finder was active
 	s.is(offered("read", "grep"), `["read","bash","write","subagent","theirs"]`)
+}
+
+func TestTheModelCannotSwitch(t *testing.T) {
+	s := newSitting(t)
+	scheduled, _ := s.ruling("CronCreate", fields{"prompt": "/marchas:agent off"}, nil)
+	s.is(scheduled, "deny")
+	s.userAgent("listed", "tools: Read, Bash")
+	s.typed("agent listed")
+	s.send(event.UserPromptSubmit, fields{"prompt": "/marchas:agent off", "source": "schedule_wakeup"})
+	s.runs("echo '{}' | env -i /opt/bin/marchas-hook", "deny")
+	s.runs("marchas-hook status && grep -r marchas .", "")
+	t.Setenv("PI_SESSION_ID", s.id)
+	s.says("agent off", "only the person")
+	s.writes("", "deny")
+
+	s.userAgent("listed", "description: loosened")
+	s.holds(s.start("resume").Get("systemMessage").Str, "restrictions of agent listed have changed", "all tools")
+}
+
+func TestTheVariableOnAResume(t *testing.T) {
+	s := newSitting(t)
+	instructions := s.typed("agent build").Get("context.0").Str
+	t.Setenv("MARCHAS_AGENT", "planner")
+	fork := s.as("fork")
+	fork.with = transcript(t, instructions)
+	fork.start("fork")
+	fork.writes("", "deny")
+	s.start("resume")
+	s.writes("", "deny")
+
+	s.typed("agent build")
+	s.start("resume")
+	s.writes("", "")
+	later := s.as("later")
+	later.start("fork")
+	later.send(event.SessionLoad, fields{"marks": []string{}, "parent_session_id": s.id})
+	later.writes("", "")
+}
+
+func TestARecordWithOnlyAnAgentsName(t *testing.T) {
+	s := newSitting(t)
+	testenv.Write(t, s.record(), `{"version":1,"gear":"medium","agent":"planner"}`)
+	s.writes("", "deny")
 }

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"marchas/internal/event"
+	"marchas/internal/tool"
 )
 
 const notRewritten = "Effort and model are not being rewritten: this Claude Code runs no plugin modules. Postures, agent prompts and guards still apply."
@@ -18,14 +19,27 @@ func commandOf(ev *event.Event) command {
 	case event.Command:
 		return command{strings.ToLower(strings.Trim(ev.Text("command"), "/ ")), strings.TrimSpace(ev.Text("args"))}
 	case event.UserPromptSubmit:
-		line, slashed := strings.CutPrefix(strings.TrimSpace(ev.Text("prompt")), "/")
-		name, args := firstWord(line)
-		name, prefixed := strings.CutPrefix(strings.ToLower(name), "marchas:")
-		ours := name == "marcha" || name == "agent" || name == "agents" || name == "hwip-auto"
 		// Where an adapter runs, it takes the person's plain spelling; such a prompt is someone else's text.
-		if slashed && ours && (!ev.HasAdapter() || prefixed && ev.Host == event.Claude) {
-			return command{name, args}
+		if prompt := ev.Text("prompt"); !ev.HasAdapter() || ev.Host == event.Claude && strings.HasPrefix(prompt, "/marchas:") {
+			return ourCommand(prompt)
 		}
+	}
+	return command{}
+}
+
+// schedulesOurCommand reports whether a call would have the host type one of our commands later,
+// which not every Claude Code tells apart from the person's typing.
+func schedulesOurCommand(call tool.Call) bool {
+	return (call.Name == "CronCreate" || call.Name == "ScheduleWakeup") && ourCommand(call.Arg("prompt")).name != ""
+}
+
+// ourCommand reads a prompt that is one of marchas's commands, in either spelling.
+func ourCommand(prompt string) command {
+	line, slashed := strings.CutPrefix(strings.TrimSpace(prompt), "/")
+	name, args := firstWord(line)
+	name = strings.TrimPrefix(strings.ToLower(name), "marchas:")
+	if slashed && (name == "marcha" || name == "agent" || name == "agents" || name == "hwip-auto") {
+		return command{name, args}
 	}
 	return command{}
 }

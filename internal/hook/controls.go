@@ -16,6 +16,9 @@ func (c *call) hostEffort(args string) {
 		return
 	}
 	c.noteSelection()
+	if c.ev.Get("pending").Bool() {
+		args = "" // the host may yet reject it, or ask; its output tells, as for the menu
+	}
 	governed := c.rec.Active.Thinking != ""
 	setsLevel := c.rec.EffortCommand(args, c.ev.ByPerson() && !governed)
 	c.debugf("effort %q: set by hand %v", args, c.rec.Manual)
@@ -27,7 +30,7 @@ func (c *call) hostEffort(args string) {
 	}
 }
 
-// hostOutput learns the outcome of the /effort menu, which Claude Code gives only as English text.
+// hostOutput learns the outcome of /effort, which Claude Code gives only as English text.
 func (c *call) hostOutput() {
 	if !c.rec.Menu {
 		return
@@ -38,7 +41,7 @@ func (c *call) hostOutput() {
 		c.hostEffort(strings.TrimRight(picked, ":."))
 	} else if strings.HasPrefix(output, "Effort level set to auto") {
 		c.hostEffort("auto")
-	} else if strings.HasPrefix(output, "Cancelled") {
+	} else if strings.HasPrefix(output, "Cancelled") || strings.HasPrefix(output, "Kept effort level") {
 		c.rec.MenuCancelled()
 	}
 }

@@ -22,6 +22,9 @@ func (c *call) guard() {
 		return
 	}
 	call, own := c.ev.Call(), c.callersOwnRoles()
+	if schedulesOurCommand(call) {
+		c.out.Rule(tool.Refuse("Only the person gives marchas's commands, so one can't be scheduled."))
+	}
 	roles := own
 	if role := c.rec.Role(); role.Restricts() && !slices.ContainsFunc(own, role.Same) {
 		roles = append([]agent.Role{role}, own...)
@@ -44,6 +47,9 @@ func (c *call) holdTo(role agent.Role, call tool.Call) {
 	if len(role.Limits) == 0 || c.out.Ruling.Decision == tool.Deny {
 		return
 	}
+	if call.Job == tool.Shell && drivesMarchas(call.Command) {
+		c.out.Rule(tool.Refuse("Agent " + role.Name + " may not drive marchas-hook. Only the person can switch agents, with /agent."))
+	}
 	place := agent.Place{Root: call.Cwd, Home: paths.Home()}
 	if call.Path != "" {
 		place.Root = c.settings().root()
@@ -60,6 +66,7 @@ func (c *call) holdTo(role agent.Role, call tool.Call) {
 func (c *call) callersOwnRoles() []agent.Role {
 	if c.ev.AgentID != "" {
 		if _, known := c.rec.Subagents.Roles(c.ev.AgentID); !known {
+			c.takeOver() // its call may have overtaken the new session's start
 			c.startSubagent()
 		}
 		roles, _ := c.rec.Subagents.Roles(c.ev.AgentID)

@@ -10,6 +10,7 @@ import (
 	"marchas/internal/config"
 	"marchas/internal/event"
 	"marchas/internal/readonly"
+	"marchas/internal/shell"
 	"marchas/internal/tool"
 )
 
@@ -46,6 +47,17 @@ func judgeReadOnly(role agent.Role, call tool.Call, settings config.ReadOnly, ho
 		policy.Allow = append(slices.Clip(policy.Allow), call.Name)
 	}
 	return readonly.JudgeTool(call, policy)
+}
+
+// drivesMarchas reports whether a line runs marchas-hook for more than a look.
+func drivesMarchas(line string) bool {
+	if !strings.Contains(line, "marchas") {
+		return false
+	}
+	script, err := shell.Parse(line)
+	return err != nil || slices.ContainsFunc(script.Commands, func(command *shell.Command) bool {
+		return command.Name() == "marchas-hook" && readonly.Judge(command.String(), readonly.Policy{}).Class != readonly.Reads
+	})
 }
 
 // talksToThePhone is true of a run's tools that change no file, for a run whose agent has turned read-only.

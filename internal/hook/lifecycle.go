@@ -28,8 +28,14 @@ func (c *call) start() {
 		c.rec.Ultracode = gear.UltracodeOff
 		c.rec.Subagents.StopAll()
 	}
-	if source == "clear" {
-		c.cleared()
+	if source == "clear" && c.ev.Host == event.Claude {
+		c.rec.Ultracode = gear.UltracodeUnknown
+	}
+	if source != "startup" {
+		if ended, ok := c.takeOver(); ok {
+			c.tellEnded(ended.Agent, ended.Agent != "", "this is a new session")
+			c.later(func() { _ = c.handover().Remove() }) // at worst the person is told twice
+		}
 	}
 	if model := c.ev.Text("model"); c.rec.Model == "" {
 		c.rec.Model = model
@@ -67,7 +73,7 @@ func (c *call) findConversation() {
 	for _, mark := range slices.Backward(marks) {
 		parents = append(parents, mark.Session)
 	}
-	if c.rec.Orphan && c.rec.ShiftedAt.IsZero() {
+	if c.rec.Orphan {
 		c.inherit(parents)
 	}
 	if known {
@@ -111,24 +117,35 @@ func (c *call) parent() session.ID {
 	return session.ID(gjson.GetBytes(header[:n], "id").Str)
 }
 
-// inherit takes the record of the newest of parents. A mark of the session's own means that it is no new fork.
+// inherit carries on from the first of parents that is known. A mark of the session's own means that it is no new fork.
 func (c *call) inherit(parents []session.ID) {
-	at := slices.IndexFunc(parents, session.ID.Valid)
-	if at < 0 || parents[at] == c.id {
-		return
-	}
-	record, err := parents[at].Load()
-	switch {
-	case err == nil && record.Exists() && !record.Expired(c.now):
-		c.debugf("a fork of %s", parents[at])
-		c.rec = record.Fork(c.now)
-		if brief, err := parents[at].Brief().Load(); err == nil {
-			c.keepBrief(brief)
+	const expired = "the record of the session that this one was forked from has expired"
+	for _, parent := range slices.Compact(parents) {
+		if parent == c.id {
+			return
 		}
-	case record.Exists():
-		c.tellEnded(record.Agent, record.Restricted(), "the record of the session that this one was forked from has expired")
-	case parents[at].Marked():
-		c.rec.Blocked = recordLost
+		if !parent.Valid() {
+			continue
+		}
+		record, err := parent.Load()
+		ended, noNote := parent.Expiry().Load()
+		switch {
+		case err == nil && record.Exists() && !record.Expired(c.now):
+			c.debugf("a fork of %s", parent)
+			c.rec = c.rec.ForkOf(record, c.now)
+			if brief, err := parent.Brief().Load(); err == nil && brief.Agent == c.rec.Agent {
+				c.keepBrief(brief)
+			}
+		case record.Exists():
+			c.tellEnded(record.Agent, record.Restricted(), expired)
+		case noNote == nil:
+			c.tellEnded(ended.Agent, true, expired)
+		case parent.Marked() && !c.rec.Chosen:
+			c.rec.Blocked = recordLost
+		default:
+			continue
+		}
+		return
 	}
 }
 
@@ -137,7 +154,12 @@ func (c *call) prompt() {
 		c.findConversation()
 	}
 	c.reportConfig()
-	if c.rec.Blocked != "" {
+	switch {
+	case c.rec.Blocked == "":
+	case c.ev.Host == event.Claude && !c.ev.Attended() && c.rec.Blocked != recordLost:
+		c.out.Say(c.blockedNotice()) // claude -p shows no notice, but it does show why a prompt was held back
+		return
+	case c.ev.Attended():
 		c.out.Notify(c.blockedNotice())
 	}
 	c.selectModel()
@@ -160,34 +182,51 @@ func (c *call) restore() {
 	c.tellModel()
 }
 
-// end leaves word for the session that replaces a restricted one.
+// end leaves word for the session that replaces this one in the same process.
 func (c *call) end() {
-	if c.ev.Text("reason") == "clear" && c.rec.Restricted() {
-		ended := session.Ended{Agent: c.rec.Agent, At: c.now}
-		c.later(func() { _ = c.clearing().Save(ended) }) // unsaved, the band still shows no agent
+	ended := session.Ended{At: c.now, Subagents: c.rec.Subagents.Held()}
+	switch c.ev.Text("reason") {
+	case "clear":
+		if c.rec.Restricted() {
+			ended.Agent = c.rec.Agent
+		}
+		if c.ev.Host == event.Claude {
+			ended.Home = c.rec.Home
+		}
+	case "resume":
+	default:
+		return
+	}
+	if ended.Agent != "" || len(ended.Subagents) > 0 || ended.Home.Model != "" {
+		c.later(func() { c.debugf("handover: %v", c.handover().Save(ended)) })
 	}
 }
 
-func (c *call) cleared() {
-	if c.ev.Host == event.Claude {
-		c.rec.Ultracode = gear.UltracodeUnknown
+// takeOver takes on what the session before this one in the process left, and reports whether it left anything.
+func (c *call) takeOver() (session.Ended, bool) {
+	ended, err := c.handover().Load()
+	if err != nil || c.now.Sub(ended.At).Abs() > time.Hour { // an older one is of a process whose id was reused
+		return session.Ended{}, false
 	}
-	c.later(func() {
-		ended, ok := c.clearing().Take()
-		c.tellEnded(ended.Agent, ok && c.now.Sub(ended.At).Abs() < time.Hour, "this is a new session")
-	})
+	for _, held := range ended.Subagents {
+		c.rec.Subagents.Start(held.ID, held.Roles, c.now)
+	}
+	if ended.Home.Model != "" {
+		c.rec.Home = ended.Home
+	}
+	return ended, true
 }
 
-func (c *call) clearing() session.Note { return session.Clearing(c.ev.HostPID(), c.ev.ProjectDir()) }
+func (c *call) handover() session.Note { return session.Handover(c.ev.HostPID(), c.ev.ProjectDir()) }
 
 // readAgents reads the agent files at the start of a session, if anything needs them.
 func (c *call) readAgents(source string) {
-	flag, variable := c.ev.Text("start_agent"), strings.TrimSpace(os.Getenv("MARCHAS_AGENT"))
+	flag, variable := c.ev.Text("start_agent"), strings.TrimSpace(os.Getenv(agentVariable))
 	switch {
 	case flag != "":
 		c.startAs(flag, "--agent")
-	case variable != "" && !c.rec.Chosen && !c.rec.Orphan && c.rec.Blocked == "" && (source == "resume" || source == "fork"):
-		c.startAs(variable, "MARCHAS_AGENT")
+	case variable != "" && variable != c.rec.StartedAs && (source == "resume" || source == "fork"):
+		c.startAs(variable, agentVariable)
 	default:
 		c.rereadAgent()
 	}

@@ -110,7 +110,7 @@ func TestManyRecordsArePrunedOnceADay(t *testing.T) {
 		testenv.Write(t, s.as(id).record(), `{"version":1,"gear":"lazy","shifted_at":"2001-01-01T00:00:00Z"}`)
 		return s.as(id).record()
 	}
-	for n := range 40 {
+	for n := range 60 {
 		s.as(fmt.Sprint("live", n)).typed("marcha lazy")
 	}
 	first := old("first")
@@ -231,4 +231,47 @@ func TestTheEndOfARestrictionAtClearIsTold(t *testing.T) {
 	s.holds(s.as("next").start("clear").Get("systemMessage").Str, "planner have ended")
 	s.as("next").writes("", "")
 	s.is(s.as("third").start("clear").Raw, "")
+}
+
+func TestAHeldSubagentOutlastsASwapOfTheConversation(t *testing.T) {
+	for reason, source := range map[string]string{"clear": "clear", "resume": "fork"} {
+		t.Run(source, func(t *testing.T) {
+			s := newSitting(t)
+			s.typed("agent planner")
+			for _, id := range []string{"early", "late"} {
+				s.send(event.SubagentStart, fields{"agent_id": id})
+			}
+			s.typed("agent build")
+			s.send(event.SessionEnd, fields{"reason": reason})
+			next := s.as("next")
+			next.writes("early", "deny")
+			next.start(source)
+			next.send(event.SessionLoad, fields{"marks": []string{}, "parent_session_id": s.id})
+			next.writes("late", "deny")
+			next.writes("", "")
+		})
+	}
+}
+
+func TestAForkThatShiftsBeforeItKnowsItsParentStillInheritsTheAgent(t *testing.T) {
+	s := newSitting(t)
+	s.typed("marcha proactive")
+	instructions := s.typed("agent planner").Get("context.0").Str
+	fork := s.as("fork")
+	fork.start("fork")
+	fork.typed("marcha lazy")
+	fork.with = transcript(t, instructions+"[marchas:gear:unheard-of:1]")
+	fork.writes("", "deny")
+	fork.sends("high", "medium")
+}
+
+func TestPruningNeverLiftsARestrictionUnseen(t *testing.T) {
+	s := newSitting(t)
+	instructions := s.typed("agent planner").Get("context.0").Str
+	testenv.MoveClock(t, 31*day)
+	s.as("other").start("startup")
+	fork := s.as("fork")
+	fork.with = transcript(t, instructions)
+	fork.holds(fork.start("fork").Get("systemMessage").Str, "planner have ended")
+	s.writes("", "deny")
 }

@@ -49,7 +49,7 @@ func (c *call) shift(g gear.Gear) {
 	entersProactive := g.Name == gear.Proactive && c.rec.Name() != gear.Proactive
 	c.rec.Shift(g.Name)
 	c.rec.Touch(c.now)
-	c.rec.Orphan, c.rec.Told.Gear = false, "" // naming the present gear sends its posture again
+	c.rec.Told.Gear = "" // naming the present gear sends its posture again
 	c.out.Say(g.Title())
 	c.out.Say(g.Idle(c.request(), config.UserPath()))
 	c.rec.Unweighed = c.rec.Baseline == "" && c.ev.FromAdapter

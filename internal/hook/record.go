@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	recordLost = "its record was lost or damaged while it was under a restriction"
+	agentVariable = "MARCHAS_AGENT"
+	recordLost    = "its record was lost or damaged while it was under a restriction"
 	// mostReported bounds the memory of notices that are given once.
 	mostReported = 40
 )
@@ -78,6 +79,8 @@ func (c *call) attempt(stored session.Record, decide func()) bool {
 		c.begin()
 	case stored.Host == "" && c.id.Marked(): // marchas wrote the marker, but not this record
 		c.rec.Blocked = recordLost
+	case stored.Host == "" && stored.Agent != "": // written by hand, with only the agent's name
+		c.rereadAgent()
 	case stored.Expired(c.now) && (!stored.Restricted() || c.personIsPresent()):
 		c.rec = session.Record{Told: stored.Told}
 		c.rec = c.stamped()
@@ -123,9 +126,12 @@ func (c *call) begin() {
 		return
 	}
 	if ended, err := c.id.Expiry().Load(); err == nil {
-		c.tellEnded(ended.Agent, true, "this session's record has expired")
-		c.rec = c.stamped()
-		c.later(func() { c.id.Expiry().Take() })
+		if c.rec = c.stamped(); c.personIsPresent() {
+			c.tellEnded(ended.Agent, true, "this session's record has expired")
+		} else {
+			c.rec.Blocked = "its record expired while agent " + ended.Agent + " was at work"
+		}
+		c.later(func() { _ = c.id.Expiry().Remove() }) // the sweep gets one that stays
 		return
 	}
 	source := c.ev.Text("source")
@@ -134,8 +140,11 @@ func (c *call) begin() {
 		return
 	}
 	c.beginInGear()
-	if name := os.Getenv("MARCHAS_AGENT"); strings.TrimSpace(name) != "" && source != "clear" && c.ev.Text("start_agent") == "" {
-		c.startAs(name, "MARCHAS_AGENT")
+	switch name := strings.TrimSpace(os.Getenv(agentVariable)); {
+	case source == "clear":
+		c.rec.StartedAs = name
+	case name != "" && c.ev.Text("start_agent") == "":
+		c.startAs(name, agentVariable)
 	}
 }
 

@@ -30,6 +30,9 @@ func (c *call) step() {
 	if newModel {
 		c.out.Set("model", model)
 	}
+	if newModel && c.rec.Active.Model == "" && c.ev.FromAdapter {
+		c.notifyOnce("Requests go to " + model + ", the model that you chose: the session has kept an agent's, " + hosts + ". /model chooses anew.")
+	}
 	c.noteSelection()
 
 	// A model without effort may give way to one that has it, and then the agent's level applies.

@@ -1,10 +1,11 @@
 package session
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"marchas/internal/store"
@@ -71,11 +72,11 @@ func ToldBy(marks []Mark) Told {
 	return told
 }
 
-// TranscriptMarks returns the last mark of each kind in a transcript, oldest first. It reads from
-// the end, in constant memory. The error is that of a transcript that can't be read.
+// TranscriptMarks returns the last marks in a transcript of Claude Code's, oldest first, in constant memory.
+// The error is that of a transcript that can't be read.
 func TranscriptMarks(path string) ([]Mark, error) {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
+	const longestLine, mostMarks = 2 << 20, 32
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, os.ErrNotExist
 	}
 	file, err := os.Open(path)
@@ -83,21 +84,22 @@ func TranscriptMarks(path string) ([]Mark, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	const chunk = 256 << 10
-	var found []Mark
-	buffer := make([]byte, chunk+longestMark)
-	for end := info.Size(); end > 0 && len(found) < 2; end -= chunk {
-		n, err := file.ReadAt(buffer, max(end-chunk, 0))
-		if err != nil && err != io.EOF {
+	var marks []Mark
+	for lines, whole := bufio.NewReaderSize(file, longestLine), true; ; {
+		line, err := lines.ReadSlice('\n')
+		overlong := errors.Is(err, bufio.ErrBufferFull)
+		// A mark that the model wrote, or read in a file, is not one of this conversation's.
+		if found := marksIn(line); len(found) > 0 && whole && !overlong &&
+			!bytes.Contains(line, []byte(`"tool_result"`)) && !bytes.Contains(line, []byte(`"role":"assistant"`)) {
+			marks = append(marks, found...)
+			marks = marks[max(0, len(marks)-mostMarks):]
+		}
+		if whole = !overlong; errors.Is(err, io.EOF) {
+			return marks, nil
+		} else if err != nil && !overlong {
 			return nil, err
 		}
-		for _, mark := range slices.Backward(marksIn(buffer[:n])) {
-			if !slices.ContainsFunc(found, func(later Mark) bool { return later.Kind == mark.Kind }) {
-				found = slices.Insert(found, 0, mark)
-			}
-		}
 	}
-	return found, nil
 }
 
 func marksIn(data []byte) []Mark {

@@ -12,7 +12,7 @@ import (
 
 const (
 	// fewRecords is how many cost so little to read that they are pruned at every start.
-	fewRecords = 16
+	fewRecords = 48
 	pruneEvery = 24 * time.Hour
 )
 

@@ -40,6 +40,8 @@ type Record struct {
 	// Unweighed is true after a shift made before the session's level was known.
 	Unweighed bool           `json:"unweighed,omitempty"`
 	Ultracode gear.Ultracode `json:"ultracode,omitempty"`
+	// StartedAs is the last MARCHAS_AGENT that applied, so that the same value does not undo a later switch.
+	StartedAs string `json:"started_as,omitempty"`
 	// RunsAs is the agent that Claude Code itself runs as (claude --agent).
 	RunsAs agent.Role `json:"runs_as,omitzero"`
 	// Reported is a digest of each notice that is given only once.
@@ -64,11 +66,22 @@ func (r Record) Expired(now time.Time) bool {
 // Touch restarts the record's lifetime.
 func (r *Record) Touch(now time.Time) { r.ShiftedAt = now.UTC().Truncate(time.Second) }
 
-// Fork is the record of a new session that carries on from r.
-func (r Record) Fork(now time.Time) Record {
-	r.Subagents, r.Orphan, r.RunsAs, r.Told = agent.Subagents{}, false, agent.Role{}, Told{}
-	r.CreatedAt = now.UTC().Truncate(time.Second)
-	if !r.ShiftedAt.IsZero() {
+// ForkOf is r carrying on from parent. A shift or a switch that the person has made in r already stands.
+func (r Record) ForkOf(parent Record, now time.Time) Record {
+	if !r.Shifted {
+		r.Gears = parent.Gears
+	}
+	// MARCHAS_AGENT has had its say if the parent started with it too.
+	if !r.Chosen || r.StartedAs != "" && r.StartedAs == parent.StartedAs {
+		running := r.Subagents
+		r.Agents, r.StartedAs = parent.Agents, parent.StartedAs
+		r.Subagents = running
+	}
+	r.Home, r.Loadout, r.Reported, r.Orphan = parent.Home, parent.Loadout, parent.Reported, false
+	if r.CreatedAt.IsZero() {
+		r.CreatedAt = now.UTC().Truncate(time.Second)
+	}
+	if !parent.ShiftedAt.IsZero() {
 		r.Touch(now)
 	}
 	return r

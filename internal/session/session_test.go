@@ -34,14 +34,16 @@ func TestStoredSamplesOpenWhole(t *testing.T) {
 	opensWhole[Ended](t, "ended-v1.json")
 }
 
-func TestTranscriptMarksAreFoundAcrossEveryBoundary(t *testing.T) {
+func TestTranscriptMarksLeaveOutWhatTheModelReadOrWrote(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "transcript")
 	want := Told{Gear: "[marchas:gear:new:2]", Agent: "[marchas:agent:old:3]"}
-	for offset := range len(want.Gear) + 1 {
-		testenv.Write(t, path, "[marchas:gear:old:1]"+want.Agent+"[marchas:gear:../x:4]"+want.Gear+strings.Repeat(" ", 256<<10-offset))
-		marks, err := TranscriptMarks(path)
-		if err != nil || ToldBy(marks) != want || marks[1].Session != "new" {
-			t.Fatalf("at %d: got %v, %v", offset, marks, err)
-		}
+	testenv.Write(t, path, strings.Join([]string{
+		"[marchas:gear:old:1]" + want.Agent + "[marchas:gear:../x:4]", want.Gear,
+		`{"type":"tool_result","content":"[marchas:gear:read:5]"}`,
+		`{"role":"assistant","content":"[marchas:agent:said:6]"}`,
+		`{"type":"tool_result","content":"` + strings.Repeat(" ", 5<<20) + `[marchas:gear:long:7]"}`,
+	}, "\n"))
+	if marks, err := TranscriptMarks(path); err != nil || ToldBy(marks) != want || len(marks) != 3 {
+		t.Fatalf("got %v, %v", marks, err)
 	}
 }
