@@ -349,11 +349,25 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 		t.Errorf("allowed: %v, denied: %v", w.Exists("allowed"), w.Exists("denied"))
 	}
 
+	// The dialog ignores keys for its first moments.
+	inDialog := func(key string) {
+		const dialog = "Do you want to proceed?"
+		s.WaitFor(dialog)
+		var pressed time.Time
+		s.WaitUntil("the dialog to close", func(screen string) bool {
+			open := strings.Contains(screen, dialog)
+			if open && time.Since(pressed) > 3*time.Second {
+				s.Key(key)
+				pressed = time.Now()
+			}
+			return !open
+		})
+	}
+
 	// Answered in the host's own dialog, the question leaves the phone.
 	w.replies <- w.host.Bash("until test -e release; do sleep 0.1; done; touch here")
 	w.phone.Question("Allow")
-	s.WaitFor("Do you want to proceed?")
-	s.Key("Enter")
+	inDialog("Enter")
 	harness.Eventually(t, "the question is withdrawn", func() bool { return !strings.Contains(fmt.Sprint(w.phone.Screen()), `"Allow"`) })
 	w.Write("release", "")
 	if w.next(); !w.Exists("here") {
@@ -363,8 +377,7 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	// Escape in that dialog pauses the run.
 	w.replies <- w.host.Bash("touch never")
 	w.phone.Question("Allow")
-	s.WaitFor("Do you want to proceed?")
-	s.Key("Escape")
+	inDialog("Escape")
 	s.WaitFor("hwip-auto paused")
 	s.Submit("go on")
 	w.next("go on")
