@@ -59,7 +59,7 @@ func (s *Subagents) Start(id string, roles []Role, now time.Time) {
 			known = slices.Delete(known, at, at+1)
 		}
 	}
-	s.Known = append(known, Subagent{ID: id, Roles: merged(had, roles)})
+	s.Known = slices.Concat(known, []Subagent{{ID: id, Roles: merged(had, roles)}})
 }
 
 // Stop notes that a subagent has stopped. A held one is remembered, since it can be woken.

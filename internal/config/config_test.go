@@ -26,10 +26,7 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	if problems != "" || want.Gears["lazy"].MaxEffort != "low" {
 		t.Fatalf("%+v: %s", want, problems)
 	}
-	utf16 := "\xff\xfe"
-	for _, b := range []byte(clean) {
-		utf16 += string([]byte{b, 0})
-	}
+	utf16 := "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00"
 	for _, content := range []string{
 		"\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		"Default-Gear = 'lazy'\n[Gears.LAZY]\nMAX_EFFORT = ' Low'\n[ReadOnly]\ndeny = 'git log'",
@@ -44,7 +41,7 @@ func TestAProblemNamesItsLineAndCostsOnlyItself(t *testing.T) {
 	testenv.Home(t)
 	const rest = "\n[readonly]\ndeny = ['rm']\n"
 	for content, want := range map[string]string{
-		"\ndefualt_gear = 'lazy'":                               `:2: defualt_gear is not a setting; the nearest is "default_gear"`,
+		"\ndefault_gaer = 'lazy'":                               `:2: default_gaer is not a setting; the nearest is "default_gear"`,
 		"[gears.lazy]\ncolor = 'red'\nmax_efort = 'low'":        `:3: gears.lazy.max_efort is not a setting; the nearest is "max_effort"`,
 		"[gear.lazy]\nmax_effort = 'low'":                       `:1: gear is not a setting; the nearest is "gears"`,
 		"[gears.lazy]\nmax_effort = 'tiny'":                     `:2: gears.lazy.max_effort must be off, minimal, low, medium, high, xhigh or max, not "tiny"`,

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -144,9 +145,9 @@ func (e *Event) check() error {
 
 // Get returns a top-level field. Of two with one name the last counts, as in the hosts.
 func (e *Event) Get(name string) gjson.Result {
-	for i := len(e.fields) - 1; i >= 0; i-- {
-		if e.fields[i].name == name {
-			return e.fields[i].value
+	for _, field := range slices.Backward(e.fields) {
+		if field.name == name {
+			return field.value
 		}
 	}
 	return gjson.Result{}

@@ -1,4 +1,4 @@
-// Package headroom, when imported, grows the main goroutine's stack once, before other packages initialise.
+// Package headroom grows the main goroutine's stack once, before other packages initialise.
 //
 // A Go stack doubles on demand, and each doubling walks every frame through tables that a new process has
 // not paged in yet. In a hook those walks cost more than the event does. This package imports nothing, so
@@ -7,7 +7,7 @@ package headroom
 
 const size = 24 << 10
 
-func init() { reserve(0) }
+func init() { reserve(0) } //nolint:gochecknoinits // running before the other initialisers is the point
 
 // reserve needs a large frame and, given zero, touches none of it.
 //

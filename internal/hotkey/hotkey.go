@@ -42,13 +42,13 @@ func Parse(key string) (string, bool) {
 	if chorded := held[0] || held[1]; !isFunctionKey(base) && (!ordinary || !chorded) {
 		return "", false
 	}
-	spelling := ""
+	var spelling []string
 	for at, modifier := range order {
 		if held[at] {
-			spelling += modifier + "+"
+			spelling = append(spelling, modifier)
 		}
 	}
-	return spelling + base, true
+	return strings.Join(append(spelling, base), "+"), true
 }
 
 func isFunctionKey(name string) bool {

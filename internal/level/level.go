@@ -67,7 +67,7 @@ func Nearest(l Level, among []Level) Level {
 	if l != Off && len(among) > 1 {
 		among = slices.DeleteFunc(slices.Clone(among), func(offered Level) bool { return offered == Off })
 	}
-	for distance := range len(all) {
+	for distance := range all {
 		for _, i := range [...]int{l.rank() - distance, l.rank() + distance} {
 			if i >= 0 && i < len(all) && slices.Contains(among, all[i]) {
 				return all[i]

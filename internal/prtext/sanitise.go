@@ -112,7 +112,7 @@ var (
 func inert(s string) string {
 	s = mention.ReplaceAllString(s, "${1}"+zeroWidthSpace)
 	s = strings.ReplaceAll(s, zeroWidthSpace+zeroWidthSpace, zeroWidthSpace) // a list is made inert item by item, then whole
-	for closing.MatchString(s) { // a match uses up the character before the next keyword
+	for closing.MatchString(s) {                                             // a match uses up the character before the next keyword
 		s = closing.ReplaceAllString(s, "${1}"+zeroWidthSpace+"${2}")
 	}
 	return s
