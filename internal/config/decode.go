@@ -167,10 +167,17 @@ func describe(value any) string {
 	return text.Cut(fmt.Sprint(value), 40)
 }
 
+// fieldFor does without reflect.VisibleFields, whose bookkeeping every step would pay for.
 func fieldFor(table reflect.Type, key string) (reflect.StructField, bool) {
-	for _, field := range reflect.VisibleFields(table) {
-		if name := field.Tag.Get("toml"); name != "" && sameKey(name, key) {
-			return field, true
+	for i := range table.NumField() {
+		field := table.Field(i)
+		if !field.Anonymous {
+			if sameKey(field.Tag.Get("toml"), key) {
+				return field, true
+			}
+		} else if inner, ok := fieldFor(field.Type, key); ok {
+			inner.Index = slices.Concat(field.Index, inner.Index)
+			return inner, true
 		}
 	}
 	return reflect.StructField{}, false

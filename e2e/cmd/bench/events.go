@@ -83,9 +83,10 @@ func (u user) hook(name string, stdin func(int) string, want string) *process {
 
 func (u user) expect(event, want string) { u.hook(event, fixed(event), want).verify(u.t, 0) }
 
+const search = "git log --oneline -20 | grep -i fix && rg -n 'func main' cmd"
+
 // everyday lists the events of ordinary work.
 func (u user) everyday(prefix string) []*process {
-	const search = "git log --oneline -20 | grep -i fix && rg -n 'func main' cmd"
 	return []*process{
 		u.hook(prefix+"`TurnStep`", fixed(u.event("TurnStep", "idle", fields{"model": "claude-opus-5-6", "effort": "high"})), `"medium"`),
 		u.hook(prefix+"`PreToolUse`, idle", fixed(u.bash("idle", search)), ""),
@@ -111,6 +112,11 @@ func usualCases(t harness.T) []*process {
 	start := u.hook("`marchas-hook --version`", fixed(""), "marchas-hook")
 	start.line = append(start.line, "--version")
 	cases := slices.Concat([]*process{start}, u.everyday(""), []*process{launched})
+	if sandbox.Support() != sandbox.None {
+		announced := u.hook("`PreToolUse`, read-only, with a ticket for Claude Code's shell prefix", fixed(u.bash("planning", search)), "")
+		announced.env = []string{"CLAUDE_CODE_SHELL_PREFIX=/" + sandbox.PrefixName}
+		cases = append(cases, announced)
+	}
 	for _, megabytes := range []int{1, 8} {
 		content := strings.Repeat("\tfmt.Println(\"a line of code\")\n", megabytes<<20/31)
 		event := u.call("running", "Write", fields{"file_path": u.w.Path("big.go"), "content": content})

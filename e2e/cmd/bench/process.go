@@ -18,6 +18,7 @@ type process struct {
 	name  string
 	w     *harness.World
 	line  []string
+	env   []string // added for the timed runs
 	stdin func(round int) string
 	want  string // in its output, which shows that it did the work that the name claims
 	every int    // a slow case runs only once in this many rounds
@@ -93,7 +94,7 @@ func (p *process) time(t harness.T, round int) time.Duration {
 	} else {
 		go feed()
 	}
-	setting := &os.ProcAttr{Dir: p.w.Project, Env: p.w.Environ(), Files: []*os.File{reader, null, null}}
+	setting := &os.ProcAttr{Dir: p.w.Project, Env: append(p.w.Environ(), p.env...), Files: []*os.File{reader, null, null}}
 
 	start := time.Now()
 	child, err := os.StartProcess(p.line[0], p.line, setting)
