@@ -287,3 +287,16 @@ func TestAutoShellKilledCommit(t *testing.T) {
 		t.Error("the index is left locked")
 	}
 }
+
+func TestAutoShellFullDisk(t *testing.T) {
+	w := startedAutoShell(t)
+	w.call("unit", `{"title":"cramped"}`)
+	w.Write("value.txt", "good")
+	head := w.Git("rev-parse", "HEAD")
+	const message = `{"message":"fix: the value"}`
+	full := w.Pipe(`{"session_id":"s","input":`+message+`}`, "sh", "-c", `ulimit -f 0; exec "$0" tool commit`, harness.Binary(t, "hwip-auto"))
+	if full.Code == 0 || w.Git("rev-parse", "HEAD") != head || w.Read("value.txt") != "good" {
+		t.Fatalf("on a full disk: %v", full)
+	}
+	w.has(w.call("commit", message), `"status":"committed"`)
+}

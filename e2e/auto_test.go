@@ -385,3 +385,29 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	w.does(fakeapi.Use("AskUserQuestion", gjson.Parse(`{"questions":[{"question":"Which?","header":"Pick","multiSelect":false,
 		"options":[{"label":"a","description":"a"},{"label":"b","description":"b"}]}]}`).Value()), "Ask with hwip_ask")
 }
+
+func TestAutoBriefsTheModelAgainAfterARewind(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		s := w.TUI(host, harness.Options{})
+		for _, prompt := range []string{"alpha", "beta"} {
+			s.Submit(prompt)
+			w.next(prompt)
+			w.replies <- fakeapi.Say("noted")
+			s.WaitIdle()
+		}
+		w.begin(s)
+		s.Key("Escape")
+		w.awaitStatus("paused")
+		w.replies <- fakeapi.Say("too late")
+		s.WaitIdle()
+
+		rewindTo(s, host, "beta")
+		s.Submit("go on")
+		w.next("go on")
+		wantTimes(t, w.last.Text(), "Only green counts", 1)
+		if !w.offered() {
+			t.Error("the run's tools are gone")
+		}
+	})
+}

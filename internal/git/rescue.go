@@ -43,18 +43,19 @@ func (c Client) Rescue(ctx context.Context, shelf, name, message string) (ref st
 	if err := c.stashAt(ctx, ref, message); err != nil {
 		return "", err
 	}
-	c.expireRescues(ctx, shelf)
+	c.ExpireRescues(ctx, shelf, path.Base)
 	return ref, nil
 }
 
-// expireRescues does what it can; the next rescue tries again.
-func (c Client) expireRescues(ctx context.Context, shelf string) {
+// ExpireRescues deletes a shelf's refs that are 90 days old and have 100 newer ones. dateOf finds the part
+// of a ref's name that starts with its date, as 20060102. It does what it can; the next rescue tries again.
+func (c Client) ExpireRescues(ctx context.Context, shelf string, dateOf func(ref string) string) {
 	out, _ := c.Run(ctx, "for-each-ref", "--format=%(refname)", shelf)
 	refs := strings.Fields(out)
-	slices.SortFunc(refs, func(a, b string) int { return strings.Compare(path.Base(a), path.Base(b)) })
+	slices.SortFunc(refs, func(a, b string) int { return strings.Compare(dateOf(a), dateOf(b)) })
 	oldest := clock.Now().UTC().AddDate(0, 0, -rescueDays).Format(rescueTime)
 	for _, ref := range refs[:max(0, len(refs)-keptRescues)] {
-		if path.Base(ref) < oldest {
+		if dateOf(ref) < oldest {
 			_, _ = c.Run(ctx, "update-ref", "-d", ref)
 		}
 	}

@@ -15,6 +15,9 @@ import (
 	"marchas/internal/ledger"
 )
 
+// shelf holds the trees that runs have set aside.
+const shelf = "refs/hwip-auto"
+
 // tree is the working tree of a run.
 type tree struct {
 	*Runner
@@ -109,8 +112,9 @@ func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	ref := fmt.Sprintf("refs/hwip-auto/%s/%s-%s", t.run.Started.Format("20060102"), auto.Slug(what), commit[:7])
+	ref := fmt.Sprintf("%s/%s/%s-%s", shelf, t.run.Started.Format("20060102"), auto.Slug(what), commit[:7])
 	_, err = t.git.Whole().Run(ctx, "update-ref", ref, commit)
+	t.git.ExpireRescues(ctx, shelf, func(ref string) string { return strings.TrimPrefix(ref, shelf+"/") })
 	return ref, err
 }
 

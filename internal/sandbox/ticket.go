@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash/fnv"
@@ -14,6 +15,7 @@ import (
 
 	"marchas/internal/clock"
 	"marchas/internal/paths"
+	"marchas/internal/plainfile"
 )
 
 // A ticket tells [Prefix] what the hook decided about one shell call. It is an
@@ -131,7 +133,7 @@ func sessionDirs() []string {
 func digest(text string) string {
 	sum := fnv.New128a()
 	_, _ = sum.Write([]byte(text))
-	return fmt.Sprintf("%x", sum.Sum(nil))
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func issue(caller Caller, command string, kind kind) (err error) {
@@ -140,7 +142,7 @@ func issue(caller Caller, command string, kind kind) (err error) {
 		expiry: clock.Now().Add(ticketLife).Unix(), nonce: strconv.FormatUint(rand.Uint64(), 36),
 	}
 	for range 8 { // another process may remove the folder whenever it is empty
-		if err = os.WriteFile(t.path(), nil, 0o600); !errors.Is(err, fs.ErrNotExist) {
+		if err = plainfile.Touch(t.path()); !errors.Is(err, fs.ErrNotExist) {
 			break
 		}
 		_ = os.MkdirAll(t.dir, 0o700) // a failure shows in the next write

@@ -4,6 +4,7 @@ import (
 	"encoding"
 	"encoding/json"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 
@@ -33,6 +34,10 @@ func fill(into reflect.Value, value gjson.Result) bool {
 		into.SetString(value.Str)
 	case kind == reflect.Bool && value.IsBool():
 		into.SetBool(value.Bool())
+	case into.CanInt():
+		n, err := strconv.ParseInt(value.Raw, 10, into.Type().Bits())
+		into.SetInt(n)
+		return err == nil
 	case kind == reflect.Struct && value.IsObject():
 		return fillFields(into, value)
 	case kind == reflect.Pointer && value.IsObject():
@@ -57,33 +62,33 @@ func readsItself(value reflect.Value) bool {
 	return pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
-func fillFields(into reflect.Value, object gjson.Result) (ok bool) {
-	ok = true
+type entry struct{ key, raw string }
+
+// fillFields takes the keys in the order of the fields, as they are written.
+func fillFields(into reflect.Value, object gjson.Result) bool {
+	entries := make([]entry, 0, 16)
 	object.ForEach(func(key, value gjson.Result) bool {
-		if field := fieldNamed(into, key.Str); field.IsValid() {
-			ok = field.IsZero() && fill(field, value) // a key that is there twice has rules of its own
-		} else {
-			ok = key.Str == "version"
+		if len(entries) > 0 || key.Str != "version" {
+			entries = append(entries, entry{key.Str, value.Raw})
 		}
-		return ok
+		return true
 	})
-	return ok
+	rest, ok := takeEntries(into, entries)
+	return ok && len(rest) == 0
 }
 
-func fieldNamed(of reflect.Value, name string) reflect.Value {
-	for i := range of.NumField() {
-		field := of.Type().Field(i)
-		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if tag == name && tag != "" && tag != "-" {
-			return of.Field(i)
-		}
-		if field.Anonymous && tag == "" && field.Type.Kind() == reflect.Struct {
-			if found := fieldNamed(of.Field(i), name); found.IsValid() {
-				return found
-			}
+func takeEntries(into reflect.Value, entries []entry) (rest []entry, ok bool) {
+	ok = true
+	for i := 0; ok && i < into.NumField() && len(entries) > 0; i++ {
+		field := into.Type().Field(i)
+		switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case field.Anonymous && name == "" && field.Type.Kind() == reflect.Struct:
+			entries, ok = takeEntries(into.Field(i), entries)
+		case name == entries[0].key && name != "" && name != "-":
+			entries, ok = entries[1:], fill(into.Field(i), gjson.Parse(entries[0].raw))
 		}
 	}
-	return reflect.Value{}
+	return entries, ok
 }
 
 // isASCII rules out the strings whose broken characters the two parsers mend differently.

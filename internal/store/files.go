@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"marchas/internal/clock"
+	"marchas/internal/plainfile"
 	"marchas/internal/text"
 )
 
@@ -101,7 +102,7 @@ func olderThan(entry fs.DirEntry, age time.Duration) bool {
 
 // readFile counts a path below a plain file as missing: no record can be there.
 func readFile(path string) ([]byte, error) {
-	file, err := text.Open(path)
+	file, err := plainfile.Open(path)
 	if errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	} else if err != nil {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"unicode/utf16"
+
+	"marchas/internal/plainfile"
 )
 
 // ErrTooLarge marks input that is past its stated limit.
@@ -48,7 +50,7 @@ func ReadFile(path string, limit int64) (string, error) {
 	if !info.Mode().IsRegular() {
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := Open(path)
+	file, err := plainfile.Open(path)
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package text
+package plainfile
 
 import (
 	"errors"
@@ -9,11 +9,9 @@ import (
 	"syscall"
 )
 
-// Open is os.Open for a plain file, without setting up the network poller, which a hook would pay for
-// on every event.
-func Open(path string) (*os.File, error) {
+func open(path string, flags int) (*os.File, error) {
 	for {
-		fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+		fd, err := syscall.Open(path, flags|syscall.O_CLOEXEC, 0o600)
 		if err == nil {
 			return os.NewFile(uintptr(fd), path), nil
 		}
