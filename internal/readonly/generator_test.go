@@ -32,7 +32,7 @@ func (g generator) some(most int, choices, separator string) string {
 }
 
 var vocabulary = [][2]string{
-	{"sort", "a¦b¦-o¦-ro¦-oout¦--out¦--output=out¦-k¦1¦-t¦-u¦--¦-y¦-c¦-S"},
+	{"sort", "a¦b¦-o¦-ro¦-oout¦--out¦--output=out¦-k¦1¦-t¦-u¦--¦-y¦-yk¦-c¦-S"},
 	{"uniq", "a¦out¦-¦-c¦-f¦1¦-f1¦--skip-f¦--group¦-D¦--¦+1"},
 	{"sed", "a¦p¦-n¦-e¦-i¦-ni¦--in¦-s¦-E¦--¦'w out'¦-l¦--expr¦-z"},
 	{"awk", `a¦1¦-F¦-v¦x=1¦--¦'{print > "out"}'¦-f¦-W`},
@@ -45,8 +45,8 @@ var vocabulary = [][2]string{
 	{"git tag", "v1¦v2¦-l¦-n¦-n1¦-d¦-v¦--contains¦--sort¦refname¦--format¦--¦--column¦-i¦--points-at"},
 	{"git config", "a.b¦c¦user.name¦--get¦-l¦--unset¦-f¦out¦--local¦--bool¦--¦get¦--default¦--type¦--all"},
 	{"git", "-C¦.¦stash¦list¦show¦--¦-p¦reflog¦expire¦--all¦remote¦notes¦log¦--output¦out¦-n¦symbolic-ref¦HEAD¦refs/heads/old"},
-	{"git log", "-p¦--output¦--output=out¦--out¦-S¦-n¦1¦--¦--grep¦--stat¦-O¦--date¦-L¦--since"},
-	{"git diff", "a¦b¦--no-index¦--output=out¦-S¦-n¦--¦--grep¦--skip¦-I¦--author"},
+	{"git log", "-p¦--output¦--output=out¦--out¦-S¦-n¦1¦--¦--grep¦--stat¦-O¦--date¦-L¦--since¦--src-prefix"},
+	{"git diff", "a¦b¦--no-index¦--output=out¦-S¦-n¦--¦--grep¦--skip¦-I¦--author¦--line-prefix"},
 	{"git clean", "-n¦-f¦-d¦-e¦--dry¦--no-dry-run¦--¦n¦-fn"},
 	{"git grep", "a¦-e¦-O./x¦-nO./x¦--op=./x¦--¦-A¦-m¦--threads"},
 }

@@ -8,7 +8,8 @@ import (
 
 var filePrograms = []program{
 	{names: "ls gls dir vdir eza exa lsd stat gstat du df dust duf realpath grealpath readlink greadlink dirname basename pathchk namei " +
-		"lsattr getfacl getfattr getcap mountpoint findmnt mdls"},
+		"lsattr getfacl getfattr getcap mountpoint findmnt"},
+	{names: "mdls", closed: true, style: singleDash | exact, options: "-name= -raw"},
 	// gdu is GNU's du on macOS, and elsewhere a program that can save its report.
 	{names: "gdu", closed: true, options: "-a -b -c -h -k -m -s -x -d|--max-depth= --apparent-size --exclude="},
 	{

@@ -29,7 +29,7 @@ var gitPrograms = []program{
 var gitSubcommands = []program{
 	{names: "status rev-parse ls-files ls-tree cat-file show-ref for-each-ref name-rev merge-base describe cherry show-branch count-objects " +
 		"check-ignore check-attr check-mailmap check-ref-format var version verify-commit verify-tag verify-pack show-index patch-id " +
-		"stripspace get-tar-commit-id column request-pull last-modified"},
+		"stripspace get-tar-commit-id column last-modified"},
 	{names: "log show whatchanged", outputs: gitOutput, options: gitDiffOptions + " -L="},
 	{names: "diff diff-tree diff-index diff-files rev-list", outputs: gitOutput, options: gitDiffOptions},
 	{names: "blame annotate", outputs: gitOutput, options: "-L="},

@@ -10,7 +10,7 @@ var systemPrograms = []program{
 	{names: "arch", operands: none},
 	{names: "uname whoami id groups users who w last logname tty uptime nproc getconf getent locale hostid lsb_release sw_vers " +
 		"free vmstat vm_stat iostat mpstat lscpu lsblk lsmem lsmod lspci lsusb lsns lslocks modinfo ipcs uuidgen whatis apropos manpath " +
-		"lsipc lslogins pinky dircolors getopt pidstat system_profiler ps pgrep pidof pstree pwdx lsof top"},
+		"lsipc lslogins pinky dircolors getopt system_profiler ps pgrep pidof pstree pwdx lsof top"},
 	{names: "pmap", closed: true, options: "-x|--extended -X -d|--device -q|--quiet -p|--show-path"},
 	{names: "stty", does: Unknown, about: "-a size"},
 	{

@@ -29,7 +29,7 @@ var textPrograms = []program{
 		options: "-k|--key= -t|--field-separator= -S|--buffer-size= -T|--temporary-directory= --parallel= --sort= --files0-from= " +
 			"--batch-size= --random-source= --check=? -n -r -u",
 	},
-	{names: "uniq guniq", operands: one, options: "-f|--skip-fields= -s|--skip-chars= -w|--check-chars="},
+	{names: "uniq guniq", check: checkUniq, options: "-f|--skip-fields= -s|--skip-chars= -w|--check-chars="},
 	{names: "shuf gshuf", outputs: "-o|--output=", options: "-n|--head-count= -i|--input-range= --random-source="},
 	{names: "tee gtee", check: checkTee},
 	{names: "xxd", check: checkXxd},
@@ -64,11 +64,25 @@ var textPrograms = []program{
 	{names: "sqlite3", check: checkSQLite, closed: true, style: singleDash | exact, about: "--version -version --help -help", options: sqliteOptions},
 	{names: "pdfinfo pdffonts mediainfo", writes: "--LogFile=?", style: exact},
 	{names: "pdftotext", check: checkPdftotext, closed: true, style: singleDash | exact, options: "-f= -l= -layout -raw -q -nopgbrk -enc="},
-	{names: "sponge split csplit ed ex vi vim nvim nano emacs dos2unix unix2dos recode sd rpl", does: Writes, about: "--version"},
+	{names: "split csplit", does: Writes},
+	{names: "sponge ed ex vi vim nvim nano emacs dos2unix unix2dos recode sd rpl", does: Writes, about: "--version"},
 }
 
 func checkTee(c *call) finding {
 	return each(c.Operands, isSink, Writes, "is a file that it writes")
+}
+
+func checkUniq(c *call) finding {
+	return printsResult(c.Operands, c.words)
+}
+
+// printsResult judges the operands, and the words that could add one, of a program
+// that takes [INPUT [OUTPUT]].
+func printsResult(operands, words []shell.Word) finding {
+	if len(operands) > 2 || len(operands) == 2 && !isOutput(operands[1]) {
+		return writes("writes to its second operand")
+	}
+	return each(words, func(w shell.Word) bool { return !w.Many }, Unknown, "could become a second operand, which it writes to")
 }
 
 // checkXxd counts operands, the second of which is written. An option of xxd is
@@ -84,10 +98,7 @@ func checkXxd(c *call) finding {
 			rest = rest[1:]
 		}
 	}
-	if len(rest) > 2 || len(rest) == 2 && !rest[1].Is("-") && !isSink(rest[1]) {
-		return writes("writes to its second operand")
-	}
-	return each(rest, func(w shell.Word) bool { return !w.Many }, Unknown, "could become a second operand, which it writes to")
+	return printsResult(rest, rest)
 }
 
 func checkPagerCommands(c *call) finding {

@@ -112,10 +112,21 @@ func (w *walker) read(c *Command) {
 			w.vars.add(inputMoved, anything())
 		}
 	}
-	w.assignEach(names, line.orEmpty(), c.Source)
+	rest := names
+	if len(names) > 1 && len(args.Options) == len(args.Values("-r")) && len(c.Assigns) == 0 && w.startsWithHash() {
+		w.assignNamed(names[0], token().orEmpty(), c.Source)
+		rest = names[1:]
+	}
+	w.assignEach(rest, line.orEmpty(), c.Source)
 	for _, name := range names {
 		w.makeSure(name.Text)
 	}
+}
+
+// startsWithHash reports whether the first field of each line of input is a hash.
+func (w *walker) startsWithHash() bool {
+	_, changed := w.vars.get("IFS")
+	return !changed && w.wholeInput().column == hashBlank
 }
 
 func (w *walker) assignEach(names []Word, v value, source string) {

@@ -96,7 +96,7 @@ func (w *walker) run(c *Command) value {
 	}
 	w.builtin(c, name)
 	output, ok := w.unwrap(c, name)
-	if !ok {
+	if !ok && w.listens {
 		output = w.output(c, name)
 	}
 	if shadowed {

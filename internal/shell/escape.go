@@ -4,13 +4,25 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"mvdan.cc/sh/v3/syntax"
 )
+
+// singleQuoted adds 'text' or $'text'; alone says that it is the whole word.
+func (f *fields) singleQuoted(part *syntax.SglQuoted, alone bool) {
+	if !part.Dollar {
+		f.write(part.Value)
+	} else if alone && part.Value == `\0` {
+		f.write("")
+	} else if text, ok := decodeEscapes(restoreReturns(part.Value)); ok {
+		f.started, f.literal = true, append(f.literal, text...) // an escape may spell returnStandIn itself
+	} else {
+		f.insert(anything(), true)
+	}
+}
 
 // decodeEscapes returns the value of $'text', if bash and zsh agree on it.
 func decodeEscapes(text string) (string, bool) {
-	if text == `\0` {
-		return "", true
-	}
 	var out strings.Builder
 	for {
 		before, escape, found := strings.Cut(text, `\`)

@@ -73,13 +73,7 @@ func (f *fields) parts(parts []syntax.WordPart) {
 			}
 			f.unquoted(text, i < len(parts)-1)
 		case *syntax.SglQuoted:
-			if !part.Dollar {
-				f.write(part.Value)
-			} else if text, ok := decodeEscapes(part.Value); ok {
-				f.write(text)
-			} else {
-				f.insert(anything(), true)
-			}
+			f.singleQuoted(part, len(parts) == 1)
 		case *syntax.DblQuoted:
 			f.write("")
 			f.kept = true

@@ -73,6 +73,10 @@ func gitOutput(git Args) value {
 		if ok && (allAmong(formats, "%(refname) %(refname:short) %(objectname)") || formats == nil) {
 			return refs
 		}
+	case "stash":
+		if len(rest) == 1 && rest[0].Is("list") {
+			return startingWith(stashColon)
+		}
 	case "ls-files":
 		if _, ok := plainly("-z -c|--cached -m|--modified -o|--others -d|--deleted --exclude-standard --full-name", rest); ok {
 			return names(nil)

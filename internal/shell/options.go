@@ -102,7 +102,13 @@ func (g Grammar) Parse(words []Word) Args {
 		if p.rest = p.rest[1:]; isOption && word.plural {
 			p.doubt(word, Possibly)
 		}
+		if isOption && p.Args.Options == nil {
+			p.Args.Options = make([]Option, 0, 2)
+		}
 		switch {
+		case !isOption && p.Operands == nil && !slices.ContainsFunc(p.rest, mayNotBeOperand):
+			p.Operands = slices.Clip(words[len(words)-len(p.rest)-1:]) // the usual case needs no copy
+			return p.Args
 		case !isOption:
 			p.Operands = append(p.Operands, word)
 		case word.Prefix == "-" || word.Prefix == "--":
@@ -123,6 +129,10 @@ func (g Grammar) Parse(words []Word) Args {
 	return p.Args
 }
 
+func mayNotBeOperand(word Word) bool {
+	return word.Dash != Never || strings.HasPrefix(word.Prefix, "-")
+}
+
 type optionParser struct {
 	Grammar
 	Args
@@ -135,11 +145,11 @@ func (p *optionParser) doubt(word Word, chance Chance) {
 	}
 }
 
-// entries returns the entry spelled name or else, for a long option, those
+// entries fills an empty list with the entry spelled name or else, for a long option, those
 // that name abbreviates.
-func (g Grammar) entries(name string) (entries []string, exact bool) {
+func (g Grammar) entries(entries []string, name string) (_ []string, exact bool) {
 	if strings.ContainsAny(name, " |=") {
-		return []string{""}, false
+		return append(entries, ""), false
 	}
 	if g.SingleDash {
 		name = "-" + strings.TrimLeft(name, "-")
@@ -160,14 +170,14 @@ func (g Grammar) entries(name string) (entries []string, exact bool) {
 		}
 		entry, _, _ := strings.Cut(list[strings.LastIndexByte(before, ' ')+1:], " ")
 		if after := list[from+len(name):]; after == "" || strings.ContainsAny(after[:1], " |=") {
-			return []string{entry}, true
+			return append(entries[:0], entry), true
 		}
 		if !g.Exact && len(name) > 2 && !slices.Contains(entries, entry) {
 			entries = append(entries, entry)
 		}
 	}
-	if entries == nil {
-		return []string{""}, false
+	if len(entries) == 0 {
+		return append(entries, ""), false
 	}
 	return entries, false
 }
@@ -178,7 +188,7 @@ func (p *optionParser) long(word Word) {
 		p.doubt(word, Possibly)
 		return
 	}
-	entries, exact := p.entries(name)
+	entries, exact := p.entries(make([]string, 0, 4), name)
 	option := Option{Name: name}
 	if attached {
 		option.Value, option.HasValue = word.From(len(name)+1), true
@@ -202,7 +212,7 @@ func (p *optionParser) bundle(word Word) {
 		}
 		seen[word.Prefix[i]] = true
 		option := Option{Name: "-" + word.Prefix[i:i+1]}
-		entries, _ := p.entries(option.Name)
+		entries, _ := p.entries(make([]string, 0, 1), option.Name)
 		option.Entry = entries[0]
 		needsValue := strings.HasSuffix(option.Entry, "=")
 		if !needsValue && !strings.HasSuffix(option.Entry, "=?") {

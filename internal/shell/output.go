@@ -191,11 +191,12 @@ func (w *walker) column(name string, args []Word) value {
 	script := joined(args)
 	spelling := name + strings.ReplaceAll(script.Text, " ", "")
 	beforeBlank := spelling == "awk{print$1}" || name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text)
+	beforeColon := Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}")
 	switch {
 	case script.Kind != Literal:
-	case w.input.column == countColon && Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}"), w.input.column == countBlank && beforeBlank:
+	case w.input.column == countColon && beforeColon, w.input.column == countBlank && beforeBlank:
 		return number().list()
-	case w.input.column == hashBlank && beforeBlank:
+	case w.input.column == hashBlank && beforeBlank, w.input.column == stashColon && beforeColon:
 		return token().list().orEmpty()
 	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") && !strings.ContainsAny(args[1].Text, digits) || spelling == "awk{print$1}"):
 		return *w.input

@@ -33,6 +33,7 @@ const (
 	anyText    firstColumn = iota
 	countBlank             // as from wc
 	countColon             // as from grep -n
+	stashColon             // as from git stash list
 	hashBlank              // as from git log --oneline
 )
 

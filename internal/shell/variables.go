@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // maxPasses bounds the walks of one line. The last trusts no variable.
 const maxPasses = 5
@@ -19,7 +22,7 @@ const (
 type variables struct {
 	env   map[string]string
 	facts map[string]value
-	used  map[string]bool
+	used  nameSet
 	stale bool // a fact changed after it was used
 	pass  int
 }
@@ -30,7 +33,7 @@ func (vs *variables) blind() bool { return vs.pass == maxPasses-1 }
 func (vs *variables) settled() bool {
 	done := !vs.stale || vs.blind()
 	vs.pass++
-	vs.stale, vs.used = false, nil
+	vs.stale, vs.used = false, nameSet{}
 	return done
 }
 
@@ -38,10 +41,7 @@ func (vs *variables) get(name string) (value, bool) {
 	if vs.blind() {
 		return anything(), true
 	}
-	if vs.used == nil {
-		vs.used = map[string]bool{}
-	}
-	vs.used[name] = true
+	vs.used.add(name)
 	v, ok := vs.facts[name]
 	return v, ok
 }
@@ -63,7 +63,31 @@ func (vs *variables) add(name string, v value) {
 		vs.facts = map[string]value{}
 	}
 	vs.facts[name] = v
-	vs.stale = vs.stale || vs.used[name]
+	vs.stale = vs.stale || vs.used.has(name)
+}
+
+// nameSet is a set that needs no memory of its own while it is small.
+type nameSet struct {
+	few   [8]string
+	count int
+	more  map[string]bool
+}
+
+func (s *nameSet) has(name string) bool {
+	return slices.Contains(s.few[:s.count], name) || s.more[name]
+}
+
+func (s *nameSet) add(name string) {
+	switch {
+	case s.has(name):
+	case s.count < len(s.few):
+		s.few[s.count] = name
+		s.count++
+	case s.more == nil:
+		s.more = map[string]bool{name: true}
+	default:
+		s.more[name] = true
+	}
 }
 
 // inherited returns what a variable holds before the line sets it.

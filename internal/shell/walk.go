@@ -15,6 +15,7 @@ type walker struct {
 	sureOrder []certainty
 	shells    int
 	mayFail   bool // an expansion or assignment since this was cleared can end in an error
+	listens   bool // the line may use what a command prints as words
 	depth     int
 	budget    int // bytes that expansions and nested scripts may still take
 	err       error
@@ -36,7 +37,10 @@ type scope struct {
 }
 
 func newWalker(line string, vars *variables) *walker {
-	return &walker{scope: scope{source: line, lang: bash, dir: Lit(".")}, script: &Script{}, vars: vars, budget: 4*len(line) + 1<<18}
+	return &walker{
+		scope: scope{source: line, lang: bash, dir: Lit(".")}, script: &Script{}, vars: vars, budget: 4*len(line) + 1<<18,
+		listens: strings.ContainsAny(line, "$`") || strings.Contains(line, "xargs") || strings.Contains(line, "read") || strings.Contains(line, "mapfile"),
+	}
 }
 
 func (w *walker) text(node syntax.Node) string { return w.between(node.Pos(), node.End()) }

@@ -18,6 +18,8 @@ func TestWords(t *testing.T) {
 	}
 	for line, want := range map[string]facts{
 		`x 'a b'`:                          {Literal, "a b", false, Never, ""},
+		`x $'\x76\170\u0021'`:              {Literal, "vx!", false, Never, ""},
+		`x $'a\0b'`:                        {Dynamic, "", true, Possibly, ""},
 		`x src/*.go`:                       {Glob, "src/", true, Never, ""},
 		`x *.go`:                           {Glob, "", true, OddName, ""},
 		`x "$v"`:                           {Dynamic, "", false, Possibly, ""},
@@ -43,6 +45,7 @@ func TestLiteralWordsAgreeWithBash(t *testing.T) {
 		t.Skip("needs bash")
 	}
 	pieces := []string{"a", "1", "-", " ", "{", "{", "}", "}", ",", ",", "..", "{1..3}", "{a,b}", "{}", `\`, `\,`, `"`, `'`, `""`, `'a,b'`, "$v", `"$v"`, "$e", `$'\t'`, "\\\n", "=", ":", "é", "\r"}
+	escapes := []string{`\x`, `\`, `\u00`, `\U`, `\1`, `\0`, `\c`, "2", "7", "7", "4", "8", "d", "g"}
 	random := rand.New(rand.NewPCG(1, 0))
 	const start = `v="x y"; e=; printf '<%s>' . `
 	var script strings.Builder
@@ -50,7 +53,9 @@ func TestLiteralWordsAgreeWithBash(t *testing.T) {
 	for range 6000 {
 		picked := make([]string, 1+random.IntN(8))
 		for i := range picked {
-			picked[i] = pieces[random.IntN(len(pieces))]
+			if picked[i] = pieces[random.IntN(len(pieces))]; random.IntN(10) == 0 {
+				picked[i] = "$'" + escapes[random.IntN(7)] + escapes[random.IntN(len(escapes))] + escapes[7+random.IntN(7)] + "'"
+			}
 		}
 		line := start + strings.Join(picked, "")
 		parsed, err := Parse(line)

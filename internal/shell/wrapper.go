@@ -46,7 +46,7 @@ func (w *walker) unwrap(c *Command, name string) (output value, ok bool) {
 		w.runScript(c, joined(Grammar{InOrder: true}.Parse(c.Args()).Operands), w.lang)
 	case "trap":
 		if operands := w.builtinArgs(c, "").Operands; len(operands) > 1 && !operands[0].Is("-") {
-			w.apart(func() { w.newShell(); w.input = &output; w.runScript(c, operands[0], w.lang) })
+			w.apart(func() { w.newShell(); w.input = new(anything()); w.runScript(c, operands[0], w.lang) })
 		}
 	case "bash", "sh", "dash", "ash", "zsh", "ksh":
 		w.apart(func() { w.shellCommand(c, name) })
