@@ -19,24 +19,6 @@ func agentWorld(t *testing.T, host harness.Host) (w *harness.World, own, scouts 
 	return w, harness.Pick(host, "opus", "full"), harness.Pick(host, "sonnet", "other")
 }
 
-// tryTool has the model make one call, and returns what it was told.
-func tryTool(t *testing.T, w *harness.World, s harness.Session, call fakeapi.Reply) fakeapi.ToolResult {
-	t.Helper()
-	prompt := fmt.Sprintf("attempt %d.", len(w.API.Requests()))
-	w.API.Script(prompt, call, fakeapi.Say("tried"))
-	s.Send(prompt)
-	return w.API.Last().LastResult()
-}
-
-func wantNoFile(t *testing.T, w *harness.World, names ...string) {
-	t.Helper()
-	for _, name := range names {
-		if w.Exists(name) {
-			t.Fatalf("%s was written", name)
-		}
-	}
-}
-
 func TestAnAgentBringsItsModelLevelToolsAndPrompt(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w, own, scouts := agentWorld(t, host)

@@ -25,7 +25,7 @@ func TestShellsCompleteCommandsFlagsAndTasks(t *testing.T) {
 			w.AddPath(w.Path("~/.local/bin"))
 			w.Must("vx", "camp", "fix-login")
 			task := w.Must("sh", "-c", "vx __complete land '' | head -n 1")
-			expectSays(t, w.Must("vx", "status"), task)
+			wantText(t, w.Must("vx", "status"), task)
 			w.Write("start", shell.start)
 			w.Write("~/.zshrc", shell.start)
 			// Without this folder, fish starts a long job that reads every manual page.

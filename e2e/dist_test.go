@@ -30,14 +30,14 @@ func TestPackageInstallsForAnOrdinaryUser(t *testing.T) {
 		for _, arch := range []string{"amd64", "arm64"} {
 			archive := name(system, arch) + ".tar.gz"
 			sum := sha256.Sum256([]byte(builder.Read(source + "/dist/" + archive)))
-			expectSays(t, builder.Read(source+"/dist/checksums.txt"), fmt.Sprintf("%x  %s\n", sum, archive))
+			wantText(t, builder.Read(source+"/dist/checksums.txt"), fmt.Sprintf("%x  %s\n", sum, archive))
 			w.Must("tar", "-xzf", source+"/dist/"+archive, "-C", w.Root)
 			for _, program := range []string{"marchas-hook", "hwip-auto", "vx"} {
 				info, err := buildinfo.ReadFile(filepath.Join(w.Root, name(system, arch), program))
 				if err != nil {
 					t.Fatal(err)
 				}
-				expectSays(t, info.String(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "marchas/cmd/"+program)
+				wantText(t, info.String(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "marchas/cmd/"+program)
 			}
 		}
 	}
@@ -48,12 +48,12 @@ func TestPackageInstallsForAnOrdinaryUser(t *testing.T) {
 		t.Fatal("still root")
 	}
 	unpacked := filepath.Join(w.Root, name(runtime.GOOS, runtime.GOARCH))
-	expectSays(t, w.Must(unpacked+"/marchas-hook", "install"), "Claude Code: registered", "pi: registered")
+	wantText(t, w.Must(unpacked+"/marchas-hook", "install"), "Claude Code: registered", "pi: registered")
 	if err := os.RemoveAll(unpacked); err != nil {
 		t.Fatal(err)
 	}
-	expectInstalledIn(t, w, harness.Claude, harness.Pi)
-	expectSays(t, w.Must(installedHook, "doctor"), "No problems")
+	wantInstalledIn(t, w, harness.Claude, harness.Pi)
+	wantText(t, w.Must(installedHook, "doctor"), "No problems")
 
 	w.Must(installedHook, "uninstall", "--purge")
 	for _, host := range []harness.Host{harness.Claude, harness.Pi} {
@@ -70,5 +70,5 @@ func TestDemoShowsEachGearOnTheWire(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	expectSays(t, string(out), "Gear: lazy (max effort: medium)", ", effort medium\n", ", effort high\n", ", effort xhigh\n")
+	wantText(t, string(out), "Gear: lazy (max effort: medium)", ", effort medium\n", ", effort high\n", ", effort xhigh\n")
 }

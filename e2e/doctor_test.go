@@ -9,8 +9,8 @@ import (
 	"marchas/e2e/harness"
 )
 
-// expectFinding runs doctor, which must fail exactly if the finding sought is a problem.
-func expectFinding(t *testing.T, w *harness.World, status, check, detail, fix string) {
+// wantFinding runs doctor, which must fail exactly if the finding sought is a problem.
+func wantFinding(t *testing.T, w *harness.World, status, check, detail, fix string) {
 	t.Helper()
 	result := w.Run("marchas-hook", "doctor", "--json")
 	found := false
@@ -28,25 +28,25 @@ func expectFinding(t *testing.T, w *harness.World, status, check, detail, fix st
 
 func TestDoctorChecksTheHosts(t *testing.T) {
 	w := installWorld(t, "home")
-	expectFinding(t, w, "problem", "plugin", "no host loads marchas", "marchas-hook install")
+	wantFinding(t, w, "problem", "plugin", "no host loads marchas", "marchas-hook install")
 	w.Must("marchas-hook", "install")
-	expectSays(t, w.Must("marchas-hook", "doctor"), "Claude Code 2.1.358 loads", "pi 1.10.0 loads", "adapters match", "barrier", "No problems")
+	wantText(t, w.Must("marchas-hook", "doctor"), "Claude Code 2.1.358 loads", "pi 1.10.0 loads", "adapters match", "barrier", "No problems")
 
 	w.Write("~/.pi/agent/extensions/clone/package.json", `{"name": "marchas"}`)
-	expectFinding(t, w, "problem", "pi", "a second copy", "extensions/clone")
+	wantFinding(t, w, "problem", "pi", "a second copy", "extensions/clone")
 	w.Must("rm", "-r", w.Path("~/.pi/agent/extensions"))
 	w.Must("pi", "remove", w.Path(installedPlugin))
-	expectFinding(t, w, "problem", "pi", "lost its registration", "marchas-hook install")
+	wantFinding(t, w, "problem", "pi", "lost its registration", "marchas-hook install")
 	w.Hide("pi")
 
 	w.Write(w.Bin+"/claude", "#!/bin/sh\n[ \"$1\" = --version ] && echo '2.1.99 (Claude Code)' && exit\nexec "+harness.Program(t, "claude")+" \"$@\"\n")
-	expectFinding(t, w, "note", "claude", "effort and model are not rewritten", "2.1.287")
+	wantFinding(t, w, "note", "claude", "effort and model are not rewritten", "2.1.287")
 	w.SetJSON(claudeUserSettings, "disableAllHooks", true)
-	expectFinding(t, w, "problem", "claude", "disableAllHooks", "take that setting out")
+	wantFinding(t, w, "problem", "claude", "disableAllHooks", "take that setting out")
 	w.Write(claudeUserSettings, "[]")
-	expectFinding(t, w, "problem", "claude", "settings.json", "mend")
+	wantFinding(t, w, "problem", "claude", "settings.json", "mend")
 	w.Hide("claude")
-	expectFinding(t, w, "problem", "hosts", "no host", "install Claude Code or pi")
+	wantFinding(t, w, "problem", "hosts", "no host", "install Claude Code or pi")
 }
 
 func TestDoctorChecksAllElse(t *testing.T) {
@@ -68,30 +68,30 @@ func TestDoctorChecksAllElse(t *testing.T) {
 			w.Must("mv", path, w.Root+"/sound")
 		}
 		w.Write(path, fault.content)
-		expectFinding(t, w, "problem", fault.check, fault.detail, fault.fix)
+		wantFinding(t, w, "problem", fault.check, fault.detail, fault.fix)
 		w.Must("rm", path)
 		if had {
 			w.Must("mv", w.Root+"/sound", path)
 		}
 	}
 
-	expectFinding(t, w, "note", "gh", "gh 2.102.0 is not logged in", "gh auth login")
+	wantFinding(t, w, "note", "gh", "gh 2.102.0 is not logged in", "gh auth login")
 	w.Setenv("GH_TOKEN", "made-up")
-	expectFinding(t, w, "ok", "gh", "logged in", "")
+	wantFinding(t, w, "ok", "gh", "logged in", "")
 	w.Hide("gh")
-	expectFinding(t, w, "note", "gh", "not installed", "install")
+	wantFinding(t, w, "note", "gh", "not installed", "install")
 
-	expectFinding(t, w, "note", "phone", "no channel", "hwip-auto setup ntfy")
+	wantFinding(t, w, "note", "phone", "no channel", "hwip-auto setup ntfy")
 	ntfy := harness.StartNtfy(t)
 	w.Must("hwip-auto", "setup", "ntfy", "--server", ntfy.URL, "--topic", "doctor", "--no-test")
-	expectFinding(t, w, "ok", "phone", ntfy.URL, "")
+	wantFinding(t, w, "ok", "phone", ntfy.URL, "")
 	if sent := ntfy.Messages("doctor"); len(sent) > 0 {
 		t.Errorf("doctor rang the phone: %v", sent)
 	}
 	ntfy.Stop()
-	expectFinding(t, w, "problem", "phone", "", "")
+	wantFinding(t, w, "problem", "phone", "", "")
 	ntfy.Start()
 
 	w.Hide("git")
-	expectFinding(t, w, "problem", "git", "need git", "install git")
+	wantFinding(t, w, "problem", "git", "need git", "install git")
 }

@@ -16,34 +16,6 @@ const (
 	proactivePosture = "Look beyond the request"
 )
 
-func wantText(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("want %q in:\n%s", part, text[max(0, len(text)-3000):])
-		}
-	}
-}
-
-func wantTimes(t *testing.T, text, part string, times int) {
-	t.Helper()
-	if got := strings.Count(text, part); got != times {
-		t.Fatalf("%q is there %d times, want %d", part, got, times)
-	}
-}
-
-// wantEffort sends a prompt and checks the effort with which it left.
-func wantEffort(t *testing.T, w *harness.World, s harness.Session, prompt, effort string) *fakeapi.Request {
-	t.Helper()
-	s.Send(prompt)
-	request := w.API.Last()
-	wantText(t, request.Tail(), prompt)
-	if got := request.Effort(); got != effort {
-		t.Fatalf("%q left at %q, want %q", prompt, got, effort)
-	}
-	return request
-}
-
 func TestGearsRewriteTheWire(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := harness.New(t)

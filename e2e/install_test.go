@@ -29,8 +29,8 @@ func installWorld(t *testing.T, home string) *harness.World {
 	return harness.NewWithHome(t, home)
 }
 
-// expectLazyCaps checks the main job: a shift lowers the effort on the wire.
-func expectLazyCaps(t *testing.T, w *harness.World, s harness.Session) {
+// wantLazyCaps checks the main job: a shift lowers the effort on the wire.
+func wantLazyCaps(t *testing.T, w *harness.World, s harness.Session) {
 	t.Helper()
 	before := len(w.API.Efforts())
 	s.Send("/marcha lazy")
@@ -40,21 +40,12 @@ func expectLazyCaps(t *testing.T, w *harness.World, s harness.Session) {
 	}
 }
 
-func expectInstalledIn(t *testing.T, w *harness.World, hosts ...harness.Host) {
+func wantInstalledIn(t *testing.T, w *harness.World, hosts ...harness.Host) {
 	t.Helper()
 	for _, host := range hosts {
 		s := w.Headless(host, harness.Options{NoPlugin: true})
-		expectLazyCaps(t, w, s)
+		wantLazyCaps(t, w, s)
 		s.Close()
-	}
-}
-
-func expectSays(t *testing.T, output string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(output, part) {
-			t.Errorf("%q is missing from:\n%s", part, output)
-		}
 	}
 }
 
@@ -73,26 +64,26 @@ func TestMakeInstallOutlivesTheCheckout(t *testing.T) {
 	w := installWorld(t, "home")
 	w.AddGo()
 	source := w.Checkout(filepath.Join(w.Root, "my source"))
-	expectSays(t, w.Must("make", "-C", source, "install"),
+	wantText(t, w.Must("make", "-C", source, "install"),
 		"Installed marchas", "Claude Code: registered", "pi: registered", "vx is not on PATH", "export PATH=", "/marcha lazy")
 	if err := os.RemoveAll(source); err != nil {
 		t.Fatal(err)
 	}
 	w.Hide("go")
-	expectInstalledIn(t, w, harness.Claude, harness.Pi)
+	wantInstalledIn(t, w, harness.Claude, harness.Pi)
 
 	w.AddPath(w.Path("~/.local/bin"))
 	for _, name := range []string{"marchas-hook", "hwip-auto", "vx"} {
-		expectSays(t, w.Must("sh", "-c", name+" --version"), name+" 0.")
+		wantText(t, w.Must("sh", "-c", name+" --version"), name+" 0.")
 	}
-	expectSays(t, w.Must(installedHook, "install"), "Upgraded", "vx is on PATH")
+	wantText(t, w.Must(installedHook, "install"), "Upgraded", "vx is on PATH")
 }
 
 func TestInstallSaysWhatTheManualShows(t *testing.T) {
 	w := installWorld(t, "home")
 	w.AddPath(w.Path("~/.local/bin"))
 	said := w.Must("marchas-hook", "install")
-	expectSays(t, w.Read(harness.Source()+"/docs/install.md"), "$ marchas-hook install\n"+said+"\n```")
+	wantText(t, w.Read(harness.Source()+"/docs/install.md"), "$ marchas-hook install\n"+said+"\n```")
 }
 
 func TestUninstallRestoresTheHome(t *testing.T) {
@@ -111,14 +102,14 @@ func TestUninstallRestoresTheHome(t *testing.T) {
 	}
 	before := settings()
 
-	expectSays(t, w.Run("marchas-hook", "install").String(), "exit 0", "vx is not marchas's, and was left alone")
-	expectSays(t, w.Read("~/dotfiles/claude.json"), "marchas@marchas")
-	expectSays(t, w.Must(installedHook, "uninstall"), "Claude Code: unregistered", "pi: unregistered", "Kept ~/.config/marchas")
+	wantText(t, w.Run("marchas-hook", "install").String(), "exit 0", "vx is not marchas's, and was left alone")
+	wantText(t, w.Read("~/dotfiles/claude.json"), "marchas@marchas")
+	wantText(t, w.Must(installedHook, "uninstall"), "Claude Code: unregistered", "pi: unregistered", "Kept ~/.config/marchas")
 	if after := settings(); !reflect.DeepEqual(after, before) {
 		t.Errorf("the settings were\n%v\nand are\n%v", before, after)
 	}
 	w.Must("test", "-L", w.Path(claudeUserSettings))
-	expectSays(t, w.Must("~/.local/bin/vx"), "another vx")
+	wantText(t, w.Must("~/.local/bin/vx"), "another vx")
 	if got, want := marchasTraces(w), []string{".config/marchas", ".local/state/marchas"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("left behind: %v, want %v", got, want)
 	}
@@ -126,7 +117,7 @@ func TestUninstallRestoresTheHome(t *testing.T) {
 		t.Error("the folders made for the links should be gone, and the state kept")
 	}
 
-	expectSays(t, w.Must("marchas-hook", "uninstall", "--purge"), "not installed", "Removed ~/.config/marchas", "marchas-camps")
+	wantText(t, w.Must("marchas-hook", "uninstall", "--purge"), "not installed", "Removed ~/.config/marchas", "marchas-camps")
 	if left := marchasTraces(w); len(left) > 0 || w.Read("~/.local/state/marchas-camps/one/work.txt") != "unsaved work" {
 		t.Errorf("after a purge there is %v", left)
 	}
@@ -146,10 +137,10 @@ func TestUpgradeUnderOpenSessions(t *testing.T) {
 	var sessions []harness.Session
 	for _, host := range []harness.Host{harness.Claude, harness.Pi} {
 		s := w.Headless(host, harness.Options{NoPlugin: true})
-		expectLazyCaps(t, w, s)
+		wantLazyCaps(t, w, s)
 		sessions = append(sessions, s)
 	}
-	expectSays(t, w.Must("marchas-hook", "install"), "Upgraded")
+	wantText(t, w.Must("marchas-hook", "install"), "Upgraded")
 	if w.Read(hook) != current || w.Exists(installedPlugin+"/hosts/retired.ts") {
 		t.Error("the older release's files are still there")
 	}
@@ -167,9 +158,9 @@ func TestUpgradeUnderOpenSessions(t *testing.T) {
 func TestUpgradeLeavesAPluginSwitchedOff(t *testing.T) {
 	w := installWorld(t, "home")
 	w.Hide("pi")
-	expectSays(t, w.Must("marchas-hook", "install"), "pi: not found", "start claude and")
+	wantText(t, w.Must("marchas-hook", "install"), "pi: not found", "start claude and")
 	w.Must("claude", "plugin", "disable", "marchas@marchas")
-	expectSays(t, w.Run("marchas-hook", "install").String(), "exit 0", "claude plugin enable marchas@marchas")
+	wantText(t, w.Run("marchas-hook", "install").String(), "exit 0", "claude plugin enable marchas@marchas")
 	if on := gjson.Get(w.Read(claudeUserSettings), `enabledPlugins.marchas\@marchas`); on.Raw != "false" {
 		t.Errorf("the plugin's switch is %q", on.Raw)
 	}
@@ -185,7 +176,7 @@ func TestInstallLeavesBrokenSettingsAlone(t *testing.T) {
 		file := harness.Pick(host, claudeUserSettings, piUserSettings)
 		w := installWorld(t, "home")
 		w.Write(file, broken)
-		expectSays(t, w.Run("marchas-hook", "install").String(),
+		wantText(t, w.Run("marchas-hook", "install").String(),
 			"exit 1", w.Path(file)+":3 is not valid JSON", harness.Pick(host, "pi: registered", "Claude Code: registered"))
 		if w.Read(file) != broken {
 			t.Fatalf("the file is now %q", w.Read(file))
@@ -195,10 +186,10 @@ func TestInstallLeavesBrokenSettingsAlone(t *testing.T) {
 		w.Write(file, "\ufeff{\r\n  \"theme\": \"dark\"\r\n}\r\n")
 		w.Must("marchas-hook", "install")
 		mended := w.Read(file)
-		expectSays(t, mended, "marchas", `"theme": "dark"`)
+		wantText(t, mended, "marchas", `"theme": "dark"`)
 
 		w.Write(file, mended+"oops")
-		expectSays(t, w.Run("marchas-hook", "uninstall").String(), "exit 1", "still registered", w.Path(file))
+		wantText(t, w.Run("marchas-hook", "uninstall").String(), "exit 1", "still registered", w.Path(file))
 		if w.Read(file) != mended+"oops" || !w.Exists(installedPlugin+"/bin/marchas-hook") {
 			t.Error("a plugin that is still registered lost its files, or the settings were touched")
 		}
@@ -212,8 +203,8 @@ func TestInstallFollowsMovedFolders(t *testing.T) {
 		w.Setenv(name, w.Path("~/"+dir))
 	}
 	w.Must("marchas-hook", "install")
-	expectSays(t, w.Read("~/cc/settings.json"), "data/marchas/plugin")
-	expectSays(t, w.Read("~/pp/settings.json"), "data/marchas/plugin")
+	wantText(t, w.Read("~/cc/settings.json"), "data/marchas/plugin")
+	wantText(t, w.Read("~/pp/settings.json"), "data/marchas/plugin")
 	w.Must("~/programs/marchas-hook", "uninstall")
 	if left := marchasTraces(w); len(left) > 0 || w.Exists("~/.local") || w.Exists("~/cc/settings.json") {
 		t.Errorf("left behind: %v", left)

@@ -40,23 +40,23 @@ func TestHostsInstallFromAGitURL(t *testing.T) {
 		w.Must(string(host), harness.Pick(host, []string{"plugin", "install", "marchas", "--marketplace", url}, []string{"install", url})...)
 		stop()
 		w.Setenv("PI_OFFLINE", "1")
-		expectSays(t, w.Must("marchas-hook", "doctor"), "builds its binaries at the next session's start")
+		wantText(t, w.Must("marchas-hook", "doctor"), "builds its binaries at the next session's start")
 
 		first, second := w.Headless(host, harness.Options{NoPlugin: true}), w.Headless(host, harness.Options{NoPlugin: true})
-		expectLazyCaps(t, w, first)
-		expectLazyCaps(t, w, second)
+		wantLazyCaps(t, w, first)
+		wantLazyCaps(t, w, second)
 		if builds() != 1 {
 			t.Errorf("two sessions that started together built %d times", builds())
 		}
-		expectSays(t, everythingShown(first, second), "this happens once")
+		wantText(t, everythingShown(first, second), "this happens once")
 		first.Close()
 		second.Close()
-		expectSays(t, w.Must("marchas-hook", "doctor"), "binaries and adapters match")
+		wantText(t, w.Must("marchas-hook", "doctor"), "binaries and adapters match")
 
 		// A package takes the place of that copy, so that nothing is loaded twice.
-		expectSays(t, w.Must("marchas-hook", "install"), "takes the place of the copy in")
-		expectSays(t, w.Must("marchas-hook", "doctor"), "loads "+w.Path(installedPlugin))
-		expectInstalledIn(t, w, host)
+		wantText(t, w.Must("marchas-hook", "install"), "takes the place of the copy in")
+		wantText(t, w.Must("marchas-hook", "doctor"), "loads "+w.Path(installedPlugin))
+		wantInstalledIn(t, w, host)
 	})
 }
 
@@ -84,7 +84,7 @@ func TestSourceBuildsAtFirstUse(t *testing.T) {
 		t.Run(route.name, func(t *testing.T) {
 			w := harness.New(t)
 			builds := countBuilds(w)
-			expectLazyCaps(t, w, w.Headless(route.host, route.options(w)))
+			wantLazyCaps(t, w, w.Headless(route.host, route.options(w)))
 			if builds() != 1 {
 				t.Errorf("it built %d times", builds())
 			}
@@ -151,7 +151,7 @@ func TestBuildScriptRecovers(t *testing.T) {
 	}
 	w.AddGo()
 	expectOneLine("build.log")
-	expectSays(t, w.Read(source+"/bin/build.log"), "undefined: broken")
+	wantText(t, w.Read(source+"/bin/build.log"), "undefined: broken")
 
 	// A killed build has left its lock, and the session is set up for another system.
 	for _, name := range []string{"marchas-hook", "hwip-auto", "vx"} {
@@ -161,7 +161,7 @@ func TestBuildScriptRecovers(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Setenv("GOOS", "windows")
-	expectSays(t, w.Must(source+"/hosts/build.sh"), "this happens once")
+	wantText(t, w.Must(source+"/hosts/build.sh"), "this happens once")
 	w.Must(source + "/bin/vx")
 	if left := w.Must("ls", "-A", source+"/bin"); left != "hwip-auto\nmarchas-hook\nvx" || w.Must(source+"/hosts/build.sh") != "" {
 		t.Errorf("bin holds %q, or a second call was not silent", left)
@@ -172,6 +172,6 @@ func TestClaudeValidatesThePlugin(t *testing.T) {
 	w := harness.New(t)
 	source := w.Checkout(filepath.Join(w.Root, "source"))
 	for _, path := range []string{source, source + "/.claude-plugin/plugin.json", harness.Plugin(t)} {
-		expectSays(t, w.Must("claude", "plugin", "validate", "--strict", path), "Validation passed")
+		wantText(t, w.Must("claude", "plugin", "validate", "--strict", path), "Validation passed")
 	}
 }
