@@ -16,7 +16,6 @@ package agentfile
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -95,25 +94,13 @@ func (l *loader) addBundled() {
 
 // userFolders lists the user's folders, lowest precedence first.
 func userFolders(host string) []string {
-	pi := filepath.Join(hostHome("PI_CODING_AGENT_DIR", ".pi/agent"), "agents")
-	claude := filepath.Join(hostHome("CLAUDE_CONFIG_DIR", ".claude"), "agents")
+	pi, claude := paths.Pi("agents"), paths.Claude("agents")
 	own, other := claude, pi
 	if host == "pi" {
 		own, other = pi, claude
 	}
 	opencode := filepath.Join(paths.ConfigHome(), "opencode")
 	return []string{other, filepath.Join(opencode, "agent"), filepath.Join(opencode, "agents"), paths.Config("agents"), own}
-}
-
-func hostHome(variable, underHome string) string {
-	dir := os.Getenv(variable)
-	switch {
-	case dir == "":
-		return filepath.Join(paths.Home(), underHome)
-	case dir == "~" || len(dir) > 1 && dir[:2] == "~/":
-		return filepath.Join(paths.Home(), dir[1:])
-	}
-	return dir
 }
 
 // projectFolders lists the project's folders, lowest precedence first. Of two

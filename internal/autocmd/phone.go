@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"marchas/internal/cli"
+	"marchas/internal/paths"
 	"marchas/internal/phone"
 	"marchas/internal/phone/dial"
 	"marchas/internal/phone/local"
@@ -120,15 +121,9 @@ func switchMute(set func(project string) error, done string) cli.Runner {
 			return err
 		}
 		env.Printf("%s notifications for %s\n", done, text.Plain(project))
-		if checkout, ok := repo.Find(project); ok && !sameFolder(checkout.Root, project) {
+		if checkout, ok := repo.Find(project); ok && !paths.Same(checkout.Root, project) {
 			env.Warn("this is for sessions that start here; for those that start in %s, run it there", checkout.Root)
 		}
 		return nil
 	}
-}
-
-func sameFolder(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

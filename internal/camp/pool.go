@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,13 +60,13 @@ func pitch(ctx context.Context, h *task.Held, voice Voice) error {
 	}
 	crowd := newCrowd(ctx)
 	for at, s := range slots.Slots {
-		if s.taken(h) || crowd.holds(s.Path) || !missing(s.Path) && !s.idle(ctx, h.Project) {
+		if s.taken(h) || crowd.holds(s.Path) || !paths.Missing(s.Path) && !s.idle(ctx, h.Project) {
 			continue
 		}
 		if err := claim(at); err != nil {
 			return err
 		}
-		if missing(s.Path) {
+		if paths.Missing(s.Path) {
 			return addWorktree(ctx, h, voice)
 		}
 		if reuse(ctx, h) {
@@ -122,7 +121,7 @@ func (pl pool) next(p *task.Project) (slot, error) {
 	}
 	for number := 1; ; number++ {
 		folder := filepath.Join(parent, strconv.Itoa(number))
-		if missing(folder) && !slices.ContainsFunc(pl.Slots, func(s slot) bool { return s.Number == number }) {
+		if paths.Missing(folder) && !slices.ContainsFunc(pl.Slots, func(s slot) bool { return s.Number == number }) {
 			return slot{Number: number, Path: filepath.Join(folder, filepath.Base(p.Root))}, nil
 		}
 	}
@@ -171,9 +170,4 @@ func worktreeOf(p *task.Project, path string) (repo.Checkout, bool) {
 	its, err := os.Stat(checkout.CommonDir)
 	ours, _ := os.Stat(p.Here.CommonDir)
 	return checkout, err == nil && os.SameFile(its, ours)
-}
-
-func missing(path string) bool {
-	_, err := os.Lstat(path)
-	return errors.Is(err, fs.ErrNotExist)
 }

@@ -4,17 +4,19 @@ import (
 	"flag"
 	"fmt"
 	"strings"
+
+	"marchas/internal/text"
 )
 
 func (p Program) help() string {
-	var rows [][2]string
+	var rows [][]string
 	for _, c := range p.Commands {
 		if !c.Hidden {
-			rows = append(rows, [2]string{c.Name, c.Summary})
+			rows = append(rows, []string{"", c.Name, c.Summary})
 		}
 	}
 	return fmt.Sprintf("%s: %s\n\nUsage:\n  %[1]s COMMAND [ARGS]\n  %[1]s COMMAND --help\n  %[1]s --version\n\nCommands:\n%[3]s%[4]s",
-		p.Name, p.Summary, columns(rows), examples(p.Example))
+		p.Name, p.Summary, text.Columns(rows), examples(p.Example))
 }
 
 func (c Command) synopsis(program string) string {
@@ -26,16 +28,16 @@ func (c Command) help(program string, flags *flag.FlagSet) string {
 	if c.Details != "" {
 		help += "\n" + strings.TrimSpace(c.Details) + "\n"
 	}
-	var rows [][2]string
+	var rows [][]string
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
 		if f.DefValue != "" && f.DefValue != "false" && f.DefValue != "0" && f.DefValue != "0s" {
 			usage += " (default " + f.DefValue + ")"
 		}
-		rows = append(rows, [2]string{strings.TrimSpace(Spelling(f) + " " + strings.ToUpper(value)), usage})
+		rows = append(rows, []string{"", strings.TrimSpace(Spelling(f) + " " + strings.ToUpper(value)), usage})
 	})
 	if len(rows) > 0 {
-		help += "\nFlags:\n" + columns(rows)
+		help += "\nFlags:\n" + text.Columns(rows)
 	}
 	return help + examples(c.Example)
 }
@@ -46,18 +48,6 @@ func Spelling(f *flag.Flag) string {
 		return "-" + f.Name
 	}
 	return "--" + f.Name
-}
-
-func columns(rows [][2]string) string {
-	width := 0
-	for _, row := range rows {
-		width = max(width, len(row[0]))
-	}
-	var b strings.Builder
-	for _, row := range rows {
-		fmt.Fprintf(&b, "  %-*s  %s\n", width, row[0], row[1])
-	}
-	return b.String()
 }
 
 func examples(lines string) string {

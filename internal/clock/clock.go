@@ -2,6 +2,7 @@
 package clock
 
 import (
+	"context"
 	"os"
 	"strings"
 	"time"
@@ -22,4 +23,14 @@ func Now() time.Time {
 	data, _ := os.ReadFile(path)
 	offset, _ := time.ParseDuration(strings.TrimSpace(string(data)))
 	return now.Add(offset)
+}
+
+// Pause waits for d in real time, and reports false if ctx ended first.
+func Pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }

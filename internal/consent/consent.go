@@ -65,7 +65,7 @@ func Needed(call tool.Call) []Need {
 		needs = append(needs, inText(call.Command)...)
 	}
 	// With other variables, vx may find another task of the same name.
-	if len(needs) > mostLandings || slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return among(a.Name, "HOME XDG_STATE_HOME CDPATH") }) {
+	if len(needs) > mostLandings || slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return shell.Among(a.Name, "HOME XDG_STATE_HOME CDPATH") }) {
 		return unsure(needs)
 	}
 	return needs
@@ -108,7 +108,7 @@ func inCommand(c *shell.Command) []Need {
 			needs = append(needs, gh(c.Args())...)
 		}
 		return needs
-	case among(name, "curl wget http https xh"):
+	case shell.Among(name, "curl wget http https xh"):
 		return request(c.Args())
 	case runsText(name, c.Args()):
 		line := c.String()
@@ -116,7 +116,7 @@ func inCommand(c *shell.Command) []Need {
 			line += "\n" + c.Stdin.Text
 		}
 		return inText(line)
-	case c.Wraps || among(name, onlyMentions):
+	case c.Wraps || shell.Among(name, onlyMentions):
 		return nil
 	}
 	return inWords(c.Args()) // a wrapper that the parser does not know, such as direnv exec or go run
@@ -131,9 +131,9 @@ func runsText(name string, args []shell.Word) bool {
 	if name == "git" {
 		git := shell.Git(args)
 		return slices.ContainsFunc(git.Values("-c"), func(w shell.Word) bool { return strings.HasPrefix(w.Prefix, "alias.") }) ||
-			len(git.Operands) > 0 && among(git.Operands[0].Text, "rebase bisect submodule config")
+			len(git.Operands) > 0 && shell.Among(git.Operands[0].Text, "rebase bisect submodule config")
 	}
-	return among(strings.TrimRight(name, "0123456789."),
+	return shell.Among(strings.TrimRight(name, "0123456789."),
 		"python node bun deno perl ruby php lua awk gawk expect osascript fish csh tcsh nu pwsh powershell cmd "+
 			"tmux screen script ssh su runuser at batch parallel flock entr nix-shell npx npm alias")
 }
@@ -148,7 +148,7 @@ func writesAndRuns(script *shell.Script) bool {
 	}
 	return slices.ContainsFunc(script.Commands, func(c *shell.Command) bool {
 		run := c.Words[:1]
-		if among(c.Name(), "sh bash zsh dash source .") {
+		if shell.Among(c.Name(), "sh bash zsh dash source .") {
 			run = c.Args()
 		}
 		return slices.ContainsFunc(run, func(w shell.Word) bool { return written[path.Base(w.Text)] })
@@ -175,7 +175,7 @@ func inWords(words []shell.Word) []Need {
 		}
 		// What follows may belong to another command, so a request for help there proves nothing.
 		rest := func() []shell.Word {
-			return slices.DeleteFunc(slices.Clone(words[i+1:min(len(words), i+reach)]), func(w shell.Word) bool { return among(w.Text, "-h -help --help") })
+			return slices.DeleteFunc(slices.Clone(words[i+1:min(len(words), i+reach)]), func(w shell.Word) bool { return shell.Among(w.Text, "-h -help --help") })
 		}
 		switch programName(word) {
 		case "vx":
@@ -202,8 +202,4 @@ func unsure(needs []Need) []Need {
 		needs[i].Landing = nil
 	}
 	return needs
-}
-
-func among(word, words string) bool {
-	return !strings.Contains(word, " ") && strings.Contains(" "+words+" ", " "+word+" ")
 }

@@ -29,7 +29,7 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 		}
 		return nil
 	}
-	if len(words) == 2 && words[1].Kind == shell.Literal && among(words[1].Text, "-h -help --help") {
+	if len(words) == 2 && words[1].Kind == shell.Literal && shell.Among(words[1].Text, "-h -help --help") {
 		return nil
 	}
 	args := shell.Grammar{Options: "--discard", Exact: true, SingleDash: true}.Parse(words[1:])

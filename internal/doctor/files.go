@@ -13,6 +13,7 @@ import (
 	"marchas/internal/install"
 	"marchas/internal/paths"
 	"marchas/internal/repo"
+	"marchas/internal/shell"
 	"marchas/internal/text"
 )
 
@@ -73,7 +74,7 @@ func stateFolder() []Finding {
 	}
 	findings = append(findings, fine("state", "%s", dir))
 	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o022 != 0 && filepath.Separator == '/' {
-		findings = append(findings, Finding{"state", Note, "other users can write to " + dir, "chmod 700 " + install.Quote(dir)})
+		findings = append(findings, Finding{"state", Note, "other users can write to " + dir, "chmod 700 " + shell.Quote(dir)})
 	}
 	var aside []string
 	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {

@@ -11,6 +11,7 @@ import (
 
 	"marchas/internal/bundle"
 	"marchas/internal/install"
+	"marchas/internal/shell"
 	"marchas/internal/version"
 )
 
@@ -89,7 +90,7 @@ func pluginFolder(ctx context.Context, dir string) Finding {
 	_, err := os.Stat(filepath.Join(dir, "go.mod"))
 	fromSource, fix := err == nil, "run make install in a checkout, or marchas-hook install from a package"
 	if fromSource {
-		fix = "run make -C " + install.Quote(dir) + " build"
+		fix = "run make -C " + shell.Quote(dir) + " build"
 	}
 	problem := func(format string, args ...any) Finding {
 		return Finding{"plugin", Problem, fmt.Sprintf(format, args...), fix}

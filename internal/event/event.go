@@ -114,8 +114,7 @@ func checkObject(data []byte) error {
 	case !json.Valid(data): // unlike gjson's, this check bounds the nesting
 		err := json.Unmarshal(data, new(json.RawMessage))
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line := 1 + bytes.Count(data[:min(syntax.Offset, int64(len(data)))], []byte("\n"))
-			return fmt.Errorf("the event is not JSON: line %d, byte %d: %w", line, syntax.Offset, err)
+			return fmt.Errorf("the event is not JSON: line %d, byte %d: %w", text.LineAfter(data, syntax.Offset), syntax.Offset, err)
 		}
 		return fmt.Errorf("the event is not JSON: %w", err)
 	case data[0] != '{':

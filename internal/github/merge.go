@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"marchas/internal/cli"
+	"marchas/internal/clock"
 	"marchas/internal/text"
 )
 
@@ -58,10 +59,8 @@ func (c *Client) settled(ctx context.Context, number int) (PullRequest, error) {
 		if err != nil || pr.State != Open || poll == mergeablePolls || pr.Mergeable != "UNKNOWN" && pr.MergeState != "UNKNOWN" {
 			return pr, err
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Pause(ctx, mergeablePause) {
 			return pr, ctx.Err()
-		case <-time.After(mergeablePause):
 		}
 	}
 }

@@ -50,8 +50,7 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 // claudeLogin returns the part of the user's settings that says how to reach a
 // model, and what must not be sent to anyone.
 func claudeLogin() object {
-	folder := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(paths.Home(), ".claude"))
-	source, _ := text.ReadFile(filepath.Join(folder, "settings.json"), 4<<20) // Claude Code, too, ignores a bad one
+	source, _ := text.ReadFile(paths.Claude("settings.json"), 4<<20) // Claude Code, too, ignores a bad one
 	user, settings, env := gjson.Parse(source), object{}, object{}
 	for _, key := range []string{"apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "forceLoginMethod", "forceLoginOrgUUID", "modelOverrides"} {
 		if value := user.Get(key); value.Exists() {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/paths"
+	"marchas/internal/shell"
 )
 
 // claude registers the plugin's folder as a marketplace of one plugin, which Claude Code then
@@ -21,16 +22,12 @@ const (
 	pluginID    = "marchas@" + marketplace
 )
 
-func (claude) folder() string {
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(paths.Home(), ".claude"))
-}
-
-func (c claude) files() []string {
+func (claude) files() []string {
 	return []string{
-		filepath.Join(c.folder(), "settings.json"),
+		paths.Claude("settings.json"),
 		filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), paths.Home()), ".claude.json"),
-		filepath.Join(c.folder(), "plugins", "known_marketplaces.json"),
-		filepath.Join(c.folder(), "plugins", "installed_plugins.json"),
+		paths.Claude("plugins", "known_marketplaces.json"),
+		paths.Claude("plugins", "installed_plugins.json"),
 	}
 }
 
@@ -61,7 +58,7 @@ func (c claude) copies(run runner) ([]Copy, error) {
 		found := Copy{
 			Name:   id,
 			Dir:    cmp.Or(entry.Get("readFromFolder").String(), entry.Get("installPath").String()),
-			Remove: "claude plugin uninstall " + Quote(id),
+			Remove: "claude plugin uninstall " + shell.Quote(id),
 		}
 		if id == pluginID && source != "" {
 			found.Dir = source
@@ -70,7 +67,7 @@ func (c claude) copies(run runner) ([]Copy, error) {
 			found.Remove = "claude plugin disable " + id
 		}
 		if !entry.Get("enabled").Bool() {
-			found.Enable = "claude plugin enable " + Quote(id)
+			found.Enable = "claude plugin enable " + shell.Quote(id)
 		}
 		copies = append(copies, found)
 	}
@@ -87,7 +84,7 @@ func (c claude) register(run runner, dir string) error {
 	if err != nil {
 		return err
 	}
-	if known && !sameFile(source, dir) {
+	if known && !paths.Same(source, dir) {
 		if err := c.remove(run); err != nil {
 			return err
 		}
@@ -110,14 +107,14 @@ func (c claude) register(run runner, dir string) error {
 
 func (c claude) unregister(run runner, dir string) (bool, error) {
 	source, known, err := c.source(run)
-	if err != nil || !known || !sameFile(source, dir) {
+	if err != nil || !known || !paths.Same(source, dir) {
 		return false, err
 	}
 	if err := c.remove(run); err != nil {
 		return false, err
 	}
 	// Claude Code copies the folder, binaries and all, even though it loads the original.
-	return true, os.RemoveAll(filepath.Join(c.folder(), "plugins", "cache", marketplace))
+	return true, os.RemoveAll(paths.Claude("plugins", "cache", marketplace))
 }
 
 func (c claude) remove(run runner) error {

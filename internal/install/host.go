@@ -109,18 +109,3 @@ func (h Host) runner(ctx context.Context) runner {
 		return stdout.String(), nil
 	}
 }
-
-// sameFile compares by identity, since a host may record a path with its links resolved.
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return a == b || errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-// Quote writes a path so that it can be pasted into a shell.
-func Quote(path string) string {
-	if !strings.ContainsAny(path, " \t\n'\"\\$`!&|;<>()*?[]{}#") {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-}

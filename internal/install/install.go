@@ -20,6 +20,7 @@ import (
 
 	"marchas/internal/bundle"
 	"marchas/internal/cli"
+	"marchas/internal/paths"
 	"marchas/internal/store"
 	"marchas/internal/text"
 	"marchas/internal/version"
@@ -171,4 +172,4 @@ func (r *receipt) register(ctx context.Context, env *cli.Env, host Host) error {
 	return nil
 }
 
-func (c Copy) isInstalled() bool { return sameFile(c.Dir, PluginDir()) }
+func (c Copy) isInstalled() bool { return paths.Same(c.Dir, PluginDir()) }

@@ -2,7 +2,6 @@ package install
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,15 +46,6 @@ func TestCheckObject(t *testing.T) {
 		err := checkObject("f", []byte(content))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v, want %q", content, err, want)
-		}
-	}
-}
-
-func TestQuoteSurvivesAShell(t *testing.T) {
-	for _, path := range []string{"/plain", "/José María/bin", "/it's", `/$HOME/"x"/*`, "/a;b`c`\\"} {
-		out, err := exec.Command("sh", "-c", "printf %s "+Quote(path)).Output()
-		if err != nil || string(out) != path {
-			t.Errorf("%q came back as %q, %v", path, out, err)
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"marchas/internal/bundle"
 	"marchas/internal/cli"
 	"marchas/internal/paths"
+	"marchas/internal/shell"
 	"marchas/internal/store"
 )
 
@@ -37,12 +38,12 @@ func PathAdvice(dir, name string) (trouble, fix string) {
 	own := filepath.Join(dir, name)
 	found, err := exec.LookPath(name)
 	switch {
-	case err == nil && sameFile(found, own):
+	case err == nil && paths.Same(found, own):
 		return "", ""
-	case sameFile(filepath.Join(BinDir(), name), own):
+	case paths.Same(filepath.Join(BinDir(), name), own):
 		dir = BinDir()
 	}
-	fix = "add this to your shell's start-up file: export PATH=" + Quote(dir) + `:"$PATH"`
+	fix = "add this to your shell's start-up file: export PATH=" + shell.Quote(dir) + `:"$PATH"`
 	if err == nil {
 		return name + " on PATH is another program, " + found, fix
 	}

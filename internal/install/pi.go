@@ -1,7 +1,6 @@
 package install
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,20 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/paths"
+	"marchas/internal/shell"
 )
 
 // pi registers the plugin's folder as a local package.
 type pi struct{}
 
-func (pi) folder() string {
-	dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent")
-	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-		return filepath.Join(paths.Home(), rest)
-	}
-	return dir
-}
-
-func (p pi) files() []string { return []string{filepath.Join(p.folder(), "settings.json")} }
+func (pi) files() []string { return []string{paths.Pi("settings.json")} }
 
 func (pi) keys() []string { return []string{"packages"} }
 
@@ -40,29 +32,29 @@ func (p pi) packages(run runner) ([]Copy, error) {
 			all = append(all, p.fromSource(strings.TrimSuffix(source, " (filtered)")))
 		}
 	}
-	return slices.DeleteFunc(all, func(c Copy) bool { return !sameFile(c.Dir, PluginDir()) && !isMarchas(c.Dir) }), err
+	return slices.DeleteFunc(all, func(c Copy) bool { return !paths.Same(c.Dir, PluginDir()) && !isMarchas(c.Dir) }), err
 }
 
 func (p pi) fromSource(source string) Copy {
 	found := Copy{Name: source}
 	// pi records a folder relative to its settings, but reads an argument relative to the shell.
 	if strings.HasPrefix(source, ".") {
-		found.Name = filepath.Join(p.folder(), source)
+		found.Name = paths.Pi(source)
 	}
 	if filepath.IsAbs(found.Name) {
 		found.Dir = found.Name
 	}
-	found.Remove = "pi remove " + Quote(found.Name)
+	found.Remove = "pi remove " + shell.Quote(found.Name)
 	return found
 }
 
 func (p pi) copies(run runner) ([]Copy, error) {
 	copies, err := p.packages(run)
-	extensions := filepath.Join(p.folder(), "extensions")
+	extensions := paths.Pi("extensions")
 	entries, _ := os.ReadDir(extensions) // most people have no such folder
 	for _, entry := range entries {
 		if dir := filepath.Join(extensions, entry.Name()); isMarchas(dir) {
-			copies = append(copies, Copy{Name: dir, Dir: dir, Remove: "mv " + Quote(dir) + " ~"})
+			copies = append(copies, Copy{Name: dir, Dir: dir, Remove: "mv " + shell.Quote(dir) + " ~"})
 		}
 	}
 	return copies, err
@@ -80,7 +72,7 @@ func (p pi) register(run runner, dir string) error {
 	}
 	registered := false
 	for _, found := range packages {
-		if sameFile(found.Dir, dir) {
+		if paths.Same(found.Dir, dir) {
 			registered = true
 		} else if _, err := run("remove", found.Name); err != nil {
 			return err
@@ -94,7 +86,7 @@ func (p pi) register(run runner, dir string) error {
 
 func (p pi) unregister(run runner, dir string) (bool, error) {
 	packages, err := p.packages(run)
-	at := slices.IndexFunc(packages, func(found Copy) bool { return sameFile(found.Dir, dir) })
+	at := slices.IndexFunc(packages, func(found Copy) bool { return paths.Same(found.Dir, dir) })
 	if err != nil || at < 0 {
 		return false, err
 	}

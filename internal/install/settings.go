@@ -42,8 +42,7 @@ func checkObject(path string, data []byte) error {
 	var fields map[string]json.RawMessage
 	err := json.Unmarshal(data, &fields)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		line := 1 + bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
-		return fmt.Errorf("%s:%d is not valid JSON: %w", path, line, err)
+		return fmt.Errorf("%s:%d is not valid JSON: %w", path, text.LineAfter(data, syntax.Offset), err)
 	}
 	if err != nil || fields == nil {
 		return fmt.Errorf("%s does not hold a JSON object", path)

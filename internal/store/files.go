@@ -112,7 +112,9 @@ func readFile(path string) ([]byte, error) {
 	return io.ReadAll(file)
 }
 
-func setAside(path string) (string, error) {
+// SetAside moves a damaged record out of the way, and returns its new path. Update does so with one that
+// does not parse; a caller does with one that parses but makes no sense.
+func SetAside(path string) (string, error) {
 	now := clock.Now()
 	aside := path + damagedMark + now.UTC().Format("20060102T150405.000000000")
 	if err := os.Rename(path, aside); err != nil {

@@ -123,7 +123,7 @@ func (f File[T]) locked(do func() error) error {
 func (f File[T]) loadOrSetAside() (T, error) {
 	record, err := f.Load()
 	if damaged, ok := errors.AsType[*DamagedError](err); ok {
-		if damaged.KeptAs, err = setAside(f.Path); err != nil {
+		if damaged.KeptAs, err = SetAside(f.Path); err != nil {
 			return record, fmt.Errorf("%w, and can't be set aside: %s", damaged, err.Error())
 		}
 		return record, damaged

@@ -36,7 +36,7 @@ func Arrive(session string, at Presence) error {
 		return err
 	}
 	file := presenceFile(session)
-	if !exists(file.Path) {
+	if paths.Missing(file.Path) {
 		Dismiss(Presence.over)
 	}
 	at.SeenAt = clock.Now().UTC()
@@ -45,7 +45,7 @@ func Arrive(session string, at Presence) error {
 
 // Leave records that a session has ended or gone elsewhere.
 func Leave(session string) error {
-	if store.CheckID(session) != nil || !exists(presenceFile(session).Path) {
+	if store.CheckID(session) != nil || paths.Missing(presenceFile(session).Path) {
 		return nil
 	}
 	return presenceFile(session).Remove()

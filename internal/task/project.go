@@ -52,12 +52,12 @@ func Find(dir string) (*Project, error) {
 	if p.ID != "" {
 		record, _ = p.file().Load() // without it yolo is off, and the next change reports why
 	}
-	if was := record.CommonDir; was != "" && !samePath(was, here.CommonDir) && readID(was) == p.ID {
+	if was := record.CommonDir; was != "" && !paths.Same(was, here.CommonDir) && readID(was) == p.ID {
 		p.ID, record = "", projectRecord{} // a copy of a project must not act on the original's camps
 	}
 	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
 	if p.Root == "" { // a bare repository or a submodule: the checkout in which vx was first used
-		if p.Root = record.Root; !exists(p.Root) {
+		if p.Root = record.Root; paths.Missing(p.Root) {
 			p.Root = here.Root
 		}
 	}
@@ -66,7 +66,7 @@ func Find(dir string) (*Project, error) {
 
 // Moved reports whether the repository has moved since its state was last written.
 func (p *Project) Moved() bool {
-	return p.recordedAt != "" && !samePath(p.recordedAt, p.Here.CommonDir)
+	return p.recordedAt != "" && !paths.Same(p.recordedAt, p.Here.CommonDir)
 }
 
 // Register gives the project its state if it has none, and records where it is.
@@ -144,27 +144,4 @@ func unwritable(err error) error {
 		return err
 	}
 	return cli.Hint(fmt.Errorf("vx can't write its records: %w", err), "free some space for %s, or make it writable, then run this again", paths.State())
-}
-
-// RealPath makes path absolute and, if it exists, free of links. An empty path stays empty.
-func RealPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil && path != "" {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return resolved
-	}
-	return path
-}
-
-func samePath(a, b string) bool { return a == b || RealPath(a) == RealPath(b) }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
-}
-
-// Within reports whether path is dir or lies below it. Both must be absolute and free of links.
-func Within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
 }

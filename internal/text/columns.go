@@ -5,7 +5,8 @@ import (
 	"unicode/utf8"
 )
 
-// Columns lines up the cells of rows, two spaces apart. An empty row is an empty line.
+// Columns lines up the cells of rows, two spaces apart. An empty row is an empty line,
+// and an empty first column indents the rest.
 func Columns(rows [][]string) string {
 	var widths []int
 	for _, row := range rows {

@@ -64,3 +64,9 @@ func ReadFile(path string, limit int64) (string, error) {
 	}
 	return Decode(data.Bytes()), nil
 }
+
+// LineAfter is the line, counted from 1, of the last of the first n bytes of data.
+// encoding/json places its errors by such a count.
+func LineAfter(data []byte, n int64) int {
+	return 1 + bytes.Count(data[:max(0, min(n-1, int64(len(data))))], []byte("\n"))
+}

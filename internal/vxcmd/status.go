@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"marchas/internal/cli"
@@ -139,10 +138,10 @@ func age(since time.Time) string {
 }
 
 func printTask(env *cli.Env, t *task.Task) {
-	table := tabwriter.NewWriter(env.Stdout, 0, 0, 2, ' ', 0)
+	var rows [][]string
 	row := func(name, value string) {
 		if value = text.Line(value); value != "" {
-			_, _ = fmt.Fprintf(table, "%s\t%s\n", name, value)
+			rows = append(rows, []string{name, value})
 		}
 	}
 	row("task", t.ID)
@@ -164,5 +163,5 @@ func printTask(env *cli.Env, t *task.Task) {
 	for _, amendment := range t.Amendments {
 		row(amendment.Command, amendment.At.Local().Format("2006-01-02 15:04")+" "+amendment.Text)
 	}
-	_ = table.Flush()
+	env.Printf("%s", text.Columns(rows))
 }

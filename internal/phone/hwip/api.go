@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
 	"marchas/internal/text"
 )
@@ -105,7 +106,7 @@ func (c *Channel) persist(ctx context.Context, r request, out any) error {
 			pause = c.second << failures
 			failures++
 		}
-		if !wire.Pause(ctx, pause) {
+		if !clock.Pause(ctx, pause) {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"marchas/internal/clock"
 	"marchas/internal/phone"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/wire"
@@ -114,7 +115,7 @@ func (a *asking) send(ctx context.Context, q phone.Question) (err error) {
 // more: it is silence only if the service says so.
 func (a *asking) await(ctx, window context.Context) (phone.Answer, error) {
 	began, backoff := time.Now(), a.second
-	for pause := a.second / 4; wire.Pause(window, pause); {
+	for pause := a.second / 4; clock.Pause(window, pause); {
 		answer, err := a.poll(window)
 		early := !a.found && refused(err).Status == http.StatusNotFound // a new event takes a moment to show
 		switch {

@@ -121,8 +121,7 @@ func readHwipFile() (hwipFile, error) {
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
 		offset, problem = mismatch.Offset, mismatch.Field+" must be text in double quotes"
 	}
-	line := 1 + strings.Count(content[:max(0, min(int(offset)-1, len(content)))], "\n")
-	return hwipFile{}, fmt.Errorf("%s:%d: %s", HwipFile(), line, problem)
+	return hwipFile{}, fmt.Errorf("%s:%d: %s", HwipFile(), text.LineAfter([]byte(content), offset), problem)
 }
 
 func setting(variable string) string { return clean(os.Getenv(variable)) }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
 	"marchas/internal/text"
 )
@@ -84,7 +85,7 @@ func final(err error) bool {
 // failed login, which makes one more try safe.
 func (c *Channel) request(ctx context.Context, method, path string, body []byte) (*wire.Reply, error) {
 	reply, err := c.requestOnce(ctx, method, path, body)
-	if status(err) == http.StatusForbidden && c.Token != "" && wire.Pause(ctx, c.pace.retry/4) {
+	if status(err) == http.StatusForbidden && c.Token != "" && clock.Pause(ctx, c.pace.retry/4) {
 		return c.requestOnce(ctx, method, path, body)
 	}
 	return reply, err
@@ -168,7 +169,7 @@ func (c *Channel) persist(ctx context.Context, try func(context.Context) error) 
 		if status(err) == http.StatusTooManyRequests {
 			pause = c.pace.refill
 		}
-		if !wire.Pause(ctx, pause) {
+		if !clock.Pause(ctx, pause) {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
 )
 
@@ -175,7 +176,7 @@ func (c *Channel) follow(ctx context.Context, s *stream, r reader) error {
 		default:
 			pause = min(pause, c.pace.refill)
 		}
-		if !wire.Pause(ctx, pause) {
+		if !clock.Pause(ctx, pause) {
 			return nil
 		}
 	}

@@ -92,16 +92,6 @@ func Transient(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= 500
 }
 
-// Pause waits, and reports false if ctx ended first.
-func Pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
 // Window returns a context that ends once d has passed, either in real time or
 // on the product's clock. The clock counts a sleeping laptop's hours, and real
 // time keeps a clock that was set back from prolonging the wait.
@@ -109,7 +99,7 @@ func Window(ctx context.Context, d time.Duration) (context.Context, context.Canc
 	end := clock.Now().Add(d)
 	ctx, cancel := context.WithTimeout(ctx, d)
 	go func() {
-		for Pause(ctx, 100*time.Millisecond) {
+		for clock.Pause(ctx, 100*time.Millisecond) {
 			if !clock.Now().Before(end) {
 				cancel()
 			}
