@@ -132,6 +132,7 @@ func (c *Channel) publishOnce(ctx context.Context, p post) (cursor, error) {
 	if !ok || sent.Event != eventMessage {
 		return cursor{}, errNotNtfy
 	}
+	c.old.Store(sent.Sequence == "")
 	return cursor{sent.ID, sent.Time}, nil
 }
 

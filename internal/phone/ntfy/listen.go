@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"marchas/internal/phone"
 	"marchas/internal/phone/wire"
@@ -72,16 +73,30 @@ func (c *Channel) event(m message) (phone.Event, bool) {
 // start at the present, which is no reason to fail a message that has gone out.
 func (c *Channel) anchor(at cursor) {
 	if c.run.ID != "" {
-		_, _ = c.run.Memo.Fix(fmt.Sprint(at.time, " ", at.id))
+		memo := fmt.Sprint(at.time, " ", at.id)
+		if c.old.Load() {
+			memo += oldServerMark
+		}
+		_, _ = c.run.Memo.Fix(memo)
 	}
 }
 
-// start returns what anchor kept, or the zero cursor.
-func (c *Channel) start() (at cursor) {
+// oldServerMark ends the memo of a run whose server can neither replace nor cancel a message.
+const oldServerMark = ";old"
+
+// recall returns what anchor kept, or the zero cursor.
+func (c *Channel) recall() (at cursor, oldServer bool) {
 	if c.run.ID == "" {
-		return cursor{}
+		return cursor{}, false
 	}
 	kept, _ := c.run.Memo.Recall()
+	kept, oldServer = strings.CutSuffix(kept, oldServerMark)
 	_, _ = fmt.Sscan(kept, &at.time, &at.id) // what is missing stays zero
+	return at, oldServer
+}
+
+// start is where the run's messages begin.
+func (c *Channel) start() cursor {
+	at, _ := c.recall()
 	return at
 }

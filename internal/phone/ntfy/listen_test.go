@@ -2,8 +2,10 @@ package ntfy
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -147,6 +149,28 @@ func TestAlarm(t *testing.T) {
 	equal(t, "error", err, nil)
 	equal(t, "rung, then pending", gjson.GetBytes(all, `..#(event=="message")#.title`).String(), `["dead","postponed"]`)
 	equal(t, "rung", len(p.Messages(topic)), 1)
+}
+
+// A server before 2.16 ignores sequence ids, so each postponement would be one more alarm.
+func TestAnOldServerGetsNoAlarm(t *testing.T) {
+	p := start(t)
+	for old, wantPosts := range map[bool]int{false: 2, true: 1} {
+		run := phonetest.NewRun(fmt.Sprint("run-", old))
+		c, line := throughLine(t, p, run)
+		line.set(func(_ http.ResponseWriter, r *http.Request) bool {
+			if old {
+				body, _ := io.ReadAll(r.Body)
+				r.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), "sequence_id", "unknown", 1)))
+			}
+			return false
+		})
+		notify(t, c, phone.Notice{Title: "started"})
+		later := connect(c.Server, run)
+		equal(t, "arming", later.Arm(t.Context(), time.Hour, phone.Notice{}), nil)
+		equal(t, "posts", line.count("POST"), wantPosts)
+		messages := p.Messages(topic)
+		equal(t, "the run's start", later.start().id, messages[len(messages)-1].Get("id").Str)
+	}
 }
 
 func FuzzReply(f *testing.F) {

@@ -27,6 +27,7 @@ type Channel struct {
 	run        phone.Run
 	pace       pace
 	unreadable atomic.Int32 // how many of the reply topics the server denies
+	old        atomic.Bool  // the server ignored a sequence id, as those before 2.16 do
 }
 
 var _ phone.Channel = (*Channel)(nil)
@@ -57,8 +58,11 @@ func (c *Channel) Notify(ctx context.Context, n phone.Notice) error {
 }
 
 // Arm implements [phone.Channel]. The server allows delays from ten seconds to,
-// by default, three days.
+// by default, three days. An old server gets no alarm, since every postponement would ring.
 func (c *Channel) Arm(ctx context.Context, after time.Duration, n phone.Notice) error {
+	if _, old := c.recall(); old {
+		return nil
+	}
 	n = n.Prepared(maxText)
 	p := newPost(n.Title, n.Body, n.Priority, nil)
 	p.Sequence = c.alarm()
