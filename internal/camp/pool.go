@@ -96,10 +96,13 @@ func (s slot) taken(h *task.Held) bool {
 // idle reports whether the slot is as a strike left it: someone may have worked there since.
 func (s slot) idle(ctx context.Context, p *task.Project) bool {
 	checkout, ok := worktreeOf(p, s.Path)
-	if !ok || checkout.Branch() != "" || git.Paused(checkout.GitDir) != "" {
+	if !ok || git.Paused(checkout.GitDir) != "" {
 		return false
 	}
 	camp := git.Client{Dir: s.Path}
+	if on, err := camp.CurrentBranch(ctx); err != nil || on != "" {
+		return false
+	}
 	dirt, err := camp.AllDirt(ctx)
 	if err != nil || len(dirt) > 0 {
 		return false

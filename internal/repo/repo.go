@@ -72,9 +72,14 @@ func (c Checkout) Main() string {
 	return ""
 }
 
-// Branch is the branch that is checked out, or "" on a detached HEAD.
+// Branch is the branch that is checked out, or "" if HEAD is detached or only git can tell,
+// as in a repository that keeps its refs in a reftable.
 func (c Checkout) Branch() string {
-	return symbolic(filepath.Join(c.GitDir, "HEAD"), "refs/heads/")
+	const reftableStub = ".invalid"
+	if name := symbolic(filepath.Join(c.GitDir, "HEAD"), "refs/heads/"); name != reftableStub {
+		return name
+	}
+	return ""
 }
 
 // DefaultBranch is the branch that origin's HEAD names, or "" if that is not known.

@@ -23,3 +23,11 @@ func TestFindAgreesWithGit(t *testing.T) {
 		t.Errorf("outside git: got %+v", checkout)
 	}
 }
+
+func TestAReftablesStubIsNoBranch(t *testing.T) {
+	checkout := Checkout{GitDir: t.TempDir()}
+	testenv.Write(t, filepath.Join(checkout.GitDir, "HEAD"), "ref: refs/heads/.invalid\n")
+	if got := checkout.Branch(); got != "" {
+		t.Errorf("got the branch %q", got)
+	}
+}

@@ -42,6 +42,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		Cmds:                scriptCommands,
+		Condition:           scriptCondition,
 		RequireExplicitExec: true,
 		UpdateScripts:       *update,
 		Setup: func(env *testscript.Env) error {
@@ -53,6 +54,15 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+// scriptCondition answers [reftable]: whether git has that ref format.
+func scriptCondition(name string) (bool, error) {
+	if name != "reftable" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	usage, _ := exec.Command("git", "init", "-h").CombinedOutput() // -h exits 129
+	return strings.Contains(string(usage), "ref-format"), nil
 }
 
 // setUpHome puts the user's config in $WORK/config/marchas and the state in $WORK/state.
