@@ -56,15 +56,15 @@ func (w *walker) assignNumber(target syntax.ArithmExpr) bool {
 
 // numeric visits a word that bash evaluates as arithmetic.
 func (w *walker) numeric(word *syntax.Word) {
-	v := w.single(word)
+	v, inherited := w.single(word), w.onlyInherits(w.text(word))
 	if name, _ := v.only(); isName(name) && word.Lit() == name {
-		v = w.lookup(name)
-		_, special := setByBash(name)
-		if _, assigned := w.vars.get(name); !assigned && !special {
-			return
-		}
+		v, inherited = w.lookup(name), w.untouched(name)
 	}
-	if !v.isNumber() {
+	if v.isNumber() {
+		return
+	}
+	// A name, such as the value of USER, is looked up and evaluated in its turn.
+	if _, text := w.vars.get(hasText); text || !inherited && !v.isInert() {
 		w.opaque(w.text(word), evaluatesText)
 	}
 }

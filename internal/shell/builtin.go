@@ -229,7 +229,7 @@ func (w *walker) testArguments(c *Command) {
 			continue
 		}
 		next := i+1 < len(args) && (args[i+1].Kind != Literal || strings.Contains(args[i+1].Text, "["))
-		if next || word.Many {
+		if next || word.Many && !w.onlyInherits(word.Source) {
 			w.opaque(c.Source, "could become test -v with a subscript that runs code; quote its variables")
 			return
 		}

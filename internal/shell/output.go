@@ -14,6 +14,10 @@ func (w *walker) output(c *Command, name string) value {
 		return absolutePath()
 	case "nproc":
 		return ifPlain(args, "--all", number())
+	case "id", "getconf":
+		if len(args) == 1 {
+			return ifPlain(args, "-u -g PAGESIZE PAGE_SIZE LONG_BIT ARG_MAX CLK_TCK _NPROCESSORS_ONLN", number())
+		}
 	case "whoami", "hostname", "uname":
 		return ifPlain(args, "-s -m -r -n", token())
 	case "echo":
@@ -53,7 +57,7 @@ func (w *walker) output(c *Command, name string) value {
 		return names(args).head()
 	case "du":
 		if _, ok := plainly("-s -k -m -b", args); ok {
-			return startingWith(countBlank)
+			return startingWith(countTab)
 		}
 	case "jq":
 		if len(args) > 0 && args[0].Kind == Literal && (args[0].Text == "length" || strings.HasSuffix(args[0].Text, "| length") && !strings.ContainsAny(args[0].Text, "#;")) &&
@@ -194,7 +198,8 @@ func (w *walker) column(name string, args []Word) value {
 	beforeColon := Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}")
 	switch {
 	case script.Kind != Literal:
-	case w.input.column == countColon && beforeColon, w.input.column == countBlank && beforeBlank:
+	case w.input.column == countColon && beforeColon, w.input.column == countBlank && beforeBlank,
+		w.input.column == countTab && (spelling == "awk{print$1}" || spelling == "cut-f1"):
 		return number().list()
 	case w.input.column == hashBlank && beforeBlank, w.input.column == stashColon && beforeColon:
 		return token().list().orEmpty()

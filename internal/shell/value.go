@@ -32,6 +32,7 @@ type firstColumn uint8
 const (
 	anyText    firstColumn = iota
 	countBlank             // as from wc
+	countTab               // as from du
 	countColon             // as from grep -n
 	stashColon             // as from git stash list
 	hashBlank              // as from git log --oneline
@@ -198,6 +199,15 @@ func (v value) isNumber() bool {
 			return !only(hex, digits+"abcdefABCDEF")
 		}
 		return !only(strings.TrimPrefix(text, "-"), digits+blanks+"+#.") || strings.HasPrefix(text, "-") && !only(text[1:min(2, len(text))], digits) || text == "-"
+	})
+}
+
+// isInert reports whether arithmetic on v can do no more than look up a variable
+// that bash does not set.
+func (v value) isInert() bool {
+	return v.isNumber() || v.exact != nil && !slices.ContainsFunc(v.exact, func(text string) bool {
+		_, special := setByBash(text)
+		return special || !only(text, letters+digits+"_")
 	})
 }
 

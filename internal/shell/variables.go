@@ -14,6 +14,7 @@ const (
 	hasKeys      = "some array is associative"
 	optionsSet   = "shopt is used"
 	hasConstants = "some variable is read-only"
+	hasText      = "some variable may hold more than a number or a name"
 	inputMoved   = "input may not start where a line does"
 )
 
@@ -142,6 +143,31 @@ func (w *walker) lookup(name string) value {
 	return v.orEmpty()
 }
 
+// untouched reports whether a variable can only hold what the user's environment gave it.
+func (w *walker) untouched(name string) bool {
+	if !isName(name) {
+		return false
+	}
+	_, assigned := w.vars.get(name)
+	_, special := setByBash(name)
+	return !assigned && !special
+}
+
+// onlyInherits reports whether a word is typed as $NAME, ${NAME} or ${NAME:-0},
+// in quotes or not, of an untouched variable.
+func (w *walker) onlyInherits(source string) bool {
+	if len(source) > 2 && source[0] == '"' && source[len(source)-1] == '"' {
+		source = source[1 : len(source)-1]
+	}
+	if inner, braced := strings.CutPrefix(source, "${"); braced {
+		inner, closed := strings.CutSuffix(inner, "}")
+		name, fallback, _ := strings.Cut(inner, ":-")
+		return closed && only(fallback, digits) && w.untouched(name)
+	}
+	name, ok := strings.CutPrefix(source, "$")
+	return ok && w.untouched(name)
+}
+
 // positional returns $1 or each of $@, which are known inside sh -c.
 func (w *walker) positional(name string) value {
 	if len(w.params) == 0 {
@@ -175,6 +201,9 @@ func (w *walker) assign(name string, v value, source string) Assign {
 	_, constants := w.vars.get(hasConstants)
 	w.mayFail = w.mayFail || special || constants
 	w.vars.add(name, v)
+	if !v.isInert() {
+		w.vars.add(hasText, anything())
+	}
 	a := Assign{Name: name, Value: wordOf(v, source), Source: source}
 	w.script.Assigns = append(w.script.Assigns, a)
 	return a
