@@ -300,3 +300,24 @@ func TestAutoShellFullDisk(t *testing.T) {
 	}
 	w.has(w.call("commit", message), `"status":"committed"`)
 }
+
+func TestAutoShellTheFirstCallAfterTheFileIsGoneIsHeld(t *testing.T) {
+	w := startedAutoShell(t)
+	if err := os.Remove(w.deadlineFiles()[0]); err != nil {
+		t.Fatal(err)
+	}
+	w.has(w.event("PreToolUse", autoFields{"tool_name": "Write", "tool_input": autoFields{"file_path": "a.txt"}}).Raw, `"deny"`, "deadline")
+}
+
+func TestAutoShellStopIsHeardAfterTheAskerDied(t *testing.T) {
+	w := startedAutoShell(t)
+	ask := w.Command("hwip-auto", "tool", "ask")
+	ask.Stdin = strings.NewReader(`{"session_id":"s","input":{"title":"Which?","actions":[{"id":"a","label":"This one"}],"fallback":"a"}}`)
+	if err := ask.Start(); err != nil {
+		t.Fatal(err)
+	}
+	w.phone.Question("This one")
+	_, _ = ask.Process.Kill(), ask.Wait()
+	w.event("UserPromptSubmit", autoFields{"prompt": "stop"})
+	w.awaitStatus("wrapping up")
+}

@@ -36,7 +36,7 @@ func (r *Run) Overdue(now time.Time) bool {
 
 // HandsOff reports whether the tree may hold the person's own edits, in which
 // case the binary reverts nothing by itself.
-func (r *Run) HandsOff() bool { return r.Paused || r.Away || r.Stage == Opening }
+func (r *Run) HandsOff() bool { return r.Paused || r.Away || r.Yielded || r.Stage == Opening }
 
 // Dead reports whether nothing drives the run any more. watching says whether
 // its watcher is alive; a run that never had one lives until its deadline.
@@ -82,6 +82,7 @@ func (r *Run) Stop(now time.Time, reason string) {
 		return
 	}
 	r.Stopped, r.Reason, r.Grants, r.Spent = now, reason, nil, ""
+	r.Yielded = r.Paused || r.Away
 	r.wakeNow(now)
 }
 
@@ -98,6 +99,6 @@ func (r *Run) Extend(now time.Time, by time.Duration) {
 		r.Stage = Working
 	}
 	r.Stopped, r.Finished, r.Reason, r.Remaining = time.Time{}, time.Time{}, "", nil
-	r.IdleTurns, r.Unanswered = 0, 0
+	r.IdleTurns, r.Unanswered, r.Yielded = 0, 0, false
 	r.resume(now)
 }

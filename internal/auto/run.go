@@ -40,6 +40,7 @@ type Run struct {
 	Branch     string        `json:"branch,omitempty"`
 	Protected  []string      `json:"protected,omitempty"` // branches the run never works on
 	Untracked  []string      `json:"untracked,omitempty"` // the first few files that predate it, for the guard
+	Originals  string        `json:"originals,omitempty"` // a tree with those files as they were
 	Base       string        `json:"base,omitempty"`      // the commit it started from
 
 	Started  time.Time `json:"started"`
@@ -52,6 +53,7 @@ type Run struct {
 
 	Paused  bool      `json:"paused,omitempty"`  // the person pressed Escape
 	Away    bool      `json:"away,omitempty"`    // the session was closed, and has not worked since
+	Yielded bool      `json:"yielded,omitempty"` // its time ran out while it was paused or away
 	Closed  bool      `json:"closed,omitempty"`  // the session is closed right now
 	Watched bool      `json:"watched,omitempty"` // a watcher has attached, so its absence means a dead host
 	WakeAt  time.Time `json:"wake_at,omitzero"`  // the turn is over; when to start another

@@ -90,6 +90,7 @@ func (r *Run) Pause() { r.Paused, r.Questions, r.WakeAt = true, nil, time.Time{}
 
 func (r *Run) resume(now time.Time) {
 	if r.Paused || r.Away {
+		r.Yielded = r.WrappingUp(now)
 		r.Paused, r.Away, r.WakeAt = false, false, now
 	}
 	r.wakeNow(now)

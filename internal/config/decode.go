@@ -169,8 +169,7 @@ func describe(value any) string {
 
 // fieldFor does without reflect.VisibleFields, whose bookkeeping every step would pay for.
 func fieldFor(table reflect.Type, key string) (reflect.StructField, bool) {
-	for i := range table.NumField() {
-		field := table.Field(i)
+	for field := range table.Fields() {
 		if !field.Anonymous {
 			if sameKey(field.Tag.Get("toml"), key) {
 				return field, true

@@ -104,3 +104,16 @@ func (c Client) names(ctx context.Context, args ...string) ([]string, error) {
 	out, err := c.Feed(ctx, "", args...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
 }
+
+// EditedSubmodules lists the submodules whose own tracked files have uncommitted changes.
+func (c Client) EditedSubmodules(ctx context.Context) ([]string, error) {
+	entries, err := c.names(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none")
+	var edited []string
+	for _, entry := range entries {
+		// An entry is "1 XY S<commit><modified><untracked>", five more fields and the path.
+		if fields := strings.SplitN(entry, " ", 9); len(fields) == 9 && strings.HasPrefix(fields[2], "S") && strings.Contains(fields[2], "M") {
+			edited = append(edited, fields[8])
+		}
+	}
+	return edited, err
+}

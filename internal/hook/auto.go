@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
+	"marchas/internal/clock"
 	"marchas/internal/event"
 	"marchas/internal/ledger"
 	"marchas/internal/phone/local"
@@ -56,6 +57,7 @@ func autoPart(c *call) {
 	}
 	switch run, err := ledger.Load(c.ev.SessionID); {
 	case err == nil:
+		c.now = clock.Now() // loading may have brought the deadline to a moment after the event began
 		c.debugf("the run is %s, with %s left", run.State(c.now), auto.Span(run.Left(c.now)))
 		c.warnOfMode(run)
 		decide(run)
@@ -190,7 +192,9 @@ func (c *call) steerRun(run *auto.Run) {
 	var answered, standing string
 	stored := c.changeRun(func(run *auto.Run) {
 		if q := run.Pending(c.now); q != nil {
-			q.Reply(words)
+			if q.Reply(words); q.Answer.Stops() && run.Stage == auto.Working {
+				run.Stop(c.now, "the person stopped it at the terminal") // even if whoever asked has died
+			}
 			answered = "Answered: " + cmp.Or(q.Label(q.Answer.Choice), q.Answer.Text)
 			return
 		}
@@ -221,8 +225,8 @@ func (c *call) rejoinRun(run *auto.Run) {
 	if c.ev.AgentID != "" {
 		return
 	}
-	if run.Closed {
-		c.changeRun(func(run *auto.Run) { run.Closed = false })
+	if resumed := c.ev.Text("source") == "resume"; run.Closed || resumed && len(run.Questions) > 0 {
+		c.changeRun(func(run *auto.Run) { run.Closed, run.Questions = false, nil }) // their askers ended with the host
 	}
 	if c.ev.Name == rejoinEvent {
 		c.out.Set("run", true)

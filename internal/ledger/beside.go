@@ -23,6 +23,11 @@ func Predating(session string) ([]string, error) {
 	return list.Paths, err
 }
 
+// SetPredating replaces that list.
+func SetPredating(session string, paths []string) error {
+	return predatingFile(session).Save(pathList{append([]string{}, paths...)}) // a zero record would not be written
+}
+
 func lockPath(name string) string { return paths.State("runs", "held", name) }
 
 // HoldStart serialises the starting of runs.

@@ -115,7 +115,7 @@ func Create(run auto.Run, predating []string) error {
 	if err := store.CheckID(run.Session); err != nil {
 		return err
 	}
-	err := predatingFile(run.Session).Save(pathList{append([]string{}, predating...)}) // a zero record would not be written
+	err := SetPredating(run.Session, predating)
 	if err == nil {
 		err = writeDeadlineFile(&run)
 	}

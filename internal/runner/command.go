@@ -24,10 +24,6 @@ import (
 	"marchas/internal/verify"
 )
 
-// guardedUntracked is how many of the person's untracked files the hook keeps
-// the model from removing. Commits and reverts spare all of them.
-const guardedUntracked = 100
-
 const usage = `/hwip-auto [DURATION] [TASK…]  work alone for 2h, 90m, 1h30m or a number of minutes (1h if none), steered from your phone
 /hwip-auto status | stop | extend [DURATION] | report`
 
@@ -141,19 +137,8 @@ func inspect(ctx context.Context, run *auto.Run, checkout repo.Checkout) (predat
 	if operation := git.Paused(checkout.GitDir); operation != "" {
 		return nil, cli.Hint(fmt.Errorf("git is in the middle of a %s", operation), "complete or abort it")
 	}
-	dirt, err := client.Dirt(ctx)
-	if err != nil {
+	if err := noteUntracked(ctx, run); err != nil {
 		return nil, err
-	}
-	for _, d := range dirt[:min(len(dirt), guardedUntracked)] {
-		run.Untracked = append(run.Untracked, strings.TrimSuffix(d.Path, "/"))
-	}
-	if dirt = slices.DeleteFunc(dirt, func(d git.Dirt) bool { return d.Code == "??" }); len(dirt) > 0 {
-		which := dirt[0].Path
-		if len(dirt) > 1 {
-			which += fmt.Sprintf(" and %d more", len(dirt)-1)
-		}
-		return nil, cli.Hint(fmt.Errorf("tracked files have uncommitted changes: %s", which), "commit or stash them first")
 	}
 
 	project, problems := config.LoadProject(run.Root)

@@ -64,6 +64,13 @@ func (t *tree) attempt(ctx context.Context, message string, mayAsk bool) (Result
 	if err != nil {
 		return nil, err
 	}
+	if err := t.submodulesClean(ctx); err != nil {
+		return nil, err
+	}
+	altered, err := t.keepOriginals(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hash, failure, err := t.verified(ctx, message)
 	if err != nil {
 		return nil, err
@@ -90,6 +97,9 @@ func (t *tree) attempt(ctx context.Context, message string, mayAsk bool) (Result
 	result := Result{"ok": true, "status": "committed", "commit": t.run.Units[len(t.run.Units)-1].Commit}
 	if len(t.run.Verifier) == 0 {
 		result["note"] = "No verifier ran: make sure yourself that it builds or runs."
+	}
+	if len(altered) > 0 {
+		result["notCommitted"] = "These untracked files predate the run, so their changes are in no commit, and none may rely on them: " + text.Cut(strings.Join(altered, ", "), 500)
 	}
 	if left := slices.Sorted(maps.Keys(t.run.Byproducts)); len(left) > 0 {
 		result["leftOut"] = "The verifier wrote these, so they are not committed; git add any that belong in the next unit: " + text.Cut(strings.Join(left, ", "), 500)

@@ -94,6 +94,9 @@ func (t *tree) close(ctx context.Context, remaining []string) (Result, error) {
 
 // clear commits the open unit if it is green and needs no tap, and reverts whatever is left.
 func (t *tree) clear(ctx context.Context) error {
+	if t.handsOff(ctx) {
+		return t.keep(ctx, "unfinished when the run ended")
+	}
 	why := "unfinished at wrap-up"
 	if u := t.run.OpenUnit(); u != nil {
 		message := u.Title
@@ -172,7 +175,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	}
 	lastSeen := run.Seen
 	// Trouble with the tree must not keep the run alive: its files stay as they are.
-	trouble := r.tidy(ctx, run, how.handsOff || run.HandsOff())
+	trouble := r.tidy(ctx, run, how.handsOff)
 	announced := !run.Timed()
 	run, err = r.change(func(run *auto.Run, now time.Time) {
 		if trouble != nil {
@@ -216,7 +219,7 @@ func (r *Runner) tidy(ctx context.Context, run *auto.Run, handsOff bool) error {
 	switch {
 	case err != nil:
 		return err
-	case handsOff:
+	case handsOff || t.handsOff(ctx):
 		return t.keep(ctx, "unfinished when the run ended")
 	}
 	_, err = t.revert(ctx, "unfinished at wrap-up")

@@ -71,6 +71,9 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 			return nil, err
 		}
 	}
+	if err := t.takeStock(ctx, &terms); err != nil {
+		return nil, err
+	}
 	if terms.Branch != current {
 		if _, err := t.git.Whole().Run(ctx, "checkout", "--quiet", "--no-track", "-b", terms.Branch); err != nil {
 			return nil, err
@@ -78,6 +81,7 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	}
 	err = t.record(func(run *auto.Run, _ time.Time) {
 		run.Stage, run.Task, run.Plan, run.Verifier, run.Branch = auto.Working, terms.Task, terms.Plan, terms.Verifier, terms.Branch
+		run.Untracked, run.Originals = terms.Untracked, terms.Originals
 		if answer.Text != "" {
 			run.Amend(answer.Text)
 			result["note"] = "The person amended the plan: follow their words in value."

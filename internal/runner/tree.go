@@ -106,9 +106,14 @@ func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
 	if u := t.run.OpenUnit(); u != nil {
 		what = u.Title
 	}
+	return t.shelve(ctx, s.Tree, what)
+}
+
+// shelve puts a tree on a ref of its own, which it returns.
+func (t *tree) shelve(ctx context.Context, hash, what string) (string, error) {
 	// Saving must not depend on the user's identity or signing key.
 	saver := t.git.With("GIT_AUTHOR_NAME=hwip-auto", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=hwip-auto", "GIT_COMMITTER_EMAIL=")
-	commit, err := saver.Run(ctx, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Set aside: "+what, s.Tree)
+	commit, err := saver.Run(ctx, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Set aside: "+what, hash)
 	if err != nil {
 		return "", err
 	}
@@ -120,6 +125,9 @@ func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
 
 // keep sets the open unit aside and saves the tree, which it leaves as it is.
 func (t *tree) keep(ctx context.Context, why string) error {
+	if _, err := t.keepOriginals(ctx); err != nil {
+		return err
+	}
 	return t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) error {
 		ref, err := t.save(ctx, s)
 		if err != nil {
@@ -135,6 +143,9 @@ func (t *tree) keep(ctx context.Context, why string) error {
 // revert sets the open unit aside, saves the whole tree and only then makes it
 // clean. It returns the ref, or "" if there was nothing to save.
 func (t *tree) revert(ctx context.Context, why string) (first string, err error) {
+	if _, err := t.keepOriginals(ctx); err != nil {
+		return "", err
+	}
 	// Undoing a change to .gitignore can uncover more files, so it looks again.
 	for round, ref := 0, "none yet"; ref != "" && round < 4; round++ {
 		err := t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) (err error) {
