@@ -34,7 +34,7 @@ func campCommand() cli.Command {
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var t task.Task
 			flags.StringVar(&t.Prompt, "prompt", "", "the `TEXT` of the task; ship's review holds the work to it")
-			flags.StringVar(&t.Base, "base", "", "the local `BRANCH` to start from and land on (default: the main checkout's)")
+			flags.StringVar(&t.Base, "base", "", "the `BRANCH` to start from and land on (default: the main checkout's)")
 			flags.StringVar(&t.Harness, "harness", task.Claude, "the agent's `PROGRAM`: claude, pi or opencode")
 			flags.StringVar(&t.Model, "model", "", "the agent's `MODEL`")
 			flags.StringVar(&t.Thinking, "thinking", "", "the agent's effort `LEVEL`")
