@@ -226,3 +226,16 @@ func TestPiSkipsAnUntrustedProjectsAgents(t *testing.T) {
 	wantText(t, w.Headless(harness.Pi, harness.Options{}).Send("/agent local"), "Active agent: local")
 	wantText(t, w.Headless(harness.Pi, harness.Options{Args: []string{"--no-approve"}}).Send("/agent local"), "Unknown agent")
 }
+
+// Claude Code cuts a command hook's context past 10,000 characters.
+func TestALongPromptArrivesWhole(t *testing.T) {
+	w := harness.New(t)
+	w.Write("~/.config/marchas/agents/long.md", "---\ndescription: Long\n---\n"+strings.Repeat("Mind the details of this sentence.\n", 450)+"LAST-WORD\n")
+	w.Setenv("MARCHAS_AGENT", "long")
+	s := w.Headless(harness.Claude, harness.Options{})
+	for _, prompt := range []string{"at the start", "again", "/compact", "after the compaction", "once more"} {
+		if s.Send(prompt); prompt != "/compact" {
+			wantTimes(t, w.API.Last().Text(), "LAST-WORD", 1)
+		}
+	}
+}

@@ -18,11 +18,18 @@ async function load($: EngineInterface, fields: Fields): Promise<void> {
   await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), ...fields });
 }
 
+/** Follows a command hook, and adds what was too long for it to tell the model. */
+async function refreshed<Result extends { additionalContext?: string[] }>($: EngineInterface, result: Result, tell: boolean): Promise<Result> {
+  const context = (await send($, "Refresh", { tell }))?.hookSpecificOutput?.additionalContext;
+  return context ? { ...result, additionalContext: [...(result.additionalContext ?? []), context] } : result;
+}
+
 function followSession(on: On): void {
   // This runs before the command hooks, which need the binary and must know that there is a module.
   on("classic.SessionStart", async ($, e, next) => {
     await setUp($);
-    return next(e);
+    const result = await next(e);
+    return e.source === "compact" && e.agent_id === undefined ? refreshed($, result, true) : result;
   });
 
   on("session.start", async ($, e, next) => {
@@ -45,8 +52,7 @@ function followSession(on: On): void {
   // The command hook of each may change what is shown, or whether the shell must be confined.
   on("classic.UserPromptSubmit", async ($, e, next) => {
     const result = await next(e);
-    await send($, "Refresh");
-    return result;
+    return refreshed($, result, result.block === undefined);
   });
   on("classic.SubagentStart", async ($, e, next) => {
     const result = await next(e);

@@ -111,7 +111,9 @@ func (c *call) decider() func() {
 		return c.attachment
 	case event.Autonomy:
 		return c.warnOfRun
-	case event.Refresh, event.Usage:
+	case event.Refresh:
+		return c.tellLong
+	case event.Usage:
 		return func() {}
 	}
 	return nil

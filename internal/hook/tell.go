@@ -19,8 +19,25 @@ func (c *call) tellModel() {
 	if c.rec.Compacting {
 		c.rec.Told, c.rec.Compacting = session.Told{}, false
 	}
+	if !c.ev.FromAdapter && c.ev.HasAdapter() && c.tooLongForAHook() {
+		return // the adapter's Refresh follows
+	}
 	c.tell(session.GearMark, &c.rec.Told.Gear, c.posture(), gear.Revocation)
 	c.tell(session.AgentMark, &c.rec.Told.Agent, c.agentInstruction(), agentRevocation)
+}
+
+// tooLongForAHook reports whether a command hook might not get the instructions across.
+// Claude Code cuts its context to a preview past 10,000 characters, which a run's notes share.
+func (c *call) tooLongForAHook() bool {
+	const room = 4000
+	return len(c.posture())+len(c.agentInstruction()) > room
+}
+
+// tellLong sends through the adapter what the command hook has left to it.
+func (c *call) tellLong() {
+	if c.ev.Get("tell").Bool() && c.tooLongForAHook() {
+		c.tellModel()
+	}
 }
 
 // tell sends message unless the conversation's last mark of that kind stands for it.
