@@ -31,11 +31,15 @@ func (j *judge) external(call tool.Call) {
 		j.subject = name
 	}
 	server, action := splitToolName(name)
-	if strings.HasPrefix(action, "hwip_") || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
+	isOwn := among(strings.TrimPrefix(name, "mcp__marchas__"), "hwip_start hwip_unit hwip_commit hwip_ask hwip_notify hwip_finish")
+	if isOwn || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
 		return // the run's own tools, and the host's
 	}
 	parts := nameWords(action)
 	all := append(nameWords(server), parts...)
+	if slices.Contains(all, "hwip") {
+		j.never("reaches the phone past the run's ledger; use the run's own hwip_ask or hwip_notify")
+	}
 	verb := firstAmong(parts, readingVerbs+" "+outwardVerbs+" "+changingVerbs)
 	if at := slices.IndexFunc(parts, func(part string) bool { return among(part, "and or") }); at > 0 && among(verb, readingVerbs) {
 		if second := firstAmong(parts[at+1:min(at+2, len(parts))], outwardVerbs+" "+changingVerbs); second != "" {

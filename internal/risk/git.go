@@ -18,7 +18,7 @@ const (
 		"merge-base merge-tree name-rev for-each-ref show-ref show-branch diff-tree diff-files diff-index range-diff cherry whatchanged " +
 		"check-ignore check-attr check-ref-format check-mailmap count-objects fsck verify-commit verify-tag verify-pack var version help " +
 		"hash-object patch-id stripspace interpret-trailers difftool archive format-patch bundle fast-export"
-	gitEdits = "add rm mv apply restore init clone fetch bisect submodule lfs notes sparse-checkout update-index write-tree read-tree " +
+	gitEdits = "add stage rm mv apply restore init clone fetch submodule lfs notes sparse-checkout update-index write-tree read-tree " +
 		"checkout-index merge-file mergetool rerere maintenance repack pack-refs commit-graph"
 )
 
@@ -57,7 +57,7 @@ func (j *judge) git(argv []shell.Word) {
 	case j.zoneOf(j.resolve(j.dir)) == scratch && !own.Has("--git-dir"): // a test's own repository
 	default:
 		j.gitChange(verb, first, args)
-		j.write(j.dir)
+		j.mark(j.dir)
 		for _, dir := range own.Values("--git-dir") {
 			j.each(dir, func(name string) { j.write(path.Dir(name)) })
 		}
@@ -126,11 +126,9 @@ func (j *judge) gitChange(verb, first string, args []shell.Word) {
 			j.grant("deletes commits that could still be recovered")
 		}
 	case "stash":
-		if among(first, "drop clear") {
-			j.grant("deletes stashed work")
-		} else if flags.Has("-u", "-a") {
-			j.grant("takes untracked files out of the tree")
-		}
+		j.gitStash(args)
+	case "bisect":
+		j.gitBisect(first, args)
 	case "remote":
 		if !among(first, "update prune") {
 			j.grant("changes where the repository pushes")
@@ -142,11 +140,54 @@ func (j *judge) gitChange(verb, first string, args []shell.Word) {
 	}
 }
 
+// gitStash lets the run's own changes be put aside, as for a comparison with the base: git keeps them.
+func (j *judge) gitStash(argv []shell.Word) {
+	args := gitArgs("-m|--message= -u|--include-untracked -a|--all", argv)
+	action, pathspecs := "push", args.Operands
+	if len(pathspecs) > args.AfterDashes {
+		action, pathspecs = pathspecs[0].Text, pathspecs[1:]
+	}
+	switch {
+	case among(action, "drop clear"):
+		j.grant("deletes stashed work")
+	case action == "branch":
+		j.grant(leaves)
+	case args.Has("-u", "-a"):
+		j.grant("takes untracked files out of the tree")
+	case action == "push":
+		j.unstage(pathspecs)
+	case action == "save":
+		j.unstage(nil)
+	}
+}
+
+func (j *judge) gitAdd(flags shell.Args) {
+	if flags.Has("-u", "--update", "-n", "--dry-run") {
+		return
+	}
+	names := j.pathspecs(flags.Operands)
+	j.staged = append(j.staged, names...)
+	if flags.Has("-f") && slices.ContainsFunc(names, func(name string) bool { return name == j.root || isData(path.Base(name)) }) {
+		j.grant("stages ignored files that may hold secrets or data")
+	}
+}
+
 func (j *judge) gitEdit(verb string, flags shell.Args) {
 	switch {
 	case !among(verb, gitEdits):
 		j.grant("may be an alias, which cannot be judged; use git's own command")
-	case flags.Has("-f") && among(verb, "add fetch submodule"):
+	case among(verb, "add stage"):
+		j.gitAdd(flags)
+	case verb == "notes" && len(flags.Operands) > 0 && among(flags.Operands[0].Text, "remove prune"), verb == "repack" && flags.Has("-a") && flags.Has("-d"):
+		j.grant("deletes notes or commits that could still be recovered")
+	case verb == "update-index" && flags.Has("--assume-unchanged", "--skip-worktree"),
+		verb == "sparse-checkout" && len(flags.Operands) > 0 && among(flags.Operands[0].Text, "set init"):
+		j.grant("hides files from git, and so from the run's commits and saved trees")
+	case verb == "mv":
+		j.irregularWriter(verb, flags.Operands)
+	case verb == "rm" && flags.Has("--cached"):
+		j.discardAll(flags.Operands)
+	case verb == "read-tree" && flags.Has("-u"), flags.Has("-f") && among(verb, "fetch submodule checkout-index"):
 		j.grant(forces)
 	case verb == "fetch" && slices.ContainsFunc(flags.Operands[min(1, len(flags.Operands)):], j.movesProtected):
 		j.grant("moves a protected branch")
@@ -162,8 +203,20 @@ func (j *judge) movesProtected(refspec shell.Word) bool {
 	return j.isProtected(local)
 }
 
-// discard lets single files be put back, but not the whole tree.
+// discard lets single files be put back or removed, unless they are the person's.
 func (j *judge) discard(paths []shell.Word) {
+	if j.discardAll(paths); len(paths) == 0 || len(j.Untracked) == 0 {
+		return
+	}
+	j.unstage(paths)
+	for _, word := range paths {
+		if word.Kind == shell.Literal {
+			j.overwrite(j.entry(under(j.dir, word.Text)))
+		}
+	}
+}
+
+func (j *judge) discardAll(paths []shell.Word) {
 	for _, word := range paths {
 		if among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root {
 			j.grant("acts on every file in the tree; name the files instead")
@@ -171,55 +224,20 @@ func (j *judge) discard(paths []shell.Word) {
 	}
 }
 
-func (j *judge) isProtected(branch string) bool {
-	return slices.Contains(j.ProtectedBranches, strings.TrimPrefix(branch, "refs/heads/")) && branch != ""
-}
-
-func (j *judge) switchTo(branch shell.Word) {
-	switch {
-	case slices.ContainsFunc(append([]string{branch.Text}, branch.Values...), j.isProtected):
-		j.never("switches to a protected branch")
-	case branch.Is("-") || strings.HasPrefix(branch.Text, "@{-"):
-		j.never("switches to an earlier branch, which may be protected; name it")
-	case branch.Kind == shell.Dynamic && branch.Values == nil && branch.Prefix == "":
-		j.grant("switches to a branch that is only known at run time; name it")
-	}
-}
-
-func (j *judge) gitSwitch(verb string, argv []shell.Word) {
-	args := gitArgs("-b|-c|--create|--orphan= -B|-C|--force-create= -f|--force|--discard-changes -d|--detach -t|--track=? -p|--patch", argv)
-	revisions := args.Operands
-	if verb == "checkout" {
-		revisions = revisions[:len(revisions)-args.AfterDashes]
-	}
-	switch created := args.Values("-b", "-B"); {
-	case len(created) > 0:
-		j.switchTo(created[0])
-	case len(revisions) == 1 && len(args.Operands) == 1 && !args.Has("-d", "-p"):
-		j.switchTo(revisions[0])
-		if _, local, ok := strings.Cut(revisions[0].Text, "/"); ok && args.Has("-t") {
-			j.switchTo(shell.Lit(local))
-		}
-	}
-	if args.Has("-f", "-B") {
-		j.grant(forces)
-	}
-	j.discard(args.Operands)
-}
-
 func (j *judge) gitReset(argv []shell.Word) {
 	args := gitArgs("--hard --soft --mixed --merge --keep", argv)
 	if args.Has("--hard") {
 		j.grant("discards every uncommitted change")
+	}
+	if args.Has("--merge", "--keep") {
+		j.unstage(nil)
 	}
 	if len(args.Operands) != 1 || args.AfterDashes > 0 || among(args.Operands[0].Text, "HEAD @") {
 		return
 	}
 	// A lone operand is a file to unstage, unless it reads like a commit.
 	target := args.Operands[0].Text
-	isHash := len(target) >= 7 && strings.Trim(target, "0123456789abcdef") == ""
-	if isHash || j.isProtected(target) || args.Has("--soft", "--mixed", "--merge", "--keep") || args.Operands[0].Kind == shell.Dynamic ||
-		strings.ContainsAny(target, "~^{") || strings.HasSuffix(target, "_HEAD") || among(path.Dir(target), "origin upstream") {
+	if readsLikeCommit(target) || j.isProtected(target) || args.Has("--soft", "--mixed", "--merge", "--keep") || args.Operands[0].Kind == shell.Dynamic {
 		j.grant(rewrites)
 	}
 }

@@ -34,8 +34,10 @@ func (j *judge) inlineCode(c *shell.Command, args []shell.Word) {
 	// Every second piece is a string, between the code before it and the code after.
 	pieces := strings.Split(strings.ReplaceAll(code, "'", `"`), `"`)
 	for i := 1; i+1 < len(pieces); i += 2 {
-		if strings.HasPrefix(pieces[i], "/") && writesTo(pieces[i-1], strings.Join(pieces[i+1:min(i+3, len(pieces))], `"`)) {
-			j.write(pieces[i])
+		if writesTo(pieces[i-1], strings.Join(pieces[i+1:min(i+3, len(pieces))], `"`)) {
+			for _, name := range j.from(pieces[i]) {
+				j.write(name)
+			}
 		}
 	}
 }

@@ -13,7 +13,7 @@ func (j *judge) line(source string) {
 	j.subject, j.source = source, source
 	env := map[string]string{"HOME": j.Home}
 	for name, value := range j.Env {
-		if name != "PWD" && name != "OLDPWD" && strings.Contains(source, name) {
+		if name != "PWD" && name != "OLDPWD" && strings.Contains(source, name) && (value != "" || !isTempVariable(name)) {
 			env[name] = value
 		}
 	}
@@ -63,6 +63,11 @@ func (j *judge) moveTo(dir shell.Word) {
 	}
 	paths := j.paths(dir, 0)
 	j.dir = ""
+	if head, rest := cutExpansion(strings.Trim(dir.Source, `"`)); dir.Kind == shell.Dynamic && rest == "" && defaultOf(head) == "" {
+		if name := variableOf(head); isTempVariable(name) && !j.assigned(name) {
+			return // if it is unset, cd stays or goes home
+		}
+	}
 	for _, name := range paths {
 		name = strings.ReplaceAll(name, anyDepth, someName)
 		if j.dir == "" || j.zoneOf(j.resolve(name)) < j.zoneOf(j.resolve(j.dir)) {
@@ -101,6 +106,16 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		return
 	}
 	name, args := programName(argv[0]), argv[1:]
+	if name == "" && depth <= maxRunners {
+		if programs := programsOf(argv[0]); programs != nil {
+			for _, program := range programs {
+				if j.spend() && (program != nil || len(args) > 0 && args[0].Kind == shell.Literal) {
+					j.command(c, append(program, args...), depth+1)
+				}
+			}
+			return
+		}
+	}
 	switch {
 	case name == "" || depth > maxRunners:
 		j.grant("runs a program whose name cannot be told; spell it out")

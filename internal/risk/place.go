@@ -23,6 +23,7 @@ type judge struct {
 	source string
 	dir    string            // where the part runs, or "" if that is not known
 	links  map[string]string // what was read from the disk, and the links that the line itself makes
+	staged []string          // what the line has given to git add so far
 	steps  int
 }
 
@@ -188,11 +189,17 @@ func (j *judge) touch(name string) {
 
 // write judges making or changing a file.
 func (j *judge) write(name string) {
+	j.mark(name)
+	j.overwrite(j.resolve(name))
+}
+
+// mark is write for a change that loses no content, such as a new mode or time.
+func (j *judge) mark(name string) {
 	j.touch(name)
 	j.change(j.resolve(name))
 }
 
-// change is write for a resolved path.
+// change is mark for a resolved path.
 func (j *judge) change(name string) {
 	zone := j.zoneOf(name)
 	switch relative := j.relative(name); {

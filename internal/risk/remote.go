@@ -9,7 +9,7 @@ import (
 
 const (
 	databaseClients = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb mongo mongosh redis-cli valkey-cli " +
-		"cqlsh sqlcmd clickhouse clickhouse-client cockroach usql snowsql"
+		"cqlsh sqlcmd clickhouse clickhouse-client cockroach usql snowsql cypher-shell"
 
 	curlValues = "-X|--request= -d|--data|--data-raw|--data-binary|--data-ascii|--data-urlencode|--json= -F|--form|--form-string= " +
 		"-T|--upload-file= -H|--header= -u|--user= -A|--user-agent= -e|--referer= -b|--cookie= -w|--write-out= -m|--max-time= " +
@@ -128,7 +128,7 @@ func destroysData(statements string) bool {
 		switch {
 		case word == "drop" && (among(next, dropped) || i > 2 && list[i-3] == "alter"),
 			word == "update" && i+2 < len(list) && list[i+2] == "set",
-			word == "delete" && next == "from",
+			word == "delete" && (next == "from" || i > 0 && list[i-1] == "detach"),
 			word == "truncate" && next != "",
 			among(word, "dropdatabase deletemany deleteone"):
 			return true

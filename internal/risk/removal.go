@@ -1,7 +1,6 @@
 package risk
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -32,12 +31,8 @@ func (j *judge) displace(name string) (relative string, inTree bool) {
 	if _, holds := overlap(name, j.root+"/.git"); holds && !strings.Contains(name, anyDepth) {
 		j.grant("changes git's own files")
 	}
-	for _, kept := range j.Untracked {
-		inside, holds := overlap(name, path.Join(j.root, kept))
-		if !j.spend() || inside || holds {
-			j.grant("removes " + kept + ", an untracked file from before the run")
-			break
-		}
+	if kept := j.predatingIn(name, nil); kept != "" {
+		j.grant("removes " + kept + fromBefore)
 	}
 	return j.relative(name), true
 }
@@ -52,19 +47,44 @@ func (j *judge) remove(name string, recursive bool) {
 	case !inTree || slices.ContainsFunc(parts, isDisposable):
 	case isData(last) || slices.ContainsFunc(parts[:min(2, len(parts))], isDataFolder) && (recursive || last == "*" || len(parts) == 2 && !isSource(last)):
 		j.grant("deletes " + relative + ", which looks like data that git cannot bring back")
-	case len(parts) == 1 && (recursive || last == "*") || recursive && len(parts) == 2 && (last == "*" || parts[0] == anyDepth):
-		j.grant("deletes all of " + cmp.Or(relative, "the working tree") + "; git rm -r removes tracked files without a grant")
+	case relative == "*" || recursive && (parts[0] == anyDepth && len(parts) == 2 || len(parts) == 1 && strings.HasPrefix(last, someName)):
+		j.grant("may delete anything in the working tree; name what is to go")
+	case recursive || last == "*":
+		j.removeFolder(relative)
 	}
+}
+
+// removeFolder lets a folder go if the run made all that is in it. One of the
+// project's own top folders is more often a slip than meant, so git must be told.
+func (j *judge) removeFolder(relative string) {
+	if j.Disk != nil && !strings.Contains(relative, anyDepth) && j.finding.Verdict == Fine {
+		j.steps += maxSteps / 100 // a walk of the disk
+		if file := j.Disk.Ignored(strings.ReplaceAll(relative, someName, "*"), isSpare); file != "" {
+			j.grant("deletes " + file + ", which git may not be able to bring back")
+		}
+	}
+	if top := strings.TrimSuffix(relative, "/*"); !strings.Contains(top, "/") && (j.Disk == nil || !j.Disk.IsFile(j.root+"/"+top) && j.Disk.Tracks(top)) {
+		j.grant("deletes all of " + top + "; git rm -r removes tracked files without a grant")
+	}
+}
+
+// isSpare reports whether a build or a test would make a file or a folder of this name again.
+func isSpare(name string) bool {
+	name = strings.ToLower(name)
+	return isDisposable(name) || among(path.Ext(name), ".o .a .d .so .dylib .dll .exe .obj .class .jar .pyc .pyo .beam .hi .wasm .map .js .css "+
+		".log .pid .lock .test .prof .gcda .gcno .tsbuildinfo .swp .orig .rej .ds_store")
 }
 
 func isDisposable(name string) bool {
 	if among(name, "node_modules bower_components vendor target obj bin deps _build _site site-packages venv .venv env "+
 		"__pycache__ __snapshots__ .tox .nox .eggs htmlcov .nyc_output .next .nuxt .svelte-kit .turbo .vite .angular .gradle .dart_tool "+
-		".terraform .hypothesis .docusaurus pods deriveddata cmakefiles test-results playwright-report storybook-static logs") {
+		".terraform .hypothesis .docusaurus pods deriveddata cmakefiles test-results playwright-report storybook-static logs "+
+		".stack-work elm-stuff .expo .astro .docz .bundle .cxx .metals .bloop .bsp .pnpm-store .yarn .wrangler .serverless .ipynb_checkpoints "+
+		"testresults nimcache .elixir_ls .swiftpm blib _opam") {
 		return true
 	}
 	return !isData(name) && slices.ContainsFunc(words(name), func(word string) bool {
-		return among(word, "build builds dist out output tmp temp scratch cache caches coverage gen generated egg")
+		return strings.HasPrefix(word, "tmp") || among(word, "build builds dist out output temp scratch cache caches coverage gen generated egg")
 	})
 }
 

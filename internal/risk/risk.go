@@ -36,12 +36,27 @@ type Scope struct {
 	TempDirs          []string // may be written freely
 	OwnDirs           []string // marchas's and hwip's state, keys and config
 	ProtectedBranches []string
+	// Branch is the run's own. While it is empty, any branch that is not protected may be.
+	Branch string
 	// Untracked lists the files and folders that predate the run, relative to Root.
 	Untracked []string
 	// Env holds the variables with which a command line starts.
 	Env map[string]string
 	// Readlink returns where a symbolic link points, or "" for anything else. It may be nil.
 	Readlink func(path string) string
+	// Disk may be nil, and then the worst is assumed where that is cheap.
+	Disk Disk
+}
+
+// Disk tells what is in the working tree. An ordinary command asks it nothing.
+type Disk interface {
+	// IsFile reports whether there is something other than a folder at an absolute path.
+	IsFile(path string) bool
+	// Tracks reports whether git's index may have a file at or below a path relative to the root.
+	Tracks(relative string) bool
+	// Ignored returns a file that git may ignore, at or below what a pattern relative
+	// to the root matches, or "". It passes over the files and folders whose name is spare.
+	Ignored(pattern string, spare func(name string) bool) string
 }
 
 // Judge returns the strictest finding on anything that the call would do.

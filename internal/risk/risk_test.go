@@ -17,10 +17,29 @@ func testScope() Scope {
 		Root: "/home/u/p", Home: "/home/u", TempDirs: []string{"/tmp", "/var/tmp"},
 		OwnDirs:           []string{"/home/u/.local/state/marchas", "/home/u/.config/marchas", "/home/u/.local/state/hwip", "/home/u/.hwip"},
 		ProtectedBranches: []string{"main", "master", "develop"},
-		Untracked:         []string{"notes.txt", "drafts/idea.md"},
-		Env:               map[string]string{"XDG_STATE_HOME": "/home/u/.local/state", "TMPDIR": "/tmp", "GOBIN": "/home/u/go/bin", "CC": "gcc"},
-		Readlink:          func(path string) string { return links[path] },
+		Branch:            "auto/fix", Disk: testDisk{},
+		Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"},
+		Env:       map[string]string{"XDG_STATE_HOME": "/home/u/.local/state", "TMPDIR": "/tmp", "GOBIN": "/home/u/go/bin", "CC": "gcc"},
+		Readlink:  func(path string) string { return links[path] },
 	}
+}
+
+// testDisk has the person's files, a few tracked ones and an ignored corpus.
+type testDisk struct{}
+
+func (testDisk) IsFile(path string) bool {
+	return among(strings.TrimPrefix(path, "/home/u/p/"), "notes.txt drafts/idea.md sketches/a.svg a.go")
+}
+
+func (testDisk) Tracks(relative string) bool {
+	return among(relative, "a.go .gitignore src src/a.go docs")
+}
+
+func (testDisk) Ignored(pattern string, _ func(string) bool) string {
+	if _, holds := overlap(pattern, "corpus/raw/a.csv"); holds {
+		return "corpus/raw/a.csv"
+	}
+	return ""
 }
 
 // commandsIn reads one command a line, with ⏎ for a line break.
@@ -81,7 +100,18 @@ func TestTools(t *testing.T) {
 	}{
 		{"Write", "", "src/a.go", Fine},
 		{"Edit", "", "/home/u/link/a.go", Fine},
-		{"Edit", "", "notes.txt", Fine},
+		{"Edit", "", "notes.txt", NeedsGrant},
+		{"Write", "", "/home/u/link/drafts/idea.md", NeedsGrant},
+		{"Write", "", "sketches/a.svg", NeedsGrant},
+		{"Write", "", "sketches/new.svg", Fine},
+		{"Write", "", "drafts/new.md", Fine},
+		{"Read", "", "notes.txt", Fine},
+		{"mcp__filesystem__write_file", "path", "notes.txt", NeedsGrant},
+		{"mcp__hwip__hwip_ask", "", "", Never},
+		{"mcp__plugin_hwip_hwip__hwip_notify", "", "", Never},
+		{"mcp__hwip__ask", "", "", Never},
+		{"hwip_hwip_ask", "", "", Never},
+		{"mcp", "tool", "hwip_ask", Never},
 		{"write", "", "/tmp/a", Fine},
 		{"Write", "", "loop", Fine},
 		{"Write", "", "/home/u/p2/a.go", NeedsGrant},
@@ -138,6 +168,22 @@ func TestTools(t *testing.T) {
 	}
 	if got := Judge(tool.Call{Name: "subagent", Job: tool.Delegate, Unguarded: true}, testScope()); got.Verdict != NeedsGrant {
 		t.Errorf("an unguarded delegate: %+v", got)
+	}
+}
+
+func TestVariablesThatTheHookDoesNotSee(t *testing.T) {
+	for _, env := range []map[string]string{nil, {"TMPDIR": ""}} {
+		scope := testScope()
+		scope.Env = env
+		for command, want := range map[string]Verdict{
+			`go test ./... > "$TMPDIR/out.log"`: Fine, `mkdir -p ${TMPDIR}/a && cd $TMPDIR/a && touch b`: Fine, `$CC -o x x.c`: Fine,
+			`cd "${TMPDIR:-/tmp}" && touch a`: Fine, `rm -rf "$TMPDIR"/*`: NeedsGrant, `rm -rf "$TMPDIR/"`: NeedsGrant,
+			`cd $TMPDIR && rm -rf a`: NeedsGrant, `touch "$TMPDIR/../etc/a"`: NeedsGrant, `$CC -o /usr/bin/x x.c`: NeedsGrant,
+		} {
+			if got := Judge(tool.Bash(command), scope); got.Verdict != want {
+				t.Errorf("%s with %v: %+v", command, env, got)
+			}
+		}
 	}
 }
 

@@ -50,7 +50,7 @@ func started(name string, argv []shell.Word) []shell.Word {
 
 // taskRunner judges a project's own tasks by their names, since their text is not on the line.
 func (j *judge) taskRunner(name string, argv []shell.Word) {
-	if !among(name, "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane "+
+	if !among(name, "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane lein bazel bazelisk "+
 		"npm pnpm yarn bun composer deno python node tsx ruby") || asksForHelp(argv) || isDryRun(argv) {
 		return
 	}
@@ -73,6 +73,15 @@ func (j *judge) taskRunner(name string, argv []shell.Word) {
 			tasks = tasks[1:]
 		}
 		tasks = tasks[:1]
+	case among(name, "bazel bazelisk"): // only the target that is run does anything
+		if tasks[0] != "run" || len(tasks) < 2 {
+			return
+		}
+		tasks = []string{tasks[1][strings.LastIndexAny(tasks[1], ":/")+1:]}
+	case among(name, "gradle gradlew"): // what comes before a colon is a project
+		for i, task := range tasks {
+			tasks[i] = task[strings.LastIndexByte(task, ':')+1:]
+		}
 	case among(name, "make gmake"):
 		if args.Has("-n", "--just-print") {
 			return
@@ -98,13 +107,16 @@ func (j *judge) task(name string) {
 		return slices.ContainsFunc(parts, func(part string) bool { return among(part, list) })
 	}
 	switch {
-	case len(parts) == 0 || has("test tests spec check lint validate verify dry local notes changelog"):
+	case len(parts) == 0 || has("test tests spec check lint validate verify dry local notes changelog mock"):
+	case parts[0] == "jib" && !has("docker tar"):
+		j.grant(publishes)
+	case len(parts) > 1 && parts[len(parts)-1] == "build" && !has("and deploy publish"):
 	case among(parts[0], "build assemble compile bundle package generate gen") && !has("and"):
 	case has("deploy redeploy rollout"):
 		j.grant("looks like a deployment")
 	case has("publish") || among(parts[0], "release ship upload push") || has("push") && has("docker image images"):
 		j.grant("looks like a release")
-	case has("db database schema") && has("drop reset wipe purge truncate nuke destroy rollback"):
+	case has("db database schema") && has("drop reset wipe purge truncate nuke destroy rollback") || has("db") && has("schema") && has("load"):
 		j.grant(dropsSchema)
 	}
 }

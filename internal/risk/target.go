@@ -56,6 +56,10 @@ func (j *judge) paths(word shell.Word, depth int) []string {
 		}
 	case name != "" && j.assigned(name):
 		starts = j.valuesOf(name, depth)
+	case isTempVariable(name) && len(j.TempDirs) > 0: // the host may set it for the shell alone
+		starts = []string{j.TempDirs[0]}
+	case defaultOf(head) != "":
+		starts = j.from(defaultOf(head))
 	case word.Prefix != "":
 		return j.from(word.Prefix + someName)
 	case name == "" || strings.Trim(name, "0123456789") == "":
@@ -150,7 +154,20 @@ func (j *judge) listed(depth int) []string {
 			paths = append(paths, j.foundBy(c.Own[1:], depth+1)...)
 		case among(name, "which whereis locate mdfind") || name == "go" && len(c.Words) > 1 && c.Words[1].Is("env"):
 			return nil
-		case among(name, "ls echo printf realpath readlink dirname grep rg ag fd fdfind"):
+		case among(name, "git ls") && !j.isCaptured(c):
+		case name == "git":
+			paths = append(paths, j.listedByGit(c.Args(), depth+1)...)
+		case name == "ls":
+			operands := shell.Grammar{}.Parse(c.Args()).Operands
+			if len(operands) == 0 {
+				paths = append(paths, j.from("*")...)
+			}
+			for _, word := range operands {
+				if word.Kind != shell.Dynamic {
+					paths = append(paths, j.from(word.Text)...)
+				}
+			}
+		case among(name, "echo printf realpath readlink dirname grep rg ag fd fdfind"):
 			for i, word := range (shell.Grammar{}).Parse(c.Args()).Operands {
 				isPattern := i == 0 && among(name, "grep rg ag fd fdfind printf")
 				if !isPattern && word.Kind != shell.Dynamic && (path.IsAbs(word.Text) || strings.HasPrefix(word.Text, "..")) {
@@ -161,6 +178,40 @@ func (j *judge) listed(depth int) []string {
 	}
 	if paths == nil {
 		return j.from(someName)
+	}
+	return paths
+}
+
+// isCaptured reports whether what a command prints goes to a pipe or a substitution.
+func (j *judge) isCaptured(c *shell.Command) bool {
+	j.steps += len(j.source) / 1024
+	_, after, _ := strings.Cut(j.source, c.Source)
+	after = strings.TrimSpace(after)
+	return after != "" && strings.Contains("|)`", after[:1]) && !strings.HasPrefix(after, "||")
+}
+
+// listedByGit returns patterns for the untracked files that a git command would list.
+func (j *judge) listedByGit(argv []shell.Word, depth int) []string {
+	words := shell.Git(argv).Operands
+	if len(words) == 0 {
+		return nil
+	}
+	args := gitArgs("-o|--others -x|--exclude= -X|--exclude-from= -u|--untracked-files=?", words[1:])
+	if listsOthers := words[0].Is("ls-files") && args.Has("-o") || words[0].Is("status") && args.Has("-s", "--short", "--porcelain"); !listsOthers {
+		return nil
+	}
+	var paths []string
+	for _, spec := range args.Operands {
+		for _, name := range j.paths(spec, depth) {
+			if dir, base := path.Split(name); strings.Contains(base, "*") {
+				paths = append(paths, dir+anyDepth+"/"+base)
+			} else {
+				paths = append(paths, name+"/"+anyDepth+"/*", name)
+			}
+		}
+	}
+	if paths == nil {
+		return j.from(anyDepth+"/*", "*")
 	}
 	return paths
 }

@@ -27,14 +27,15 @@ type writer struct {
 	writes  written
 	outputs string // options whose value is written
 	script  string // options that stand in for the first operand
+	keeps   string // a phrase with which the operands' content stays; "..." for always
 	options string // other options, where they take a value or have several spellings
 }
 
 var writers = [...]writer{
 	{names: "tee mkfifo sponge", writes: everyOperand},
-	{names: "touch mkdir", writes: everyOperand, options: "-d|--date= -r|--reference= -t= -m|--mode=?"},
-	{names: "chown chgrp chattr setfacl", writes: allButFirst, script: "--reference= -m= -x="},
-	{names: "chmod", writes: allButFirst, script: "--reference= -x -w -r"},
+	{names: "touch mkdir", writes: everyOperand, keeps: "...", options: "-d|--date= -r|--reference= -t= -m|--mode=?"},
+	{names: "chown chgrp chattr setfacl", writes: allButFirst, keeps: "...", script: "--reference= -m= -x="},
+	{names: "chmod", writes: allButFirst, keeps: "...", script: "--reference= -x -w -r"},
 	{names: "cp mv ln install", writes: lastOperand, outputs: "-t|--target-directory=", options: "-m|--mode= -o|--owner= -g|--group= -S|--suffix="},
 	{names: "install", when: "-d", writes: everyOperand, options: "-d|--directory -m|--mode= -o|--owner= -g|--group="},
 	{names: "rsync ditto", writes: lastOperand, options: "-e|--rsh= --exclude= --include= -f|--filter= --exclude-from="},
@@ -44,7 +45,7 @@ var writers = [...]writer{
 	{names: "yq", when: "-i", writes: allButFirst, options: "-i|--inplace|--in-place"},
 	{names: "sd", writes: lastOperand},
 	{names: "ed ex vi vim nano dos2unix unix2dos strip", writes: everyOperand, options: "-c="},
-	{names: "gzip gunzip bzip2 bunzip2 xz unxz zstd", when: "*", writes: everyOperand},
+	{names: "gzip gunzip bzip2 bunzip2 xz unxz zstd", when: "*", writes: everyOperand, keeps: "-k|--keep"},
 	{names: "zip ar", writes: firstOperand},
 	{names: "tar gtar bsdtar", when: "-x, x*", writes: currentFolder, outputs: "-C|--directory=", options: "-x|--extract -f|--file="},
 	{names: "tar gtar bsdtar", when: "-c|-r|-u", outputs: "-f|--file=", options: "-c|--create -r|--append -u|--update -C="},
@@ -87,8 +88,12 @@ func (j *judge) writer(name string, argv []shell.Word) {
 		if row.when != "" && !says(row.when, texts(args.Operands), args) || printsInstead(name, args) {
 			continue
 		}
+		judge := j.write
+		if row.keeps != "" && says(row.keeps, texts(args.Operands), args) {
+			judge = j.mark
+		}
 		for _, target := range row.targets(args) {
-			j.each(target, j.write)
+			j.each(target, judge)
 		}
 	}
 	if name == "ln" {
@@ -145,14 +150,32 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		for _, operand := range (shell.Grammar{Options: "-s|--size= -r|--reference="}).Parse(argv).Operands {
 			j.each(operand, j.empty)
 		}
-	case "mv":
-		args := shell.Grammar{Options: "-t|--target-directory= -S|--suffix="}.Parse(argv)
-		sources := args.Operands
-		if !args.Has("-t") && len(sources) > 0 {
-			sources = sources[:len(sources)-1]
+	case "mv", "cp", "ln", "install":
+		args := shell.Grammar{Options: "-t|--target-directory= -S|--suffix= -m|--mode="}.Parse(argv)
+		sources := slices.Concat(args.Operands, args.Values("-t"))
+		if len(sources) < 2 {
+			if name == "mv" { // one word may be many
+				j.displaceAll(sources)
+			}
+			return
 		}
-		for _, source := range sources {
-			j.each(source, func(name string) { j.displace(name) })
+		sources, target := sources[:len(sources)-1], sources[len(sources)-1]
+		if target.Is("/dev/null") && name == "mv" {
+			j.irregularWriter("rm", sources)
+		} else if sources[0].Is("/dev/null") {
+			j.each(target, j.empty)
+		}
+		if j.land(sources, target); name == "mv" {
+			j.displaceAll(sources)
+		}
+	case "rename", "gzip", "zip":
+		args := shell.Grammar{Options: "-r|--recursive -m|--move -k|--keep -c|--stdout"}.Parse(argv)
+		switch {
+		case len(args.Operands) == 0:
+		case name == "rename" && !args.Has("-n"), name == "zip" && args.Has("-m"):
+			j.displaceAll(args.Operands[1:])
+		case name == "gzip" && args.Has("-r") && !args.Has("-k", "-c"):
+			j.displaceAll(args.Operands)
 		}
 	case "find", "gfind":
 		if slices.ContainsFunc(shell.FindPrimaries(argv), func(word shell.Word) bool { return word.Is("-delete") }) {
@@ -165,7 +188,11 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		if len(operands) < 2 || isDryRun(argv) {
 			return
 		}
-		if last := operands[len(operands)-1]; isRemote(last.Text) {
+		sources, last := operands[:len(operands)-1], operands[len(operands)-1]
+		if j.land(sources, last); slices.Contains(texts(argv), "--remove-source-files") {
+			j.displaceAll(sources)
+		}
+		if isRemote(last.Text) {
 			j.grant(sendsData)
 		} else if slices.ContainsFunc(argv, func(word shell.Word) bool { return strings.HasPrefix(word.Text, "--del") }) {
 			j.each(last, func(name string) { j.remove(name+"/*", true) })
@@ -173,6 +200,9 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 	case "tar", "gtar", "bsdtar": // the old form: tar czf FILE
 		if len(argv) > 1 && strings.HasPrefix(argv[0].Text, "c") && strings.Contains(argv[0].Text, "f") {
 			j.each(argv[1], j.write)
+		}
+		if args := (shell.Grammar{Options: "-f|--file= -C="}).Parse(argv); args.Has("--remove-files") {
+			j.displaceAll(args.Operands)
 		}
 	case "dd", "make", "gmake":
 		for _, word := range argv {
@@ -182,6 +212,12 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 				j.each(value, j.write)
 			}
 		}
+	}
+}
+
+func (j *judge) displaceAll(sources []shell.Word) {
+	for _, source := range sources {
+		j.each(source, func(name string) { j.displace(name) })
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package weaken spots changes that make a test suite easier to pass: deleted
-// tests and new skip markers. It reads the common languages by pattern, so it
-// catches a shortcut, not a disguise.
+// or emptied tests, new skip markers, and settings that leave tests out. It reads
+// the common languages by pattern, so it catches a shortcut, not a disguise.
 package weaken
 
 import (
@@ -23,71 +23,53 @@ var testPath = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(^|/)(tests?|specs?|__tests__|e2e)/|(^|[/._-])(tests?|spec|conftest)\.\w+$|(^|/)test[_-][^/]*$|[a-z0-9](Tests?|Spec)\.\w+$|\.bats$`)
 })
 
-var declaration = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(?:` + strings.Join([]string{
-		`func (?:\([^)]*\) )?((?:Test|Fuzz|Example|test)\w*)\(`,
-		`(?:async )?def (test\w*)`,
-		`(?:function )?(test_\w+) *\(\) *\{`,
-		"(?:await )?[xf]?(?:it|test|@test|specify)(?:\\.\\w+)*[( ]\\s*(?:'([^'\\n]*)'|\"([^\"\\n]*)\"|`([^`]*)`)",
-		`#\[(?:\w+::)?test[^\]]*\][^{]*?fn (\w+)`,
-		`(?:@Test|@ParameterizedTest|\[(?:Fact|Theory|Test|TestMethod))\b[^{]*?(?:void|fun|Task) (\w+)`,
-	}, "|") + `)`)
-})
-
 var skipMarker = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)` + strings.Join([]string{
-		`\.Skip(f|Now)?\(`, `^//go:build .*\bignore\b`,
-		`\b(it|test|describe|context|suite|this|t|ctx)(\.\w+)?\.(skip|skipIf|only|todo|fixme|failing|fails)\b`,
-		`^\s*(xit|xtest|xdescribe|xcontext|fit|fdescribe)[( ]`, `\{[^{}]*\b(skip|todo): *(true|['"])`,
+		`\.Skip(f|Now)?\(`, `#!?\[cfg\((any\(\)|never|false|FALSE)\)\]`, `\b__test__ *= *False`, `\bpytest_ignore_collect\b`, `\bDISABLED_\w|GTEST_SKIP|XCTSkip`,
+		`\b(it|test|describe|context|suite|this|t|ctx)(\.\w+)?\.(skip|skipIf|runIf|only|todo|fixme|failing|fails)\b`,
+		`^\s*(xit|xtest|xdescribe|xcontext|fit|fdescribe)[(. ]`, `\{[^{}]*\b(skip|todo): *(true|['"])`,
 		`\b(pytest|mark|unittest)\.(skip\w*|xfail|importorskip|expectedFailure)`, `@(skip\w*|expectedFailure)\b`, `\b[sS]kipTest\b`, `\bcollect_ignore`,
 		`#\[ignore\b`, `@(Disabled\w*|Ignore)\b`, `\[Ignore\b`, `\(Skip *=`, `markTestSkipped`, `^\s*(skip|pending)( +['"]|$)`,
 	}, "|"))
 })
 
-// Concerns reports whether a file may hold tests, and so is worth reading.
-func Concerns(name string) bool {
-	data := strings.Contains("/"+name, "/testdata/") || strings.Contains("/"+name, "/fixtures/") || path.Ext(name) == ".md"
-	return path.Ext(name) == ".rs" || !data && testPath().MatchString(name)
+// Concerns reports whether a file may hold tests or a test runner's settings, and so is worth reading.
+func Concerns(name string) bool { return holdsTests(name) || !isData(name) && isSettings(name) }
+
+func holdsTests(name string) bool {
+	return path.Ext(name) == ".rs" || !isData(name) && testPath().MatchString(name)
+}
+
+func isData(name string) bool {
+	return strings.Contains("/"+name, "/testdata/") || strings.Contains("/"+name, "/fixtures/") || path.Ext(name) == ".md"
 }
 
 // Find describes each weakening among the files of one change. A test that was
-// only moved or renamed is none.
+// only moved or renamed, and is still collected, is none.
 func Find(files []File) []string {
 	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !Concerns(f.Path) })
+	found := narrowings(files)
+	files = slices.DeleteFunc(files, func(f File) bool { return !holdsTests(f.Path) })
+
 	// What the change adds may stand in for what it removes elsewhere.
-	arrived, movedMarkers := map[string]int{}, 0
+	arrived, movedMarkers := arrivals{}, 0
 	for _, f := range files {
-		for _, t := range without(tests(f.After), tests(f.Before)) {
-			arrived[t.name]++
-			arrived[t.body]++
+		here := reachOf(f.Path, f.After)
+		for _, t := range without(working(tests(f.Path, f.After)), working(tests(f.Path, f.Before))) {
+			arrived[t.name], arrived[t.body] = append(arrived[t.name], here), append(arrived[t.body], here)
 		}
 		if f.Before == "" {
-			arrived[f.After]++
+			arrived[f.After] = append(arrived[f.After], here)
 		}
 		if f.Deleted {
-			movedMarkers += markers(f.Before)
+			movedMarkers += markers(f.Path, f.Before)
 		}
 	}
-
-	var found []string
 	for _, f := range files {
-		before := tests(f.Before)
-		var gone []string
-		for _, t := range without(before, tests(f.After)) {
-			if !take(arrived, t.name) && !take(arrived, t.body) {
-				gone = append(gone, t.name)
-			}
+		if loss := lossIn(f, arrived); loss != "" {
+			found = append(found, loss)
 		}
-		opaque := len(before) == 0 && testPath().MatchString(f.Path) && strings.TrimSpace(f.Before) != ""
-		switch {
-		case f.Deleted && (len(gone) > 0 || opaque && !take(arrived, f.Before)):
-			found = append(found, "deletes the test file "+f.Path)
-		case opaque && !f.Deleted && strings.TrimSpace(f.After) == "":
-			found = append(found, "empties the test file "+f.Path)
-		case len(gone) > 0:
-			found = append(found, fmt.Sprintf("deletes from %s the test %s", f.Path, strings.Join(gone, ", ")))
-		}
-		added := markers(f.After) - markers(f.Before)
+		added := markers(f.Path, f.After) - markers(f.Path, f.Before)
 		if f.Before == "" {
 			moved := min(added, movedMarkers)
 			added, movedMarkers = added-moved, movedMarkers-moved
@@ -99,31 +81,36 @@ func Find(files []File) []string {
 	return found
 }
 
-type test struct{ name, body string }
-
-func tests(source string) []test {
-	var found []test
-	matches := declaration().FindAllStringSubmatchIndex(source, -1)
-	for i, m := range matches {
-		end := len(source)
-		if i+1 < len(matches) {
-			end = matches[i+1][0]
-		}
-		for group := 2; group < len(m); group += 2 {
-			if m[group] >= 0 {
-				// A blank line before a margin line ends the body, short of the next test's comment.
-				body := source[m[1]:end]
-				if cut := bodyEnd().FindStringIndex(body); cut != nil {
-					body = body[:cut[0]]
-				}
-				found = append(found, test{source[m[group]:m[group+1]], strings.Join(strings.Fields(body), " ")})
-			}
+// lossIn describes the tests that a file loses and no other gains, or returns "".
+func lossIn(f File, arrived arrivals) string {
+	was, now := reachOf(f.Path, f.Before), reachOf(f.Path, f.After)
+	before, after := tests(f.Path, f.Before), tests(f.Path, f.After)
+	var gone []string
+	for _, t := range without(working(before), working(after)) {
+		if !arrived.take(t.name, was) && !arrived.take(t.body, was) {
+			gone = append(gone, t.name)
 		}
 	}
-	return found
+	opaque := len(working(before)) == 0 && testPath().MatchString(f.Path) && strings.TrimSpace(f.Before) != ""
+	switch {
+	case f.Deleted && (len(gone) > 0 || opaque && !arrived.take(f.Before, was)):
+		return "deletes the test file " + f.Path
+	case f.Deleted:
+	case opaque && strings.TrimSpace(f.After) == "":
+		return "empties the test file " + f.Path
+	case len(gone) > 0 && len(without(before, after)) == 0:
+		return fmt.Sprintf("empties in %s the test %s", f.Path, strings.Join(gone, ", "))
+	case len(gone) > 0:
+		return fmt.Sprintf("deletes from %s the test %s", f.Path, strings.Join(gone, ", "))
+	case f.Before != "" && !now.covers(was) && !isNever(now.only):
+		return "puts a build constraint on " + f.Path
+	}
+	return ""
 }
 
-var bodyEnd = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\r?\n\S`) })
+func working(all []test) []test {
+	return slices.DeleteFunc(slices.Clone(all), func(t test) bool { return t.hollow })
+}
 
 // without returns the tests whose name is not among others.
 func without(all, others []test) []test {
@@ -142,4 +129,15 @@ func take(counts map[string]int, key string) bool {
 	return true
 }
 
-func markers(source string) int { return len(skipMarker().FindAllStringIndex(source, -1)) }
+func markers(name, source string) int {
+	count := len(skipMarker().FindAllStringIndex(uncommented(path.Ext(name), source), -1))
+	if isNever(reachOf(name, source).only) {
+		count++
+	}
+	return count
+}
+
+// isNever reports whether a build constraint names a tag that nobody sets.
+func isNever(constraint string) bool {
+	return slices.ContainsFunc(strings.Fields(constraint), func(tag string) bool { return among(tag, "ignore never skip disabled false none") })
+}

@@ -26,7 +26,7 @@ func Scope(root string, protectedBranches, untracked []string) risk.Scope {
 	return risk.Scope{
 		Root: root, Home: paths.Home(), TempDirs: temps, Env: env,
 		OwnDirs:           []string{paths.State(), paths.Config(), local.StateDir(), local.HwipDir()},
-		ProtectedBranches: protectedBranches, Untracked: untracked,
+		ProtectedBranches: protectedBranches, Untracked: untracked, Disk: &disk{root: root},
 		Readlink: func(path string) string {
 			target, _ := os.Readlink(path)
 			return target

@@ -33,3 +33,36 @@ func TestScopeDescribesTheMachine(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDiskDecidesWhatARemovalOrAStashLoses(t *testing.T) {
+	testenv.Home(t)
+	for _, setUp := range [][]string{{"--index-version", "2"}, {"--index-version", "4"}} {
+		root := testenv.Repo(t)
+		for name, content := range map[string]string{
+			".gitignore": "/corpus/\r\n*.csv\n!sample.csv\n*.o\nnode_modules\n", "src/a.go": "", "src/old/b.go": "", "src/old/forced.csv": "",
+			"corpus/a": "", "runs/x/a.csv": "", "lab/.gitignore": "raw/**", "lab/raw/a": "", "mine/notes.txt": "",
+			"work/a.c": "", "work/a.o": "", "work/sample.csv": "", "work/node_modules/a/b.csv": "",
+		} {
+			testenv.Write(t, filepath.Join(root, name), content)
+		}
+		testenv.Git(t, root, "add", "-f", "src")
+		testenv.Git(t, root, append([]string{"update-index"}, setUp...)...)
+		expect := func(want risk.Verdict, commands ...string) {
+			t.Helper()
+			scope := Scope(root, nil, []string{"mine/notes.txt"})
+			scope.Branch = "auto/x"
+			for _, command := range commands {
+				if got := risk.Judge(tool.Bash(command), scope); got.Verdict != want {
+					t.Errorf("%v: %s: got %+v, want %d", setUp, command, got, want)
+				}
+			}
+		}
+		expect(risk.Fine, "rm -rf work", "rm -rf wo* absent", "rm -r src/old", "git stash", "git checkout src/a.go", "echo x > mine/new.txt")
+		expect(risk.NeedsGrant, "rm -rf corpus", "rm -rf runs/x", "rm -rf r*", "rm -rf lab", "rm -rf mine", "rm -rf src", "git checkout work", "echo x > mine/notes.txt")
+		testenv.Git(t, root, "add", "-N", "work/a.c")
+		expect(risk.Fine, "git stash")
+		testenv.Git(t, root, "add", "-A")
+		expect(risk.NeedsGrant, "git stash", "git rm -rf mine")
+		expect(risk.Fine, "git stash push src", "git stash pop")
+	}
+}
