@@ -74,14 +74,14 @@ func sendNotice(env *cli.Env, n phone.Notice) error {
 	defer stop()
 	switch err := channel.Notify(ctx, n); {
 	case errors.Is(err, phone.ErrMuted):
-		env.Progress("not sent: %v; `hwip-auto unmute` turns them on", err)
+		env.Progress("not sent: %v; hwip-auto unmute turns them on", err)
 	case err != nil:
 		return cli.Hint(fmt.Errorf("the notice was not sent: %w", err), checkTheChannel)
 	}
 	return nil
 }
 
-const checkTheChannel = "`hwip-auto channel` checks the server and the settings"
+const checkTheChannel = "hwip-auto channel checks the server and the settings"
 
 func warnIfCut(env *cli.Env, channel phone.Channel, body string) {
 	if len(body) > channel.MaxText() {

@@ -117,7 +117,7 @@ func askPhone(env *cli.Env, q phone.Question, fallback string) error {
 	case answer.Outcome != phone.Outage:
 		return nil
 	case answer.Reason == phone.ErrMuted.Error():
-		return cli.Hint(phone.ErrMuted, "run `hwip-auto unmute`")
+		return cli.Hint(phone.ErrMuted, "run hwip-auto unmute")
 	}
 	return cli.Hint(errors.New(answer.Reason), checkTheChannel)
 }

@@ -54,7 +54,7 @@ func showHealth(env *cli.Env, health phone.Health) error {
 	}
 	env.Printf("The channel is %s at %s, and the server answers.\n", health.Channel, text.Line(health.Server))
 	if health.Muted {
-		env.Printf("This project is muted; `hwip-auto unmute` undoes that.\n")
+		env.Printf("This project is muted; hwip-auto unmute undoes that.\n")
 	}
 	showForgery(env, health)
 	return nil

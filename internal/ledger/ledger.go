@@ -135,9 +135,8 @@ func Cancel(run *auto.Run) error {
 
 // Discard sets a damaged ledger aside, which frees its session, and returns what it did.
 func Discard(session, project string) (string, error) {
-	path := file(session).Path
-	aside := path + ".damaged-" + clock.Now().UTC().Format("20060102T150405")
-	if err := os.Rename(path, aside); err != nil {
+	aside, err := store.SetAside(file(session).Path)
+	if err != nil {
 		return "", err
 	}
 	return aside, errors.Join(removeDeadlineFile(&auto.Run{Project: project}), removeBeside(session))

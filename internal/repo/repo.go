@@ -76,19 +76,7 @@ func (c Checkout) Main() string {
 // as in a repository that keeps its refs in a reftable.
 func (c Checkout) Branch() string {
 	const reftableStub = ".invalid"
-	if name := symbolic(filepath.Join(c.GitDir, "HEAD"), "refs/heads/"); name != reftableStub {
-		return name
-	}
-	return ""
-}
-
-// DefaultBranch is the branch that origin's HEAD names, or "" if that is not known.
-func (c Checkout) DefaultBranch() string {
-	return symbolic(filepath.Join(c.CommonDir, "refs", "remotes", "origin", "HEAD"), "refs/remotes/origin/")
-}
-
-func symbolic(path, namespace string) string {
-	if name, ok := strings.CutPrefix(readLine(path), "ref: "+namespace); ok {
+	if name, ok := strings.CutPrefix(readLine(filepath.Join(c.GitDir, "HEAD")), "ref: refs/heads/"); ok && name != reftableStub {
 		return name
 	}
 	return ""

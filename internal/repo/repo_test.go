@@ -11,11 +11,10 @@ func TestFindAgreesWithGit(t *testing.T) {
 	testenv.Home(t)
 	main, linked := testenv.Repo(t), testenv.Dir(t)
 	testenv.Git(t, main, "worktree", "add", "-q", "-b", "topic/x", linked)
-	testenv.Git(t, main, "symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
 	for _, root := range []string{main, linked} {
 		checkout, ok := Find(filepath.Join(root, "some", "folder"))
 		if !ok || checkout.Root != root || checkout.Main() != main || checkout.Linked() != (root == linked) ||
-			checkout.Branch() != testenv.Git(t, root, "branch", "--show-current") || checkout.DefaultBranch() != "trunk" {
+			checkout.Branch() != testenv.Git(t, root, "branch", "--show-current") {
 			t.Errorf("%s: got %+v", root, checkout)
 		}
 	}

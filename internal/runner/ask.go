@@ -97,7 +97,7 @@ func (r *Runner) await(ctx context.Context, channel phone.Channel, q phone.Quest
 			if left() <= 0 {
 				return heard, nil
 			}
-			if !pause(ctx, tick) {
+			if !clock.Pause(ctx, tick) {
 				return heard, ctx.Err()
 			}
 		}
@@ -194,18 +194,8 @@ func fit(s string, limit int) string {
 // until tries done at every tick, until it holds or ctx ends.
 func until(ctx context.Context, done func() bool) {
 	for !done() {
-		if !pause(ctx, tick) {
+		if !clock.Pause(ctx, tick) {
 			return
 		}
-	}
-}
-
-// pause sleeps, and reports whether ctx is still going.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -157,8 +157,10 @@ func aboutVerify(p config.Problem) bool { return strings.Contains(p.Message, "ve
 
 func protected(ctx context.Context, checkout repo.Checkout) []string {
 	names := []string{"main", "master", "develop"}
-	fallback, _ := git.Client{Dir: checkout.Root}.Run(ctx, "config", "init.defaultBranch") // unset is an error
-	if name := cmp.Or(checkout.DefaultBranch(), fallback); name != "" && !slices.Contains(names, name) {
+	client := git.Client{Dir: checkout.Root}
+	origins, _ := client.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") // for both, unset is an error
+	fallback, _ := client.Run(ctx, "config", "init.defaultBranch")
+	if name := cmp.Or(strings.TrimPrefix(origins, "refs/remotes/origin/"), fallback); name != "" && !slices.Contains(names, name) {
 		names = append(names, name)
 	}
 	return names

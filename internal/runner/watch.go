@@ -76,7 +76,7 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 		default:
 			w.draw([]string{"hwip-auto: " + text.Line(err.Error()) + "; /hwip-auto stop ends the run"})
 		}
-		if !pause(ctx, 2*tick) {
+		if !clock.Pause(ctx, 2*tick) {
 			return nil
 		}
 	}
@@ -118,7 +118,7 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 		how := ending{halt: true, when: func(run *auto.Run, now time.Time) bool { return run.WrappingUp(now) }}
 		w.aside(func() {
 			if _, err := w.wrapUp(ctx, how); err != nil && !errors.Is(err, errBusy) {
-				pause(ctx, time.Minute) // a full disk is not mended by the next look
+				clock.Pause(ctx, time.Minute) // a full disk is not mended by the next look
 			}
 		})
 	case run.HeartbeatDue(now):

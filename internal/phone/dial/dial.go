@@ -63,7 +63,7 @@ func openNtfy(run phone.Run) (phone.Channel, error) {
 	}
 	server, err := wire.BaseURL(settings.Server)
 	if err != nil {
-		return nil, cli.Hint(fmt.Errorf("the server in %s cannot be used: %w", local.NtfyFile(), err), "run `hwip-auto setup ntfy` again")
+		return nil, cli.Hint(fmt.Errorf("the server in %s cannot be used: %w", local.NtfyFile(), err), "run hwip-auto setup ntfy again")
 	}
 	settings.Server = server.String()
 	return ntfy.New(settings, run), nil

@@ -70,7 +70,7 @@ func LoadNtfy() (Ntfy, error) {
 			err = fmt.Errorf("%s: %w", NtfyFile(), err)
 		}
 	}
-	return n, cli.Hint(err, "run `hwip-auto setup ntfy` again")
+	return n, cli.Hint(err, "run hwip-auto setup ntfy again")
 }
 
 // IsName reports whether s is 1 to limit ASCII letters, digits, '-' and '_',

@@ -56,9 +56,9 @@ func (c *Channel) mayRead(ctx context.Context, topic string) error {
 func (c *Channel) hint(err error) string {
 	switch status(err) {
 	case http.StatusUnauthorized:
-		return "make a token with `ntfy token add USER`, and give it to `hwip-auto setup ntfy --token -`"
+		return "make a token with ntfy token add USER, and give it to hwip-auto setup ntfy --token -"
 	case http.StatusForbidden:
-		return fmt.Sprintf("give `hwip-auto setup ntfy` a --token that may write to %s, and read %s and %s", c.Topic, c.TapTopic, c.SayTopic)
+		return fmt.Sprintf("give hwip-auto setup ntfy a --token that may write to %s, and read %s and %s", c.Topic, c.TapTopic, c.SayTopic)
 	case http.StatusTooManyRequests:
 		return "the server limits requests from this address; try again in a minute"
 	}
