@@ -29,7 +29,7 @@ func startedAutoShell(t *testing.T) autoShell {
 	w.slash("1h fix the value")
 	started := w.later("start", `{"plan":"p"}`)
 	w.phone.Press("Start")
-	w.has(started().Raw, `"status":"started"`)
+	wantText(w.t, started().Raw, `"status":"started"`)
 	return w
 }
 
@@ -99,13 +99,13 @@ func (w autoShell) edit(want string) string {
 
 func TestAutoShellOnlyThePersonStarts(t *testing.T) {
 	w := newAutoShell(t)
-	w.has(w.event("Command", autoFields{"command": "hwip-auto", "origin": "model"}).Raw, "only the person")
+	wantText(w.t, w.event("Command", autoFields{"command": "hwip-auto", "origin": "model"}).Raw, "only the person")
 	w.event("Command", autoFields{"command": "agent", "args": "planner"})
-	w.has(w.slash("").Raw, "planner is read-only")
+	wantText(w.t, w.slash("").Raw, "planner is read-only")
 	w.event("Command", autoFields{"command": "agent", "args": "off"})
 	prompt := autoFields{"prompt": "/hwip-auto 20 fix it", "permission_mode": "acceptEdits"}
 	w.Setenv("CLAUDE_PLUGIN_ROOT", w.Root)
-	w.has(w.event("UserPromptSubmit", prompt).Raw, "runs no plugin modules")
+	wantText(w.t, w.event("UserPromptSubmit", prompt).Raw, "runs no plugin modules")
 	w.Setenv("CLAUDE_PLUGIN_ROOT", "")
 	if w.deadlineFiles() != nil {
 		t.Fatal("a refused start left auto-HASH")
@@ -116,9 +116,9 @@ func TestAutoShellOnlyThePersonStarts(t *testing.T) {
 	if answer.Get("decision").Exists() {
 		t.Errorf("the prompt is held back: %s", answer.Raw)
 	}
-	w.has(answer.Get("hookSpecificOutput.additionalContext").Str, "Task: fix it")
-	w.has(answer.Get("systemMessage").Str, "will prompt for shell commands")
-	w.has(w.Read("~/.local/state/hwip/auto-"+strings.Fields(w.Pipe(w.Project+"/", "cksum").Stdout)[0]), " 20\n")
+	wantText(w.t, answer.Get("hookSpecificOutput.additionalContext").Str, "Task: fix it")
+	wantText(w.t, answer.Get("systemMessage").Str, "will prompt for shell commands")
+	wantText(w.t, w.Read("~/.local/state/hwip/auto-"+strings.Fields(w.Pipe(w.Project+"/", "cksum").Stdout)[0]), " 20\n")
 	w.edit("deny")
 	w.bash("deny", "touch x")
 	w.bash("", "git log")
@@ -126,12 +126,13 @@ func TestAutoShellOnlyThePersonStarts(t *testing.T) {
 
 func TestAutoShellGuards(t *testing.T) {
 	w := startedAutoShell(t)
-	for _, command := range []string{"go test ./...", "npm run build", "rm old.txt", "echo 'git push' > notes.md", "git add -A"} {
+	for _, command := range []string{"go test ./...", "npm run build", "rm old.txt", "echo 'git push' > notes.md", "git add -A", "git checkout value.txt"} {
 		w.bash("", command)
 	}
 	for _, command := range []string{
 		"true && git push", "gh pr create", "npm publish", "vx ship", "vx land x", "git reset --hard HEAD~", "psql -c 'drop schema x'", "rm mine.txt",
 		"echo x > ~/x", "git commit -m x", "git switch main", "rm " + w.deadlineFiles()[0], "hwip-auto extend", "echo {} | marchas-hook",
+		"git checkout HEAD~1", "git switch another", "echo x > mine.txt", "mv mine.txt moved.txt",
 	} {
 		w.bash("deny", command)
 	}
@@ -139,7 +140,7 @@ func TestAutoShellGuards(t *testing.T) {
 	w.ruled("deny", "Write", autoFields{"file_path": w.Path("~/.config/marchas/config.toml")})
 	w.ruled("allow", "mcp__marchas__hwip_ask", nil)
 	w.ruled("", "mcp__other__hwip_commit", nil)
-	w.has(w.ruled("deny", "AskUserQuestion", nil), "hwip_ask")
+	wantText(w.t, w.ruled("deny", "AskUserQuestion", nil), "hwip_ask")
 
 	for _, event := range []string{"PreToolUse", "Stop", "PermissionRequest"} {
 		if answer := w.event(event, autoFields{"session_id": "other", "tool_name": "Bash", "tool_input": autoFields{"command": "git push"}}); answer.Raw != "" {
@@ -152,18 +153,18 @@ func TestAutoShellGuards(t *testing.T) {
 	reason := gjson.Get(w.ruled("deny", "mcp__slack__post_message", post), "hookSpecificOutput.permissionDecisionReason").Str
 	granted := w.later("ask", fmt.Sprintf(`{"title":"Post?","approve":%q}`, reason[strings.LastIndexByte(reason, '\n')+1:]))
 	w.phone.Press("Approve")
-	w.has(granted().Raw, `"granted":true`)
+	wantText(w.t, granted().Raw, `"granted":true`)
 	w.ruled("deny", "mcp__slack__post_message", autoFields{"text": "other", "channel": "team"})
 	w.ruled("", "mcp__slack__post_message", post)
 	prompt := w.encode("PermissionRequest", autoFields{"tool_name": "mcp__slack__post_message", "tool_input": post})
-	w.has(w.background(prompt, "marchas-hook")().Raw, `"behavior":"allow"`)
+	wantText(w.t, w.background(prompt, "marchas-hook")().Raw, `"behavior":"allow"`)
 	again := w.background(prompt, "marchas-hook")
 	w.phone.Press("Deny")
-	w.has(again().Raw, `"behavior":"deny"`)
+	wantText(w.t, again().Raw, `"behavior":"deny"`)
 	w.ruled("deny", "mcp__slack__post_message", post)
 
 	w.Write("~/.local/state/marchas/runs/s.json", "{")
-	w.has(w.bash("deny", "ls"), "damaged", "/hwip-auto stop")
+	wantText(w.t, w.bash("deny", "ls"), "damaged", "/hwip-auto stop")
 	w.slash("stop")
 	w.bash("", "ls")
 }
@@ -172,9 +173,9 @@ func TestAutoShellGuards(t *testing.T) {
 func TestAutoShellTakesOverPisQuestions(t *testing.T) {
 	w := startedAutoShell(t)
 	w.Write("~/.pi/agent/agents/careful.md", "---\ndescription: Asks first\npermission:\n  bash: ask\n---\nBe careful.\n")
-	w.has(w.event("Command", autoFields{"host": "pi", "command": "agent", "args": "careful"}).Raw, "careful")
+	wantText(w.t, w.event("Command", autoFields{"host": "pi", "command": "agent", "args": "careful"}).Raw, "careful")
 	call := autoFields{"host": "pi", "tool_name": "bash", "tool_input": autoFields{"command": "make gen"}}
-	w.has(w.event("PreToolUse", call).Raw, `"deny"`, "hwip_ask")
+	wantText(w.t, w.event("PreToolUse", call).Raw, `"deny"`, "hwip_ask")
 	granted := w.later("ask", `{"title":"Generate?","approve":"make gen"}`)
 	w.phone.Press("Approve")
 	granted()
@@ -187,29 +188,29 @@ func TestAutoShellTurns(t *testing.T) {
 	w := startedAutoShell(t)
 	w.call("unit", `{"title":"the long one"}`)
 	for _, source := range []string{"compact", "resume"} {
-		w.has(w.event("SessionStart", autoFields{"source": source}).Raw, "Task: fix the value", "the long one", "left", "Only green counts")
+		wantText(w.t, w.event("SessionStart", autoFields{"source": source}).Raw, "Task: fix the value", "the long one", "left", "Only green counts")
 	}
-	w.has(w.event("Stop", nil).Raw, `"decision":"block"`, "left")
+	wantText(w.t, w.event("Stop", nil).Raw, `"decision":"block"`, "left")
 
 	w.phone.Say("mind the docs")
-	w.has(w.event("Stop", nil).Raw, "mind the docs")
+	wantText(w.t, w.event("Stop", nil).Raw, "mind the docs")
 
 	asked := w.later("ask", `{"title":"Which?","actions":["Left","Right"]}`)
 	w.phone.Question("Right")
 	w.event("UserPromptSubmit", autoFields{"prompt": "<task-notification>1</task-notification>"})
-	w.has(w.event("UserPromptSubmit", autoFields{"prompt": "2"}).Raw, "Answered: Right")
-	w.has(asked().Raw, `"actionId":"right"`)
+	wantText(w.t, w.event("UserPromptSubmit", autoFields{"prompt": "2"}).Raw, "Answered: Right")
+	wantText(w.t, asked().Raw, `"actionId":"right"`)
 
 	w.event("Interrupt", nil)
 	if answer := w.event("Stop", nil); answer.Raw != "" {
 		t.Errorf("a paused run holds the turn: %s", answer.Raw)
 	}
 	w.event("UserPromptSubmit", autoFields{"prompt": "go on"})
-	w.has(w.event("Stop", nil).Raw, `"decision":"block"`)
+	wantText(w.t, w.event("Stop", nil).Raw, `"decision":"block"`)
 
 	w.Write("value.txt", "draft")
 	w.Must("hwip-auto", "stop")
-	w.has(w.edit("deny"), "Only wrap-up")
+	wantText(w.t, w.edit("deny"), "Only wrap-up")
 	w.bash("deny", "go generate ./...")
 	w.bash("", "git diff")
 	w.ruled("allow", "hwip_finish", nil)
@@ -217,20 +218,20 @@ func TestAutoShellTurns(t *testing.T) {
 	w.edit("")
 
 	w.Write(w.deadlineFiles()[0], fmt.Sprint(time.Now().Add(-4*time.Minute).Unix(), " 60"))
-	w.has(w.edit("deny"), "deadline has passed")
-	w.has(w.Read("value.txt"), "draft")
+	wantText(w.t, w.edit("deny"), "deadline has passed")
+	wantText(w.t, w.Read("value.txt"), "draft")
 	w.clockAt(time.Minute)
-	w.has(w.edit("deny"), "the run has ended", "refs/hwip-auto/")
-	w.has(w.Read("value.txt"), "start")
+	wantText(w.t, w.edit("deny"), "the run has ended", "refs/hwip-auto/")
+	wantText(w.t, w.Read("value.txt"), "start")
 	w.edit("")
 }
 
 func TestAutoShellOutage(t *testing.T) {
 	w := startedAutoShell(t)
 	w.phone.Stop()
-	w.has(w.call("ask", `{"title":"Push?","approve":"git push","timeout":5}`), `"outage":true`, `"granted":false`)
+	wantText(w.t, w.call("ask", `{"title":"Push?","approve":"git push","timeout":5}`), `"outage":true`, `"granted":false`)
 	report := w.Must("hwip-auto", "report")
-	if w.has(report, "Outages:\n- Push?"); strings.Contains(report, "Decided by fallback") {
+	if wantText(w.t, report, "Outages:\n- Push?"); strings.Contains(report, "Decided by fallback") {
 		t.Errorf("an outage counts as silence:\n%s", report)
 	}
 }
@@ -247,7 +248,7 @@ func TestAutoShellKilledCommit(t *testing.T) {
 
 	for round := range 24 {
 		content, name := fmt.Sprint("good ", round), fmt.Sprint("new-", round)
-		w.has(w.call("unit", fmt.Sprintf(`{"title":%q}`, name)), `"ok":true`)
+		wantText(w.t, w.call("unit", fmt.Sprintf(`{"title":%q}`, name)), `"ok":true`)
 		red := round%3 == 2
 		if red {
 			content = fmt.Sprint("bad ", round)
@@ -275,11 +276,11 @@ func TestAutoShellKilledCommit(t *testing.T) {
 		if got := w.Git("show", holder+":value.txt", holder+":"+name); got != content+content {
 			t.Fatalf("round %d: %s holds %q", round, holder, got)
 		}
-		w.has(w.Must("hwip-auto", "report"), w.Git("rev-parse", "--short=12", "HEAD"))
+		wantText(w.t, w.Must("hwip-auto", "report"), w.Git("rev-parse", "--short=12", "HEAD"))
 	}
 	finished := w.later("finish", "{}")
 	w.phone.Press("Done")
-	w.has(finished().Raw, `"status":"done"`)
+	wantText(w.t, finished().Raw, `"status":"done"`)
 	if got := w.Git("status", "--porcelain") + " " + w.Git("rev-list", "--count", "main..HEAD"); got != "?? mine.txt 17" {
 		t.Errorf("status and commits: %s", got)
 	}
@@ -298,7 +299,7 @@ func TestAutoShellFullDisk(t *testing.T) {
 	if full.Code == 0 || w.Git("rev-parse", "HEAD") != head || w.Read("value.txt") != "good" {
 		t.Fatalf("on a full disk: %v", full)
 	}
-	w.has(w.call("commit", message), `"status":"committed"`)
+	wantText(w.t, w.call("commit", message), `"status":"committed"`)
 }
 
 func TestAutoShellTheFirstCallAfterTheFileIsGoneIsHeld(t *testing.T) {
@@ -306,7 +307,7 @@ func TestAutoShellTheFirstCallAfterTheFileIsGoneIsHeld(t *testing.T) {
 	if err := os.Remove(w.deadlineFiles()[0]); err != nil {
 		t.Fatal(err)
 	}
-	w.has(w.event("PreToolUse", autoFields{"tool_name": "Write", "tool_input": autoFields{"file_path": "a.txt"}}).Raw, `"deny"`, "deadline")
+	wantText(w.t, w.event("PreToolUse", autoFields{"tool_name": "Write", "tool_input": autoFields{"file_path": "a.txt"}}).Raw, `"deny"`, "deadline")
 }
 
 func TestAutoShellStopIsHeardAfterTheAskerDied(t *testing.T) {

@@ -66,17 +66,8 @@ func (w *autoWorld) next(want ...string) string {
 	case <-time.After(harness.Patience):
 		w.t.Fatalf("no request came with %q", want)
 	}
-	w.has(w.last.Tail(), want...)
+	wantText(w.t, w.last.Tail(), want...)
 	return w.last.Tail()
-}
-
-func (w *autoWorld) has(text string, want ...string) {
-	w.t.Helper()
-	for _, part := range want {
-		if !strings.Contains(text, part) {
-			w.t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
 }
 
 // does gives the model's reply, and waits for the request that follows.
@@ -104,7 +95,7 @@ func (w *autoWorld) begin(s harness.Session) {
 	s.Submit("/hwip-auto 1h fix the value")
 	w.next("Task: fix the value", "Only green counts")
 	w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
-	w.has(w.phone.Press("Start").Get("message").Str, "fix the value", "1h", "look, then fix", "! grep bad value.txt", "auto/")
+	wantText(w.t, w.phone.Press("Start").Get("message").Str, "fix the value", "1h", "look, then fix", "! grep bad value.txt", "auto/")
 	w.next(`"status":"started"`)
 }
 
@@ -143,7 +134,7 @@ func TestAutoWholeRun(t *testing.T) {
 		s.Wait()
 		w.begin(s)
 		hash := strings.Fields(w.Pipe(w.Project, "cksum").Stdout)[0]
-		w.has(w.Read("~/.local/state/hwip/auto-"+hash), " 60\n")
+		wantText(w.t, w.Read("~/.local/state/hwip/auto-"+hash), " 60\n")
 
 		t.Log("a green unit")
 		w.does(w.tool("unit", `{"title":"make it good"}`), `"timeLeft"`)
@@ -159,7 +150,7 @@ func TestAutoWholeRun(t *testing.T) {
 		for _, status := range []string{"red", "red", "reverted"} {
 			w.does(w.tool("commit", `{"message":"fix: better"}`), `"status":"`+status+`"`)
 		}
-		w.has(w.Read("value.txt"), "good")
+		wantText(w.t, w.Read("value.txt"), "good")
 
 		t.Log("an early end of the turn, and steering")
 		w.does(fakeapi.Say("That is all."), "The run is still on", "left")
@@ -181,7 +172,7 @@ func TestAutoWholeRun(t *testing.T) {
 		w.next(`"granted":false`)
 		w.does(host.Bash(skipped), "Refused without a tap")
 		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push now?","approve":%q}`, push))
-		w.has(w.phone.Press("Approve").Get("message").Str, push)
+		wantText(w.t, w.phone.Press("Approve").Get("message").Str, push)
 		w.next(`"granted":true`)
 		w.does(host.Bash(push))
 		w.does(host.Bash(push), "Refused without a tap")
@@ -199,7 +190,7 @@ func TestAutoWholeRun(t *testing.T) {
 		}
 		w.phone.Press("+30m")
 		w.next(`"status":"extended"`, `"timeLeft":"30m"`)
-		w.has(w.Read("~/.local/state/hwip/auto-"+hash), " 30\n")
+		wantText(w.t, w.Read("~/.local/state/hwip/auto-"+hash), " 30\n")
 
 		t.Log("an early stop, and the report")
 		w.does(w.tool("unit", `{"title":"one more"}`), `"ok":true`)
@@ -215,8 +206,8 @@ func TestAutoWholeRun(t *testing.T) {
 
 		report := w.Must("hwip-auto", "report")
 		ref := w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto/*/one-more-*")
-		w.has(report, green+" fix: make it good", "make it better: red three times", "Which store? → SQLite", skipped, "the docs", "stopped it from the phone", ref)
-		w.has(w.Git("show", ref+":value.txt"), "bad again")
+		wantText(w.t, report, green+" fix: make it good", "make it better: red three times", "Which store? → SQLite", skipped, "the docs", "stopped it from the phone", ref)
+		wantText(w.t, w.Git("show", ref+":value.txt"), "bad again")
 		if got := w.Git("status", "--porcelain"); got != "?? mine.txt" || w.deadlineFiles() != nil {
 			t.Errorf("left behind: %s %v", got, w.deadlineFiles())
 		}
@@ -274,7 +265,7 @@ func TestAutoAtTheTerminal(t *testing.T) {
 		if strings.Count(w.last.Text(), "The person typed this") != 1 {
 			t.Error("the answer also went on as a prompt")
 		}
-		w.has(w.Read("value.txt"), "draft")
+		wantText(w.t, w.Read("value.txt"), "draft")
 	})
 }
 
@@ -295,13 +286,13 @@ func TestAutoSurvivesAndEndsByItself(t *testing.T) {
 		id := s.ID()
 		s.Kill()
 		w.awaitStatus("crashed or was closed")
-		w.has(w.Must("hwip-auto", "report"), "the long one (still open")
+		wantText(w.t, w.Must("hwip-auto", "report"), "the long one (still open")
 
 		s = w.Headless(host, harness.Options{Resume: id})
 		s.Send("/compact")
 		s.Submit("carry on")
 		w.next("carry on")
-		w.has(w.last.Text(), "Task: fix the value", "Branch: auto/", "the long one")
+		wantText(w.t, w.last.Text(), "Task: fix the value", "Branch: auto/", "the long one")
 		w.does(w.tool("notify", `{"title":"Back at work"}`), `"sent":true`)
 		w.does(host.Bash("git push origin HEAD"), "Refused without a tap")
 
@@ -309,8 +300,8 @@ func TestAutoSurvivesAndEndsByItself(t *testing.T) {
 		w.phone.WaitMessage(w.phone.Topic, "the deadline was reached")
 		w.awaitStatus("No run is live")
 		s.Wait() // the turn that still waited for its reply has been ended
-		w.has(w.Read("value.txt"), "start")
-		w.has(w.Git("show", w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto")+":value.txt"), "draft")
+		wantText(w.t, w.Read("value.txt"), "start")
+		wantText(w.t, w.Git("show", w.Git("for-each-ref", "--format=%(refname)", "refs/hwip-auto")+":value.txt"), "draft")
 	})
 }
 
@@ -328,7 +319,7 @@ func TestAutoInOneCommand(t *testing.T) {
 		w.does(fakeapi.Say("Two."), "The run is still on")
 		w.replies <- fakeapi.Say("Three.")
 		ended()
-		w.has(w.Must("hwip-auto", "report"), "three turns in a row with no progress")
+		wantText(w.t, w.Must("hwip-auto", "report"), "three turns in a row with no progress")
 	})
 }
 
@@ -336,10 +327,10 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	w := newAutoWorld(t, harness.Claude)
 	s := w.TUI(harness.Claude, harness.Options{Ask: true})
 	w.begin(s)
-	w.has(s.History(), "will prompt for edits and shell commands")
+	wantText(w.t, s.History(), "will prompt for edits and shell commands")
 
 	w.replies <- w.host.Bash("touch allowed")
-	w.has(w.phone.Press("Allow").Get("message").Str, "touch allowed")
+	wantText(w.t, w.phone.Press("Allow").Get("message").Str, "touch allowed")
 	w.next()
 	w.replies <- w.host.Bash("touch denied")
 	w.phone.Question("Allow")
@@ -349,25 +340,10 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 		t.Errorf("allowed: %v, denied: %v", w.Exists("allowed"), w.Exists("denied"))
 	}
 
-	// The dialog ignores keys for its first moments.
-	inDialog := func(key string) {
-		const dialog = "Do you want to proceed?"
-		s.WaitFor(dialog)
-		var pressed time.Time
-		s.WaitUntil("the dialog to close", func(screen string) bool {
-			open := strings.Contains(screen, dialog)
-			if open && time.Since(pressed) > 3*time.Second {
-				s.Key(key)
-				pressed = time.Now()
-			}
-			return !open
-		})
-	}
-
 	// Answered in the host's own dialog, the question leaves the phone.
 	w.replies <- w.host.Bash("until test -e release; do sleep 0.1; done; touch here")
 	w.phone.Question("Allow")
-	inDialog("Enter")
+	answerPrompt(s, "Enter")
 	harness.Eventually(t, "the question is withdrawn", func() bool { return !strings.Contains(fmt.Sprint(w.phone.Screen()), `"Allow"`) })
 	w.Write("release", "")
 	if w.next(); !w.Exists("here") {
@@ -377,7 +353,7 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	// Escape in that dialog pauses the run.
 	w.replies <- w.host.Bash("touch never")
 	w.phone.Question("Allow")
-	inDialog("Escape")
+	answerPrompt(s, "Escape")
 	s.WaitFor("hwip-auto paused")
 	s.Submit("go on")
 	w.next("go on")

@@ -149,7 +149,7 @@ func TestCampDuringARun(t *testing.T) {
 	w.slash("1h fix the value")
 	started := w.later("start", `{"plan":"p"}`)
 	w.phone.Press("Start")
-	w.has(started().Raw, `"status":"started"`)
+	wantText(w.t, started().Raw, `"status":"started"`)
 
 	w.event("Stop", nil)
 	if status := campTask(w.World, "status"); status != "running" {
@@ -160,7 +160,7 @@ func TestCampDuringARun(t *testing.T) {
 		w.bash("deny", command)
 		granted := w.later("ask", `{"title":"Ship?","approve":"`+command+`"}`)
 		w.phone.Press("Approve")
-		w.has(granted().Raw, `"granted":true`)
+		wantText(w.t, granted().Raw, `"granted":true`)
 		answer := w.event("PreToolUse", autoFields{"tool_name": "Bash", "tool_input": autoFields{"command": command}})
 		if decision := answer.Get("hookSpecificOutput.permissionDecision").Str; decision == "ask" || decision == "deny" {
 			t.Errorf("%s after a grant: %s", command, answer.Raw)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
@@ -24,21 +23,6 @@ func prefixWorld(t *testing.T) *harness.World {
 
 func prefixCall(command string) fakeapi.Call {
 	return fakeapi.Call{Name: "Bash", Input: fakeapi.Input{"command": command}}
-}
-
-// prefixAnswer presses a key at a permission prompt, which ignores those that come too soon after it opens.
-func prefixAnswer(s *harness.TUI, key string) {
-	const question = "Do you want to proceed?"
-	s.WaitFor(question)
-	var pressed time.Time
-	s.WaitUntil("the prompt to close", func(screen string) bool {
-		open := strings.Contains(screen, question)
-		if open && time.Since(pressed) > 2*time.Second {
-			s.Key(key)
-			pressed = time.Now()
-		}
-		return !open
-	})
 }
 
 func TestShellPrefixHoldsEveryCallAndNothingElse(t *testing.T) {
@@ -119,7 +103,7 @@ func TestShellPrefixLeavesThePersonsCommandsAlone(t *testing.T) {
 	s.Send("/agent planner")
 	s.WaitFor("Active agent: planner")
 	s.Submit("try")
-	prefixAnswer(s, "Escape")
+	answerPrompt(s, "Escape")
 	s.WaitIdle()
 
 	s.Type("!")
@@ -132,7 +116,7 @@ func TestShellPrefixLeavesThePersonsCommandsAlone(t *testing.T) {
 	s.Send("/agent build")
 	s.WaitFor("Active agent: build")
 	s.Submit("again")
-	prefixAnswer(s, "Enter")
+	answerPrompt(s, "Enter")
 	harness.Eventually(t, "the file of the call that was denied before", func() bool { return w.Exists("a") })
 }
 

@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
 )
 
-// The assertions that tests of several topics share.
+// The assertions and steps that tests of several topics share.
 
 func wantText(t *testing.T, text string, parts ...string) {
 	t.Helper()
@@ -55,4 +56,19 @@ func tryTool(t *testing.T, w *harness.World, s harness.Session, call fakeapi.Rep
 	w.API.Script(prompt, call, fakeapi.Say("tried"))
 	s.Send(prompt)
 	return w.API.Last().LastResult()
+}
+
+// answerPrompt presses a key at a permission prompt, which ignores those that come too soon after it opens.
+func answerPrompt(s *harness.TUI, key string) {
+	const question = "Do you want to proceed?"
+	s.WaitFor(question)
+	var pressed time.Time
+	s.WaitUntil("the prompt to close", func(screen string) bool {
+		open := strings.Contains(screen, question)
+		if open && time.Since(pressed) > 3*time.Second {
+			s.Key(key)
+			pressed = time.Now()
+		}
+		return !open
+	})
 }

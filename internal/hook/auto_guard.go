@@ -50,7 +50,9 @@ func (c *call) guardRun(run *auto.Run) {
 func (c *call) actOf(run *auto.Run, call tool.Call) auto.Act {
 	act := auto.Act{Call: call, Key: c.keyOf(call)}
 	act.OnlyReads = func() bool { return readonly.JudgeTool(call, readonly.Policy{}).Class == readonly.Reads }
-	switch finding := risk.Judge(call, survey.Scope(run.Root, run.Protected, run.Untracked)); finding.Verdict {
+	scope := survey.Scope(run.Root, run.Protected, run.Untracked)
+	scope.Branch = run.Branch
+	switch finding := risk.Judge(call, scope); finding.Verdict {
 	case risk.Never:
 		act.Never = finding.Reason
 	case risk.NeedsGrant:

@@ -57,7 +57,7 @@ func (j *judge) gitSwitch(verb string, argv []shell.Word) {
 }
 
 func (j *judge) isHere(revision shell.Word) bool {
-	return among(revision.Text, "HEAD @") || j.Branch != "" && revision.Is(j.Branch)
+	return shell.Among(revision.Text, "HEAD @") || j.Branch != "" && revision.Is(j.Branch)
 }
 
 // isPath reports whether git checkout would take a word for files.
@@ -72,7 +72,7 @@ func readsLikeCommit(name string) bool {
 	isHash := len(name) >= 7 && strings.Trim(name, "0123456789abcdef") == ""
 	isVersion := strings.Contains(name, ".") && strings.ContainsAny(name, "0123456789") && strings.Trim(name, "v0123456789.") == ""
 	return isHash || isVersion || strings.ContainsAny(name, "~^{") || strings.HasSuffix(name, "_HEAD") ||
-		among(path.Dir(name), "origin upstream tags refs/tags refs/heads")
+		shell.Among(path.Dir(name), "origin upstream tags refs/tags refs/heads")
 }
 
 // gitBisect lets a search pass if the same line ends it.
@@ -84,7 +84,7 @@ func (j *judge) gitBisect(action string, argv []shell.Word) {
 	switch {
 	case action == "reset" && len(args.Operands) > 1:
 		j.gitSwitch("switch", args.Operands[1:])
-	case among(action, "start replay") && !ends && !args.Has("--no-checkout"):
+	case shell.Among(action, "start replay") && !ends && !args.Has("--no-checkout"):
 		j.grant("leaves the run's branch; end the same command line with git bisect reset")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/shell"
 	"marchas/internal/tool"
 )
 
@@ -31,7 +32,7 @@ func (j *judge) external(call tool.Call) {
 		j.subject = name
 	}
 	server, action := splitToolName(name)
-	isOwn := among(strings.TrimPrefix(name, "mcp__marchas__"), "hwip_start hwip_unit hwip_commit hwip_ask hwip_notify hwip_finish")
+	isOwn := shell.Among(strings.TrimPrefix(name, "mcp__marchas__"), "hwip_start hwip_unit hwip_commit hwip_ask hwip_notify hwip_finish")
 	if isOwn || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
 		return // the run's own tools, and the host's
 	}
@@ -41,7 +42,7 @@ func (j *judge) external(call tool.Call) {
 		j.never("reaches the phone past the run's ledger; use the run's own hwip_ask or hwip_notify")
 	}
 	verb := firstAmong(parts, readingVerbs+" "+outwardVerbs+" "+changingVerbs)
-	if at := slices.IndexFunc(parts, func(part string) bool { return among(part, "and or") }); at > 0 && among(verb, readingVerbs) {
+	if at := slices.IndexFunc(parts, func(part string) bool { return shell.Among(part, "and or") }); at > 0 && shell.Among(verb, readingVerbs) {
 		if second := firstAmong(parts[at+1:min(at+2, len(parts))], outwardVerbs+" "+changingVerbs); second != "" {
 			verb = second // find_and_delete
 		}
@@ -52,7 +53,7 @@ func (j *judge) external(call tool.Call) {
 	for _, key := range [...]string{"path", "file_path", "source", "destination"} {
 		if value := call.Arg(key); value != "" && !isService {
 			path = j.toolPath(value)
-			if j.touch(path); verb != "" && !among(verb, readingVerbs) {
+			if j.touch(path); verb != "" && !shell.Among(verb, readingVerbs) {
 				j.write(path)
 			}
 		}
@@ -63,8 +64,8 @@ func (j *judge) external(call tool.Call) {
 		j.grant("deletes data or drops a schema")
 	case firstAmong(all, "git") != "" && len(parts) > 0 && parts[len(parts)-1] == "commit" && verb == "":
 		j.never(commits)
-	case among(verb, readingVerbs) || isLocal && !isService || len(parts) == 0:
-	case among(verb, outwardVerbs) || isService && (verb != "" || !strings.HasSuffix(action, "s")),
+	case shell.Among(verb, readingVerbs) || isLocal && !isService || len(parts) == 0:
+	case shell.Among(verb, outwardVerbs) || isService && (verb != "" || !strings.HasSuffix(action, "s")),
 		verb != "" && path == "" && strings.HasPrefix(name, "mcp"):
 		j.grant("looks as if it changes something outside this machine")
 	}
@@ -72,7 +73,7 @@ func (j *judge) external(call tool.Call) {
 
 func firstAmong(parts []string, list string) string {
 	for _, part := range parts {
-		if among(part, list) {
+		if shell.Among(part, list) {
 			return part
 		}
 	}

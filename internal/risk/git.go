@@ -35,13 +35,13 @@ func (j *judge) git(argv []shell.Word) {
 	first := append(texts(shell.Grammar{}.Parse(args).Operands), "")[0]
 	switch {
 	case verb == "push" && isDryRun(args) || verb == "push" && gitArgs("-o=", args).Has("-n"):
-	case among(verb, "push send-pack http-push send-email imap-send") || among(verb, "subtree lfs svn p4") && among(first, "push dcommit submit"):
+	case shell.Among(verb, "push send-pack http-push send-email imap-send") || shell.Among(verb, "subtree lfs svn p4") && shell.Among(first, "push dcommit submit"):
 		j.grant(pushes)
 	case verb == "submodule" && first == "foreach":
 		j.foreach(args)
-	case among(verb, gitReads):
+	case shell.Among(verb, gitReads):
 		options := "--output="
-		if among(verb, "archive format-patch") {
+		if shell.Among(verb, "archive format-patch") {
 			options = "-o|--output|--output-directory="
 		}
 		for _, output := range gitArgs(options, args).Values("--output") {
@@ -74,11 +74,11 @@ func onlyLists(verb, first string, args []shell.Word) bool {
 	case "branch", "tag":
 		return len(args) == 0 || first == "" || gitArgs("", args).Has("--list", "-l", "--contains", "--merged", "--no-merged", "--points-at")
 	case "stash", "worktree", "notes", "lfs", "submodule":
-		return among(first, "list show status ls-files")
+		return shell.Among(first, "list show status ls-files")
 	case "remote":
-		return first == "" || among(first, "show get-url")
+		return first == "" || shell.Among(first, "show get-url")
 	case "reflog":
-		return !among(first, "expire delete drop")
+		return !shell.Among(first, "expire delete drop")
 	case "clean", "prune":
 		return gitArgs("-n|--dry-run -e|--exclude=", args).Has("-n")
 	case "symbolic-ref":
@@ -100,7 +100,7 @@ func (j *judge) gitChange(verb, first string, args []shell.Word) {
 	case "commit-tree", "fast-import":
 		j.never(commits)
 	case "merge", "pull", "cherry-pick", "revert", "am", "subtree":
-		uncommitted := flags.Has("--no-commit", "--squash") || flags.Has("-n") && among(verb, "cherry-pick revert")
+		uncommitted := flags.Has("--no-commit", "--squash") || flags.Has("-n") && shell.Among(verb, "cherry-pick revert")
 		if !flags.Has("--abort", "--quit") && !uncommitted {
 			j.grant("adds commits that the verifier has not seen; use --no-commit, then hwip_commit")
 		}
@@ -130,7 +130,7 @@ func (j *judge) gitChange(verb, first string, args []shell.Word) {
 	case "bisect":
 		j.gitBisect(first, args)
 	case "remote":
-		if !among(first, "update prune") {
+		if !shell.Among(first, "update prune") {
 			j.grant("changes where the repository pushes")
 		}
 	case "worktree":
@@ -148,7 +148,7 @@ func (j *judge) gitStash(argv []shell.Word) {
 		action, pathspecs = pathspecs[0].Text, pathspecs[1:]
 	}
 	switch {
-	case among(action, "drop clear"):
+	case shell.Among(action, "drop clear"):
 		j.grant("deletes stashed work")
 	case action == "branch":
 		j.grant(leaves)
@@ -174,20 +174,20 @@ func (j *judge) gitAdd(flags shell.Args) {
 
 func (j *judge) gitEdit(verb string, flags shell.Args) {
 	switch {
-	case !among(verb, gitEdits):
+	case !shell.Among(verb, gitEdits):
 		j.grant("may be an alias, which cannot be judged; use git's own command")
-	case among(verb, "add stage"):
+	case shell.Among(verb, "add stage"):
 		j.gitAdd(flags)
-	case verb == "notes" && len(flags.Operands) > 0 && among(flags.Operands[0].Text, "remove prune"), verb == "repack" && flags.Has("-a") && flags.Has("-d"):
+	case verb == "notes" && len(flags.Operands) > 0 && shell.Among(flags.Operands[0].Text, "remove prune"), verb == "repack" && flags.Has("-a") && flags.Has("-d"):
 		j.grant("deletes notes or commits that could still be recovered")
 	case verb == "update-index" && flags.Has("--assume-unchanged", "--skip-worktree"),
-		verb == "sparse-checkout" && len(flags.Operands) > 0 && among(flags.Operands[0].Text, "set init"):
+		verb == "sparse-checkout" && len(flags.Operands) > 0 && shell.Among(flags.Operands[0].Text, "set init"):
 		j.grant("hides files from git, and so from the run's commits and saved trees")
 	case verb == "mv":
 		j.irregularWriter(verb, flags.Operands)
 	case verb == "rm" && flags.Has("--cached"):
 		j.discardAll(flags.Operands)
-	case verb == "read-tree" && flags.Has("-u"), flags.Has("-f") && among(verb, "fetch submodule checkout-index"):
+	case verb == "read-tree" && flags.Has("-u"), flags.Has("-f") && shell.Among(verb, "fetch submodule checkout-index"):
 		j.grant(forces)
 	case verb == "fetch" && slices.ContainsFunc(flags.Operands[min(1, len(flags.Operands)):], j.movesProtected):
 		j.grant("moves a protected branch")
@@ -218,7 +218,7 @@ func (j *judge) discard(paths []shell.Word) {
 
 func (j *judge) discardAll(paths []shell.Word) {
 	for _, word := range paths {
-		if among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root {
+		if shell.Among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root {
 			j.grant("acts on every file in the tree; name the files instead")
 		}
 	}
@@ -232,7 +232,7 @@ func (j *judge) gitReset(argv []shell.Word) {
 	if args.Has("--merge", "--keep") {
 		j.unstage(nil)
 	}
-	if len(args.Operands) != 1 || args.AfterDashes > 0 || among(args.Operands[0].Text, "HEAD @") {
+	if len(args.Operands) != 1 || args.AfterDashes > 0 || shell.Among(args.Operands[0].Text, "HEAD @") {
 		return
 	}
 	// A lone operand is a file to unstage, unless it reads like a commit.
@@ -276,7 +276,7 @@ func (j *judge) gitWorktree(action string, argv []shell.Word) {
 func (j *judge) gitConfig(argv []shell.Word) {
 	args := gitArgs("-f|--file= --type= --default= --global --system", argv)
 	operands := texts(args.Operands)
-	sets := len(operands) > 1 && !among(operands[0], "get list") && !args.Has("--get", "--get-all", "--get-regexp", "--get-urlmatch")
+	sets := len(operands) > 1 && !shell.Among(operands[0], "get list") && !args.Has("--get", "--get-all", "--get-regexp", "--get-urlmatch")
 	if !sets && !args.Has("--unset", "--unset-all", "--remove-section", "--edit", "-e") {
 		return
 	}

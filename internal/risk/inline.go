@@ -58,6 +58,6 @@ func writesTo(before, after string) bool {
 	case function == "Path":
 		return startsWith(").write_", ").unlink", ").touch", ").mkdir")
 	}
-	return among(strings.TrimSuffix(function, "Sync"), "rmtree unlink rm rmdir rm_rf mkdir makedirs writeFile appendFile file_put_contents") ||
+	return shell.Among(strings.TrimSuffix(function, "Sync"), "rmtree unlink rm rmdir rm_rf mkdir makedirs writeFile appendFile file_put_contents") ||
 		strings.HasSuffix(before, "os.remove(")
 }

@@ -121,34 +121,34 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		j.grant("runs a program whose name cannot be told; spell it out")
 	case name == "git":
 		j.git(args)
-	case among(name, "marchas-hook marchas-shell hwip-auto hwip vx pkill killall"):
+	case shell.Among(name, "marchas-hook marchas-shell hwip-auto hwip vx pkill killall"):
 		j.ownProgram(name, args)
 	case name == "kill" && len(args) > 1 && args[len(args)-1].Is("-1"):
 		j.grant("signals every process of the user")
-	case among(name, "nc ncat netcat"):
+	case shell.Among(name, "nc ncat netcat"):
 		operands := shell.Grammar{Options: "-w= -p= -q= -s="}.Parse(args).Operands
 		if c.Fed && len(operands) > 1 && !isLoopback(operands[0].Text) {
 			j.grant(sendsData)
 		}
-	case among(name, "sudo doas su pkexec"):
+	case shell.Among(name, "sudo doas su pkexec"):
 		j.grant("acts as another user")
-	case among(name, "bash sh dash ash zsh ksh eval source ."):
+	case shell.Among(name, "bash sh dash ash zsh ksh eval source ."):
 		j.shellScript(c, name, args)
-	case among(name, "curl wget http https xh"):
+	case shell.Among(name, "curl wget http https xh"):
 		j.request(name, args)
 	case name == "gh" && slices.ContainsFunc(args[:min(3, len(args))], func(w shell.Word) bool { return w.Is("api") }):
 		j.githubAPI(args)
-	case among(name, databaseClients):
+	case shell.Among(name, databaseClients):
 		j.database(c, name, args)
 	default:
-		if among(name, "python node ruby perl php deno bun awk gawk") {
+		if shell.Among(name, "python node ruby perl php deno bun awk gawk") {
 			j.inlineCode(c, args)
 		}
 		if strings.Contains(argv[0].Text, "/") && !within(path.Dir(argv[0].Text), "/usr") {
 			j.task(path.Base(argv[0].Text))
 		}
-		if among(name, "docker podman docker-compose") { // a client in a container: docker exec db psql
-			if at := slices.IndexFunc(args, func(word shell.Word) bool { return among(word.Text, databaseClients+" dropdb") }); at > 0 {
+		if shell.Among(name, "docker podman docker-compose") { // a client in a container: docker exec db psql
+			if at := slices.IndexFunc(args, func(word shell.Word) bool { return shell.Among(word.Text, databaseClients+" dropdb") }); at > 0 {
 				j.command(c, args[at:], depth+1)
 			}
 		}
@@ -171,7 +171,7 @@ func programName(word shell.Word) string {
 		}
 	}
 	name, _, _ = strings.Cut(path.Base(name), "@")
-	if bare := strings.TrimRight(name, "0123456789."); among(bare, "python pip") {
+	if bare := strings.TrimRight(name, "0123456789."); shell.Among(bare, "python pip") {
 		return bare
 	}
 	return name
@@ -186,10 +186,10 @@ func (j *judge) ownProgram(name string, args []shell.Word) {
 			j.never("ends a process that the run depends on")
 		}
 	case asksForHelp(args) && len(args) <= 2:
-	case name == "vx" && !among(verb, "camp status prompt decide done help version") && len(args) > 0:
+	case name == "vx" && !shell.Among(verb, "camp status prompt decide done help version") && len(args) > 0:
 		j.grant("ships, lands or removes a task")
-	case name == "hwip-auto" && among(verb, "status report help version"):
-	case name == "marchas-hook" && among(verb, "status stats doctor agents check help version"):
+	case name == "hwip-auto" && shell.Among(verb, "status report help version"):
+	case name == "marchas-hook" && shell.Among(verb, "status stats doctor agents check help version"):
 	case name != "vx":
 		j.never("drives marchas or hwip, which only the person and the run's own tools may do")
 	}
@@ -202,11 +202,13 @@ func (j *judge) shellScript(c *shell.Command, name string, args []shell.Word) {
 	case c.Wraps || parsed.Has("-n", "--version", "--help"):
 	case name == "eval" || parsed.Has("-c") || len(parsed.Operands) > 0 && parsed.Operands[0].Pipe:
 		// eval "$(pyenv init -)" and its like only set variables.
-		setsUp := slices.ContainsFunc(words(c.Source), func(word string) bool { return among(word, "init env shellenv activate hook export completion agent") })
-		if !setsUp || parsed.Has("-c") || slices.ContainsFunc(words(c.Source), func(word string) bool { return among(word, "curl wget") }) {
+		setsUp := slices.ContainsFunc(words(c.Source), func(word string) bool {
+			return shell.Among(word, "init env shellenv activate hook export completion agent")
+		})
+		if !setsUp || parsed.Has("-c") || slices.ContainsFunc(words(c.Source), func(word string) bool { return shell.Among(word, "curl wget") }) {
 			j.grant("runs a script that is only known at run time; spell it out")
 		}
-	case len(parsed.Operands) == 0 || parsed.Has("-s") || among(parsed.Operands[0].Text, "- /dev/stdin"):
+	case len(parsed.Operands) == 0 || parsed.Has("-s") || shell.Among(parsed.Operands[0].Text, "- /dev/stdin"):
 		if c.Fed {
 			j.grant("runs a script from a pipe, which cannot be judged")
 		}
@@ -225,11 +227,11 @@ func texts(args []shell.Word) []string {
 
 func asksForHelp(args []shell.Word) bool {
 	last := len(args) - 1
-	return last >= 0 && among(args[last].Text, "--help -h -help --version") && (last == 0 || !strings.HasPrefix(args[last-1].Text, "-"))
+	return last >= 0 && shell.Among(args[last].Text, "--help -h -help --version") && (last == 0 || !strings.HasPrefix(args[last-1].Text, "-"))
 }
 
 func isDryRun(args []shell.Word) bool {
 	return slices.ContainsFunc(args, func(word shell.Word) bool {
-		return among(word.Text, "--dry-run --dryrun --dry-run=client --dry-run=server --dry-run=true")
+		return shell.Among(word.Text, "--dry-run --dryrun --dry-run=client --dry-run=server --dry-run=true")
 	})
 }

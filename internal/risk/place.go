@@ -171,7 +171,7 @@ func (j *judge) besideOwner(name, temp, owner string) bool {
 }
 
 func isStream(name string) bool {
-	return among(name, "/dev/null /dev/zero /dev/full /dev/stdout /dev/stderr /dev/stdin /dev/tty") ||
+	return shell.Among(name, "/dev/null /dev/zero /dev/full /dev/stdout /dev/stderr /dev/stdin /dev/tty") ||
 		within(name, "/dev/fd") || within(name, "/proc/self/fd")
 }
 
@@ -213,26 +213,13 @@ func (j *judge) change(name string) {
 	case zone == scratch:
 	case within(relative, ".git") && relative != ".git/index.lock":
 		j.grant("changes git's own files")
-	case among(relative, ".marchas.toml .claude/settings.json .claude/settings.local.json .pi/settings.json"):
+	case shell.Among(relative, ".marchas.toml .claude/settings.json .claude/settings.local.json .pi/settings.json"):
 		j.grant("changes " + relative + ", which sets the rules of this run")
 	}
 }
 
 func (j *judge) relative(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, j.root), "/")
-}
-
-// among reports whether name is one of the space-separated names.
-func among(name, names string) bool {
-	if !strings.Contains(names, name) {
-		return false
-	}
-	for candidate := range strings.FieldsSeq(names) {
-		if candidate == name {
-			return true
-		}
-	}
-	return false
 }
 
 // words splits a name at everything but letters and digits.

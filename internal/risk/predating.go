@@ -48,7 +48,7 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 	for _, dir := range j.paths(target, 0) {
 		j.overwrite(j.entry(dir))
 		for _, source := range sources {
-			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !among(base, ". .. * /") {
+			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !shell.Among(base, ". .. * /") {
 				if kept := j.predatingIn(j.entry(dir+"/"+base), func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
 					j.grant("replaces " + kept + fromBefore)
 				}

@@ -133,7 +133,7 @@ func (j *judge) program(name string, argv []shell.Word) {
 	}
 	for i := range programs {
 		row := &programs[i]
-		if !among(name, row.names) || asksForHelp(argv) || isDryRun(argv) {
+		if !shell.Among(name, row.names) || asksForHelp(argv) || isDryRun(argv) {
 			continue
 		}
 		args := shell.Grammar{Options: row.values, Exact: true, SingleDash: name == "go"}.Parse(argv)
@@ -217,5 +217,5 @@ func saysPhrase(phrase, operands []string, args shell.Args) bool {
 
 func changes(operand string) bool {
 	verb, _, _ := strings.Cut(operand, "-")
-	return among(verb, "create delete destroy deploy update put set rm remove add cp mv sync start stop restart ssh write terminate")
+	return shell.Among(verb, "create delete destroy deploy update put set rm remove add cp mv sync start stop restart ssh write terminate")
 }

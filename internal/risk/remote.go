@@ -31,7 +31,7 @@ func (j *judge) request(name string, argv []shell.Word) {
 		methods, urls, sends = args.Values("--method"), args.Operands, args.Has("--post-data")
 	default: // HTTPie: [METHOD] URL [ITEM...]
 		urls = shell.Grammar{Options: "-a|--auth= -o|--output="}.Parse(argv).Operands
-		if len(urls) > 1 && among(strings.ToUpper(urls[0].Text), "GET HEAD OPTIONS POST PUT PATCH DELETE") {
+		if len(urls) > 1 && shell.Among(strings.ToUpper(urls[0].Text), "GET HEAD OPTIONS POST PUT PATCH DELETE") {
 			methods, urls = urls[:1], urls[1:]
 		}
 		if len(urls) > 0 {
@@ -45,7 +45,7 @@ func (j *judge) request(name string, argv []shell.Word) {
 }
 
 func changesBy(methods []shell.Word) bool {
-	return slices.ContainsFunc(methods, func(method shell.Word) bool { return !among(strings.ToUpper(method.Text), "GET HEAD OPTIONS") })
+	return slices.ContainsFunc(methods, func(method shell.Word) bool { return !shell.Among(strings.ToUpper(method.Text), "GET HEAD OPTIONS") })
 }
 
 func hostOf(url string) string {
@@ -65,7 +65,7 @@ func hostOf(url string) string {
 }
 
 func isLoopback(host string) bool {
-	return among(host, "localhost ::1 0.0.0.0") || strings.HasSuffix(host, ".localhost") ||
+	return shell.Among(host, "localhost ::1 0.0.0.0") || strings.HasSuffix(host, ".localhost") ||
 		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
 }
 
@@ -86,7 +86,7 @@ func (j *judge) githubAPI(argv []shell.Word) {
 
 // database judges the statements given to a client, on the line or through a pipe from it.
 func (j *judge) database(c *shell.Command, name string, argv []shell.Word) {
-	if among(name, "sqlite3 sqlite duckdb") {
+	if shell.Among(name, "sqlite3 sqlite duckdb") {
 		operands := shell.Grammar{Options: "-cmd= -c= -separator= -init=", SingleDash: true, Exact: true}.Parse(argv).Operands
 		if len(operands) == 0 || operands[0].Is(":memory:") {
 			return
@@ -103,8 +103,8 @@ func (j *judge) database(c *shell.Command, name string, argv []shell.Word) {
 		return
 	}
 	destroys := destroysData(statements)
-	if among(name, "redis-cli valkey-cli") {
-		destroys = slices.ContainsFunc(words(statements), func(word string) bool { return among(word, "flushall flushdb del unlink") })
+	if shell.Among(name, "redis-cli valkey-cli") {
+		destroys = slices.ContainsFunc(words(statements), func(word string) bool { return shell.Among(word, "flushall flushdb del unlink") })
 	}
 	if destroys {
 		j.grant("deletes data or drops a schema")
@@ -126,11 +126,11 @@ func destroysData(statements string) bool {
 	for i, word := range list[:len(list)-1] {
 		next := list[i+1]
 		switch {
-		case word == "drop" && (among(next, dropped) || i > 2 && list[i-3] == "alter"),
+		case word == "drop" && (shell.Among(next, dropped) || i > 2 && list[i-3] == "alter"),
 			word == "update" && i+2 < len(list) && list[i+2] == "set",
 			word == "delete" && (next == "from" || i > 0 && list[i-1] == "detach"),
 			word == "truncate" && next != "",
-			among(word, "dropdatabase deletemany deleteone"):
+			shell.Among(word, "dropdatabase deletemany deleteone"):
 			return true
 		}
 	}

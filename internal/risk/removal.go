@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"marchas/internal/shell"
 )
 
 // displace judges taking a file or a folder from its place, by moving or deleting it.
@@ -71,12 +73,12 @@ func (j *judge) removeFolder(relative string) {
 // isSpare reports whether a build or a test would make a file or a folder of this name again.
 func isSpare(name string) bool {
 	name = strings.ToLower(name)
-	return isDisposable(name) || among(path.Ext(name), ".o .a .d .so .dylib .dll .exe .obj .class .jar .pyc .pyo .beam .hi .wasm .map .js .css "+
+	return isDisposable(name) || shell.Among(path.Ext(name), ".o .a .d .so .dylib .dll .exe .obj .class .jar .pyc .pyo .beam .hi .wasm .map .js .css "+
 		".log .pid .lock .test .prof .gcda .gcno .tsbuildinfo .swp .orig .rej .ds_store")
 }
 
 func isDisposable(name string) bool {
-	if among(name, "node_modules bower_components vendor target obj bin deps _build _site site-packages venv .venv env "+
+	if shell.Among(name, "node_modules bower_components vendor target obj bin deps _build _site site-packages venv .venv env "+
 		"__pycache__ __snapshots__ .tox .nox .eggs htmlcov .nyc_output .next .nuxt .svelte-kit .turbo .vite .angular .gradle .dart_tool "+
 		".terraform .hypothesis .docusaurus pods deriveddata cmakefiles test-results playwright-report storybook-static logs "+
 		".stack-work elm-stuff .expo .astro .docz .bundle .cxx .metals .bloop .bsp .pnpm-store .yarn .wrangler .serverless .ipynb_checkpoints "+
@@ -84,7 +86,7 @@ func isDisposable(name string) bool {
 		return true
 	}
 	return !isData(name) && slices.ContainsFunc(words(name), func(word string) bool {
-		return strings.HasPrefix(word, "tmp") || among(word, "build builds dist out output temp scratch cache caches coverage gen generated egg")
+		return strings.HasPrefix(word, "tmp") || shell.Among(word, "build builds dist out output temp scratch cache caches coverage gen generated egg")
 	})
 }
 
@@ -96,18 +98,18 @@ func (j *judge) empty(name string) {
 }
 
 func isDatabase(name string) bool {
-	return among(path.Ext(name), ".db .sqlite .sqlite3 .duckdb .mdb .rdb .tfstate") && !strings.HasPrefix(name, "test")
+	return shell.Among(path.Ext(name), ".db .sqlite .sqlite3 .duckdb .mdb .rdb .tfstate") && !strings.HasPrefix(name, "test")
 }
 
 func isData(name string) bool {
-	return isDatabase(name) || among(path.Ext(name), ".dump .pem .key .p12 .keystore") && !strings.HasPrefix(name, "test") ||
-		name == ".env" || strings.HasPrefix(name, ".env.") && !among(path.Ext(name), ".example .sample .test")
+	return isDatabase(name) || shell.Among(path.Ext(name), ".dump .pem .key .p12 .keystore") && !strings.HasPrefix(name, "test") ||
+		name == ".env" || strings.HasPrefix(name, ".env.") && !shell.Among(path.Ext(name), ".example .sample .test")
 }
 
 func isDataFolder(name string) bool {
-	return among(name, "data datasets database databases pgdata uploads backup backups dumps storage volumes secrets")
+	return shell.Among(name, "data datasets database databases pgdata uploads backup backups dumps storage volumes secrets")
 }
 
 func isSource(name string) bool {
-	return among(path.Ext(name), ".go .py .js .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .cs .php .swift .md .sh .pyc .o .orig .rej")
+	return shell.Among(path.Ext(name), ".go .py .js .jsx .ts .tsx .rs .rb .java .kt .c .h .cc .cpp .cs .php .swift .md .sh .pyc .o .orig .rej")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"marchas/internal/shell"
 	"marchas/internal/tool"
 )
 
@@ -28,11 +29,11 @@ func testScope() Scope {
 type testDisk struct{}
 
 func (testDisk) IsFile(path string) bool {
-	return among(strings.TrimPrefix(path, "/home/u/p/"), "notes.txt drafts/idea.md sketches/a.svg a.go")
+	return shell.Among(strings.TrimPrefix(path, "/home/u/p/"), "notes.txt drafts/idea.md sketches/a.svg a.go")
 }
 
 func (testDisk) Tracks(relative string) bool {
-	return among(relative, "a.go .gitignore src src/a.go docs")
+	return shell.Among(relative, "a.go .gitignore src src/a.go docs")
 }
 
 func (testDisk) Ignored(pattern string, _ func(string) bool) string {

@@ -20,7 +20,7 @@ func started(name string, argv []shell.Word) []shell.Word {
 	operandsOf := func(argv []shell.Word) []shell.Word {
 		return shell.Grammar{Options: runnerValues, InOrder: true, Exact: true}.Parse(argv).Operands
 	}
-	if !among(name, plainRunners+" python php npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx conda bundle composer mise doppler op cross-env") {
+	if !shell.Among(name, plainRunners+" python php npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx conda bundle composer mise doppler op cross-env") {
 		return nil
 	}
 	operands := operandsOf(argv)
@@ -31,18 +31,18 @@ func started(name string, argv []shell.Word) []shell.Word {
 	case name == "cross-env":
 		at := slices.IndexFunc(operands, func(word shell.Word) bool { return !strings.Contains(word.Text, "=") })
 		return operands[max(at, 0):]
-	case among(name, plainRunners):
+	case shell.Among(name, plainRunners):
 		return operands
-	case among(name, "python php"): // a module, or a script such as manage.py
-		if slices.ContainsFunc(argv[:len(argv)-len(operands)], func(word shell.Word) bool { return among(word.Text, "-c -r") }) {
+	case shell.Among(name, "python php"): // a module, or a script such as manage.py
+		if slices.ContainsFunc(argv[:len(argv)-len(operands)], func(word shell.Word) bool { return shell.Among(word.Text, "-c -r") }) {
 			return nil
 		}
 		return operands
-	case among(verb, "exec dlx x") || verb == "run" && !among(name, "npm pnpm yarn bun"):
+	case shell.Among(verb, "exec dlx x") || verb == "run" && !shell.Among(name, "npm pnpm yarn bun"):
 		if inner := operandsOf(operands[1:]); len(inner) > 0 && inner[0].Kind == shell.Literal {
 			return inner
 		}
-	case among(name, "pnpm yarn") && !among(verb, "install add remove rm link patch unlink"): // they run a package's binary by name
+	case shell.Among(name, "pnpm yarn") && !shell.Among(verb, "install add remove rm link patch unlink"): // they run a package's binary by name
 		return operands
 	}
 	return nil
@@ -50,7 +50,7 @@ func started(name string, argv []shell.Word) []shell.Word {
 
 // taskRunner judges a project's own tasks by their names, since their text is not on the line.
 func (j *judge) taskRunner(name string, argv []shell.Word) {
-	if !among(name, "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane lein bazel bazelisk "+
+	if !shell.Among(name, "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane lein bazel bazelisk "+
 		"npm pnpm yarn bun composer deno python node tsx ruby") || asksForHelp(argv) || isDryRun(argv) {
 		return
 	}
@@ -59,37 +59,37 @@ func (j *judge) taskRunner(name string, argv []shell.Word) {
 	switch {
 	case len(tasks) == 0:
 		return
-	case among(name, "python node tsx ruby"):
-		isProduct := among(strings.Split(path.Clean(tasks[0]), "/")[0], "src lib app dist") // rather than one of the project's chores
+	case shell.Among(name, "python node tsx ruby"):
+		isProduct := shell.Among(strings.Split(path.Clean(tasks[0]), "/")[0], "src lib app dist") // rather than one of the project's chores
 		if !isProduct && !args.Has("-m", "-c", "-e", "-p", "--test", "--check") {
 			j.task(path.Base(tasks[0]))
 		}
 		return
-	case among(name, "npm pnpm yarn bun composer deno just rails nx"): // what follows the task is its arguments
+	case shell.Among(name, "npm pnpm yarn bun composer deno just rails nx"): // what follows the task is its arguments
 		if tasks[0] == "workspace" && len(tasks) > 2 {
 			tasks = tasks[2:]
 		}
-		if among(tasks[0], "run run-script task") && len(tasks) > 1 {
+		if shell.Among(tasks[0], "run run-script task") && len(tasks) > 1 {
 			tasks = tasks[1:]
 		}
 		tasks = tasks[:1]
-	case among(name, "bazel bazelisk"): // only the target that is run does anything
+	case shell.Among(name, "bazel bazelisk"): // only the target that is run does anything
 		if tasks[0] != "run" || len(tasks) < 2 {
 			return
 		}
 		tasks = []string{tasks[1][strings.LastIndexAny(tasks[1], ":/")+1:]}
-	case among(name, "gradle gradlew"): // what comes before a colon is a project
+	case shell.Among(name, "gradle gradlew"): // what comes before a colon is a project
 		for i, task := range tasks {
 			tasks[i] = task[strings.LastIndexByte(task, ':')+1:]
 		}
-	case among(name, "make gmake"):
+	case shell.Among(name, "make gmake"):
 		if args.Has("-n", "--just-print") {
 			return
 		}
 		redirected := slices.ContainsFunc(tasks, func(task string) bool {
 			return strings.HasPrefix(task, "DESTDIR=") || strings.HasPrefix(task, "PREFIX=")
 		})
-		if !redirected && slices.ContainsFunc(tasks, func(task string) bool { return among(task, "install uninstall") }) {
+		if !redirected && slices.ContainsFunc(tasks, func(task string) bool { return shell.Among(task, "install uninstall") }) {
 			j.grant("may install outside the working tree; set DESTDIR or PREFIX")
 		}
 	}
@@ -104,17 +104,17 @@ func (j *judge) taskRunner(name string, argv []shell.Word) {
 func (j *judge) task(name string) {
 	parts := nameWords(name)
 	has := func(list string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return among(part, list) })
+		return slices.ContainsFunc(parts, func(part string) bool { return shell.Among(part, list) })
 	}
 	switch {
 	case len(parts) == 0 || has("test tests spec check lint validate verify dry local notes changelog mock"):
 	case parts[0] == "jib" && !has("docker tar"):
 		j.grant(publishes)
 	case len(parts) > 1 && parts[len(parts)-1] == "build" && !has("and deploy publish"):
-	case among(parts[0], "build assemble compile bundle package generate gen") && !has("and"):
+	case shell.Among(parts[0], "build assemble compile bundle package generate gen") && !has("and"):
 	case has("deploy redeploy rollout"):
 		j.grant("looks like a deployment")
-	case has("publish") || among(parts[0], "release ship upload push") || has("push") && has("docker image images"):
+	case has("publish") || shell.Among(parts[0], "release ship upload push") || has("push") && has("docker image images"):
 		j.grant("looks like a release")
 	case has("db database schema") && has("drop reset wipe purge truncate nuke destroy rollback") || has("db") && has("schema") && has("load"):
 		j.grant(dropsSchema)

@@ -150,11 +150,11 @@ func (j *judge) listed(depth int) []string {
 			return nil
 		}
 		switch name := c.Name(); {
-		case among(name, "find gfind"):
+		case shell.Among(name, "find gfind"):
 			paths = append(paths, j.foundBy(c.Own[1:], depth+1)...)
-		case among(name, "which whereis locate mdfind") || name == "go" && len(c.Words) > 1 && c.Words[1].Is("env"):
+		case shell.Among(name, "which whereis locate mdfind") || name == "go" && len(c.Words) > 1 && c.Words[1].Is("env"):
 			return nil
-		case among(name, "git ls") && !j.isCaptured(c):
+		case shell.Among(name, "git ls") && !j.isCaptured(c):
 		case name == "git":
 			paths = append(paths, j.listedByGit(c.Args(), depth+1)...)
 		case name == "ls":
@@ -167,9 +167,9 @@ func (j *judge) listed(depth int) []string {
 					paths = append(paths, j.from(word.Text)...)
 				}
 			}
-		case among(name, "echo printf realpath readlink dirname grep rg ag fd fdfind"):
+		case shell.Among(name, "echo printf realpath readlink dirname grep rg ag fd fdfind"):
 			for i, word := range (shell.Grammar{}).Parse(c.Args()).Operands {
-				isPattern := i == 0 && among(name, "grep rg ag fd fdfind printf")
+				isPattern := i == 0 && shell.Among(name, "grep rg ag fd fdfind printf")
 				if !isPattern && word.Kind != shell.Dynamic && (path.IsAbs(word.Text) || strings.HasPrefix(word.Text, "..")) {
 					paths = append(paths, j.from(word.Text)...)
 				}
@@ -182,12 +182,16 @@ func (j *judge) listed(depth int) []string {
 	return paths
 }
 
-// isCaptured reports whether what a command prints goes to a pipe or a substitution.
+// isCaptured reports whether what a command prints may go to a pipe or a substitution.
 func (j *judge) isCaptured(c *shell.Command) bool {
-	j.steps += len(j.source) / 1024
-	_, after, _ := strings.Cut(j.source, c.Source)
-	after = strings.TrimSpace(after)
-	return after != "" && strings.Contains("|)`", after[:1]) && !strings.HasPrefix(after, "||")
+	if !j.spendOn(j.source) {
+		return true
+	}
+	afters := strings.Split(j.source, c.Source)[1:] // none if it is quoted for another shell
+	return len(afters) == 0 || slices.ContainsFunc(afters, func(after string) bool {
+		after = strings.TrimLeft(after, " \t")
+		return after != "" && strings.IndexByte(";&\n", after[0]) < 0 && !strings.HasPrefix(after, "||")
+	})
 }
 
 // listedByGit returns patterns for the untracked files that a git command would list.
@@ -218,11 +222,11 @@ func (j *judge) listedByGit(argv []shell.Word, depth int) []string {
 
 // foundBy returns patterns for what find would list.
 func (j *judge) foundBy(args []shell.Word, depth int) []string {
-	for len(args) > 0 && among(args[0].Text, "-H -L -P") {
+	for len(args) > 0 && shell.Among(args[0].Text, "-H -L -P") {
 		args = args[1:]
 	}
 	var starts, names []string
-	for ; len(args) > 0 && !strings.HasPrefix(args[0].Prefix, "-") && !among(args[0].Text, "( !"); args = args[1:] {
+	for ; len(args) > 0 && !strings.HasPrefix(args[0].Prefix, "-") && !shell.Among(args[0].Text, "( !"); args = args[1:] {
 		more := j.paths(args[0], depth)
 		if more == nil {
 			more = []string{"/" + someName}
@@ -233,8 +237,8 @@ func (j *judge) foundBy(args []shell.Word, depth int) []string {
 		starts = j.from(".")
 	}
 	for i := 0; i+1 < len(args); i++ {
-		negated := i > 0 && among(args[i-1].Text, "! -not") || i+2 < len(args) && args[i+2].Is("-prune") && len(args) > i+3 && args[i+3].Is("-o")
-		if among(args[i].Text, "-name -iname -path -ipath") && !negated {
+		negated := i > 0 && shell.Among(args[i-1].Text, "! -not") || i+2 < len(args) && args[i+2].Is("-prune") && len(args) > i+3 && args[i+3].Is("-o")
+		if shell.Among(args[i].Text, "-name -iname -path -ipath") && !negated {
 			names = append(names, path.Base(strings.TrimSuffix(args[i+1].Text, "/*")))
 		}
 		if args[i].Is("-empty") {

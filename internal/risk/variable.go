@@ -30,7 +30,7 @@ func programsOf(word shell.Word) [][]shell.Word {
 		if name == "py" {
 			name = "python"
 		}
-		if among(name, toolVariables) && (suffix == "" || among(suffix, "bin cmd exe path")) {
+		if shell.Among(name, toolVariables) && (suffix == "" || shell.Among(suffix, "bin cmd exe path")) {
 			guesses = []string{name}
 			if word.Vanishes {
 				guesses = append(guesses, "")
@@ -58,4 +58,4 @@ func defaultOf(expansion string) string {
 	return rest[1 : len(rest)-1]
 }
 
-func isTempVariable(name string) bool { return among(name, "TMPDIR TMP TEMP") }
+func isTempVariable(name string) bool { return shell.Among(name, "TMPDIR TMP TEMP") }

@@ -81,7 +81,7 @@ func (j *judge) writer(name string, argv []shell.Word) {
 	j.irregularWriter(name, argv)
 	for i := range writers {
 		row := &writers[i]
-		if !among(name, row.names) {
+		if !shell.Among(name, row.names) {
 			continue
 		}
 		args := shell.Grammar{Options: row.outputs + " " + row.script + " " + row.options, SingleDash: name == "go", Exact: true}.Parse(argv)
@@ -102,14 +102,14 @@ func (j *judge) writer(name string, argv []shell.Word) {
 }
 
 func printsInstead(name string, args shell.Args) bool {
-	return among(name, "gzip gunzip bzip2 bunzip2 xz unxz zstd unzip") && args.Has("-c", "--stdout", "-l", "-t", "-p") ||
+	return shell.Among(name, "gzip gunzip bzip2 bunzip2 xz unxz zstd unzip") && args.Has("-c", "--stdout", "-l", "-t", "-p") ||
 		name == "sd" && len(args.Operands) < 3 || args.Has("--check", "--dry-run")
 }
 
 func (row *writer) targets(args shell.Args) []shell.Word {
 	valuesOf := func(options string) (values []shell.Word) {
 		for _, option := range args.Options {
-			if option.Listed() && among(option.Entry, options) {
+			if option.Listed() && shell.Among(option.Entry, options) {
 				values = append(values, option.Value)
 			}
 		}
@@ -142,7 +142,7 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 	switch name {
 	case "rm", "unlink", "rmdir", "trash", "trash-put", "rimraf":
 		args := shell.Grammar{Options: "-r|-R|--recursive"}.Parse(argv)
-		recursive := args.Has("-r") || among(name, "trash trash-put rimraf")
+		recursive := args.Has("-r") || shell.Among(name, "trash trash-put rimraf")
 		for _, operand := range args.Operands {
 			j.each(operand, func(name string) { j.remove(name, recursive) })
 		}
@@ -206,7 +206,7 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		}
 	case "dd", "make", "gmake":
 		for _, word := range argv {
-			if key, _, ok := strings.Cut(word.Prefix, "="); ok && among(key, "of DESTDIR PREFIX") {
+			if key, _, ok := strings.Cut(word.Prefix, "="); ok && shell.Among(key, "of DESTDIR PREFIX") {
 				value := word.From(len(key) + 1)
 				_, value.Source, _ = strings.Cut(word.Source, "=")
 				j.each(value, j.write)
@@ -230,7 +230,7 @@ func isRemote(operand string) bool {
 func (j *judge) noteLink(argv []shell.Word) {
 	operands := shell.Grammar{}.Parse(argv).Operands
 	if len(operands) == 2 && operands[0].Kind == shell.Literal && operands[1].Kind == shell.Literal && j.dir != "" &&
-		!among(path.Base(operands[1].Text), ". ..") && !strings.HasSuffix(operands[1].Text, "/") {
+		!shell.Among(path.Base(operands[1].Text), ". ..") && !strings.HasSuffix(operands[1].Text, "/") {
 		j.links[j.entry(under(j.dir, operands[1].Text))] = operands[0].Text
 	}
 }

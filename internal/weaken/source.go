@@ -95,7 +95,8 @@ func uncommented(extension, source string) string {
 				size = len(rest)
 			}
 		case !hashes && strings.HasPrefix(rest, "/*"):
-			size, keep = through(rest, 2, "*/"), false
+			size = through(rest, 2, "*/")
+			keep = !strings.HasSuffix(rest[:size], "*/") // never closed, so no comment
 		case lineStart && strings.HasPrefix(rest, "=begin"):
 			size, keep = through(rest, 1, "\n=end"), false
 		case strings.HasPrefix(rest, `"""`), strings.HasPrefix(rest, "'''"):
