@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"marchas/internal/auto"
@@ -56,11 +57,13 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	r.Progress("asking: " + text.Line(q.Title))
 
 	asking, hangUp := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
 	defer hangUp()
-	go func() { // whatever settles the question here takes it off the phone
+	watching.Go(func() { // whatever settles the question here takes it off the phone
 		defer hangUp()
 		until(asking, func() bool { return !r.stillOpen(q.ID, stopped) })
-	}()
+	})
 	heard := phone.Answer{}
 	if unreachable != nil {
 		heard = phone.Unreachable(unreachable)
