@@ -77,6 +77,7 @@ func setUpHome(env *testscript.Env) error {
 	env.Setenv("PROJECT", filepath.Join(env.WorkDir, "project"))
 	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	env.Setenv("GIT_EDITOR", "true")
+	env.Setenv("GORACE", "atexit_sleep_ms=0") // else each vx built with -race idles for a second as it exits
 	const settings = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n"
 	return os.WriteFile(filepath.Join(env.Getenv("HOME"), ".gitconfig"), []byte(settings), 0o600)
 }
