@@ -49,7 +49,7 @@ func (c *call) show() {
 	}
 	v := view{Band: c.band()}
 	switch c.ev.Name {
-	case event.TurnStep:
+	case event.TurnStep, event.CommandOutput:
 	case event.SessionStart, event.SessionLoad, event.Command, event.UserPromptSubmit, event.Refresh:
 		brief, prefix := c.systemPrompt(), c.shellPrefix()
 		v.Agent, v.ShellPrefix = &brief, &prefix
