@@ -139,7 +139,7 @@ func TestAutoShellGuards(t *testing.T) {
 	w.edit("")
 	w.ruled("deny", "Write", autoFields{"file_path": w.Path("~/.config/marchas/config.toml")})
 	w.ruled("allow", "mcp__marchas__hwip_ask", nil)
-	w.ruled("", "mcp__other__hwip_commit", nil)
+	wantText(w.t, w.ruled("deny", "mcp__other__hwip_ask", nil), "past the run's ledger")
 	wantText(w.t, w.ruled("deny", "AskUserQuestion", nil), "hwip_ask")
 
 	for _, event := range []string{"PreToolUse", "Stop", "PermissionRequest"} {

@@ -178,6 +178,7 @@ func rewindTo(s *harness.TUI, host harness.Host, prompt string) {
 	s.WaitFor(harness.Pick(host, "Restore the code", "Session Tree"))
 	if host == harness.Pi {
 		s.Type(prompt)
+		s.WaitUntil("the search to select it", func(screen string) bool { return strings.Contains(lastSelected(screen), prompt) })
 	}
 	for !strings.Contains(lastSelected(s.Screen()), prompt) {
 		before := s.Screen()

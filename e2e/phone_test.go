@@ -65,7 +65,7 @@ func TestPhoneSetup(t *testing.T) {
 	}
 
 	w.Write(ntfySettings, "{damaged")
-	phoneCommandEnds(t, w.Run("hwip-auto", "channel"), 1, "", "setup ntfy` again")
+	phoneCommandEnds(t, w.Run("hwip-auto", "channel"), 1, "", "setup ntfy again")
 	p = server.Phone("tapped")
 	_, ends = behindThePhone(t, w, "setup", "ntfy", "--server", server.URL, "--topic", p.Topic)
 	p.Press("It works")
