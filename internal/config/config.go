@@ -47,26 +47,11 @@ type Posture struct {
 	File string `toml:"posture_file"`
 }
 
-// ReadOnly tunes the read-only role.
-type ReadOnly struct {
-	Allow   []string `toml:"allow"`
-	Deny    []string `toml:"deny"`
-	Sandbox string   `toml:"sandbox" oneof:"auto require off"`
-	Unknown string   `toml:"unknown" oneof:"refuse sandbox"`
-}
-
 // Project is a repository's settings.
 type Project struct {
 	Gears    map[string]Posture `toml:"gears"`
 	ReadOnly Tightening         `toml:"readonly"`
 	Verify   Verify             `toml:"verify"`
-}
-
-// Tightening is what a repository may add to the read-only role.
-type Tightening struct {
-	Deny    []string `toml:"deny"`
-	Sandbox string   `toml:"sandbox" oneof:"require"`
-	Unknown string   `toml:"unknown" oneof:"refuse"`
 }
 
 // Problem is one fault in a file, with its fix.
@@ -88,10 +73,15 @@ func UserPath() string { return paths.Config("config.toml") }
 
 // LoadUser reads the user's settings. Without a file they are the defaults.
 func LoadUser() (User, []Problem) {
+	source, unread := read(UserPath())
+	user, problems := parseUser(source)
+	return user, append(unread, problems...)
+}
+
+func parseUser(source string) (User, []Problem) {
 	user := User{Activation: "auto", Band: true, ReadOnly: ReadOnly{Sandbox: "auto", Unknown: "refuse"}}
-	source, problems := read(UserPath())
 	if source == "" {
-		return user, problems
+		return user, nil
 	}
 	d := decoder{file: UserPath(), source: source}
 	d.decode(&user)
@@ -119,18 +109,6 @@ func ParseProject(name string, data []byte) (Project, []Problem) {
 	d := decoder{file: name, source: text.Decode(data), untrusted: true}
 	d.decode(&project)
 	return project, d.problems
-}
-
-// Tightened is the user's read-only settings with a repository's tightenings.
-func (r ReadOnly) Tightened(by Tightening) ReadOnly {
-	r.Deny = append(r.Deny[:len(r.Deny):len(r.Deny)], by.Deny...)
-	if by.Sandbox != "" {
-		r.Sandbox = by.Sandbox
-	}
-	if by.Unknown != "" {
-		r.Unknown = by.Unknown
-	}
-	return r
 }
 
 func read(path string) (string, []Problem) {

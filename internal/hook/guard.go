@@ -52,7 +52,7 @@ func (c *call) holdTo(role agent.Role, call tool.Call) {
 	}
 	place := agent.Place{Root: call.Cwd, Home: paths.Home()}
 	if call.Path != "" {
-		place.Root = c.settings().root()
+		place.Root = rootOf(c.ev.Cwd)
 	}
 	ruling := role.Permit(call, place)
 	if ruling.Decision == tool.Ask && !c.ev.CanAsk() {

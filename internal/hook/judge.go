@@ -18,7 +18,7 @@ import (
 func Check(line, cwd string) readonly.Verdict {
 	call := tool.Bash(line)
 	call.Cwd = cwd
-	return readonly.JudgeTool(call, policyOf(loadSettings(cwd).readOnly(), event.Claude))
+	return readonly.JudgeTool(call, policyOf(config.LoadReadOnly(rootOf(cwd)), event.Claude))
 }
 
 // Guard holds one tool call to the read-only rule, with no session and no state. It serves vx's reviewer,
@@ -67,11 +67,9 @@ func talksToThePhone(name string) bool {
 
 // readOnlySettings counts the file of the folder where the session started too, which a cd must not shed.
 func (c *call) readOnlySettings() config.ReadOnly {
-	s := c.settings()
-	settings := s.readOnly()
-	if start := c.ev.ProjectDir(); start != c.ev.Cwd && start != s.root() {
-		project, _ := config.LoadProject(rootOf(start))
-		settings = settings.Tightened(project.ReadOnly)
+	roots := []string{rootOf(c.ev.Cwd)}
+	if start := c.ev.ProjectDir(); start != c.ev.Cwd && start != roots[0] {
+		roots = append(roots, rootOf(start))
 	}
-	return settings
+	return config.LoadReadOnly(roots...)
 }

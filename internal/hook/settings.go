@@ -48,11 +48,6 @@ func (s settings) withPosture(g gear.Gear) (gear.Gear, []config.Problem) {
 	return g, slices.Concat(userProblems, projectProblems)
 }
 
-func (s settings) readOnly() config.ReadOnly {
-	project, _ := s.project()
-	return s.user.ReadOnly.Tightened(project.ReadOnly)
-}
-
 // gear is the gear that applies: medium where gears are off.
 func (c *call) gear() gear.Gear {
 	s := c.settings()

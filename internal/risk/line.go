@@ -12,7 +12,8 @@ import (
 func (j *judge) line(source string) {
 	j.subject, j.source = source, source
 	env := map[string]string{"HOME": j.Home}
-	for name, value := range j.Env {
+	for _, entry := range j.Env {
+		name, value, _ := strings.Cut(entry, "=")
 		if name != "PWD" && name != "OLDPWD" && strings.Contains(source, name) && (value != "" || !isTempVariable(name)) {
 			env[name] = value
 		}

@@ -40,8 +40,8 @@ type Scope struct {
 	Branch string
 	// Untracked lists the files and folders that predate the run, relative to Root.
 	Untracked []string
-	// Env holds the variables with which a command line starts.
-	Env map[string]string
+	// Env holds the variables with which a command line starts, as NAME=VALUE.
+	Env []string
 	// Readlink returns where a symbolic link points, or "" for anything else. It may be nil.
 	Readlink func(path string) string
 	// Disk may be nil, and then the worst is assumed where that is cheap.

@@ -20,7 +20,7 @@ func testScope() Scope {
 		ProtectedBranches: []string{"main", "master", "develop"},
 		Branch:            "auto/fix", Disk: testDisk{},
 		Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"},
-		Env:       map[string]string{"XDG_STATE_HOME": "/home/u/.local/state", "TMPDIR": "/tmp", "GOBIN": "/home/u/go/bin", "CC": "gcc"},
+		Env:       []string{"XDG_STATE_HOME=/home/u/.local/state", "TMPDIR=/tmp", "GOBIN=/home/u/go/bin", "CC=gcc"},
 		Readlink:  func(path string) string { return links[path] },
 	}
 }
@@ -173,7 +173,7 @@ func TestTools(t *testing.T) {
 }
 
 func TestVariablesThatTheHookDoesNotSee(t *testing.T) {
-	for _, env := range []map[string]string{nil, {"TMPDIR": ""}} {
+	for _, env := range [][]string{nil, {"TMPDIR="}} {
 		scope := testScope()
 		scope.Env = env
 		for command, want := range map[string]Verdict{

@@ -4,7 +4,6 @@ package survey
 import (
 	"os"
 	"path/filepath"
-	"strings"
 
 	"marchas/internal/paths"
 	"marchas/internal/phone/local"
@@ -14,17 +13,12 @@ import (
 // Scope returns the scope of a run in the working tree at root. untracked
 // lists the files that predate the run, relative to root.
 func Scope(root string, protectedBranches, untracked []string) risk.Scope {
-	env := map[string]string{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
 	temps := []string{"/tmp", "/var/tmp", "/dev/shm"}
 	if temp := os.TempDir(); filepath.IsAbs(temp) && temp != "/tmp" {
 		temps = append([]string{temp}, temps...)
 	}
 	return risk.Scope{
-		Root: root, Home: paths.Home(), TempDirs: temps, Env: env,
+		Root: root, Home: paths.Home(), TempDirs: temps, Env: os.Environ(),
 		OwnDirs:           []string{paths.State(), paths.Config(), local.StateDir(), local.HwipDir()},
 		ProtectedBranches: protectedBranches, Untracked: untracked, Disk: &disk{root: root},
 		Readlink: func(path string) string {
