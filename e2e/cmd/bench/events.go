@@ -120,7 +120,7 @@ func usualCases(t harness.T) []*process {
 	for _, megabytes := range []int{1, 8} {
 		content := strings.Repeat("\tfmt.Println(\"a line of code\")\n", megabytes<<20/31)
 		event := u.call("running", "Write", fields{"file_path": u.w.Path("big.go"), "content": content})
-		write := u.hook(fmt.Sprintf("`PreToolUse`, a %d MB `Write` during a run", megabytes), fixed(event), "")
+		write := u.hook(fmt.Sprintf("`PreToolUse`, `Write` of %d MB during a run", megabytes), fixed(event), "")
 		write.every = 5
 		cases = append(cases, write)
 	}
