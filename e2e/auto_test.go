@@ -327,7 +327,7 @@ func TestAutoRelaysPermissionPrompts(t *testing.T) {
 	w := newAutoWorld(t, harness.Claude)
 	s := w.TUI(harness.Claude, harness.Options{Ask: true})
 	w.begin(s)
-	wantText(w.t, s.History(), "will prompt for edits and shell commands")
+	harness.Eventually(t, "the warning", func() bool { return strings.Contains(s.History(), "will prompt for edits and shell commands") })
 
 	w.replies <- w.host.Bash("touch allowed")
 	wantText(w.t, w.phone.Press("Allow").Get("message").Str, "touch allowed")
