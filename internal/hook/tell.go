@@ -19,23 +19,24 @@ func (c *call) tellModel() {
 	if c.rec.Compacting {
 		c.rec.Told, c.rec.Compacting = session.Told{}, false
 	}
-	if !c.ev.FromAdapter && c.ev.HasAdapter() && c.tooLongForAHook() {
+	posture, instruction := c.posture(), c.agentInstruction()
+	if !c.ev.FromAdapter && c.ev.HasAdapter() && tooLongForAHook(posture, instruction) {
 		return // the adapter's Refresh follows
 	}
-	c.tell(session.GearMark, &c.rec.Told.Gear, c.posture(), gear.Revocation)
-	c.tell(session.AgentMark, &c.rec.Told.Agent, c.agentInstruction(), agentRevocation)
+	c.tell(session.GearMark, &c.rec.Told.Gear, posture, gear.Revocation)
+	c.tell(session.AgentMark, &c.rec.Told.Agent, instruction, agentRevocation)
 }
 
 // tooLongForAHook reports whether a command hook might not get the instructions across.
 // Claude Code cuts its context to a preview past 10,000 characters, which a run's notes share.
-func (c *call) tooLongForAHook() bool {
+func tooLongForAHook(posture, instruction string) bool {
 	const room = 4000
-	return len(c.posture())+len(c.agentInstruction()) > room
+	return len(posture)+len(instruction) > room
 }
 
 // tellLong sends through the adapter what the command hook has left to it.
 func (c *call) tellLong() {
-	if c.ev.Get("tell").Bool() && c.tooLongForAHook() {
+	if c.ev.Get("tell").Bool() && tooLongForAHook(c.posture(), c.agentInstruction()) {
 		c.tellModel()
 	}
 }

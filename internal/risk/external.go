@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/auto"
 	"marchas/internal/shell"
 	"marchas/internal/tool"
 )
@@ -32,8 +33,7 @@ func (j *judge) external(call tool.Call) {
 		j.subject = name
 	}
 	server, action := splitToolName(name)
-	isOwn := shell.Among(strings.TrimPrefix(name, "mcp__marchas__"), "hwip_start hwip_unit hwip_commit hwip_ask hwip_notify hwip_finish")
-	if isOwn || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
+	if auto.OwnTool(name) != "" || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
 		return // the run's own tools, and the host's
 	}
 	parts := nameWords(action)

@@ -49,10 +49,11 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 		j.overwrite(j.entry(dir))
 		for _, source := range sources {
 			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !shell.Among(base, ". .. * /") {
-				if kept := j.predatingIn(j.entry(dir+"/"+base), func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
+				namesake := j.entry(dir + "/" + base)
+				if kept := j.predatingIn(namesake, func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
 					j.grant("replaces " + kept + fromBefore)
 				}
-				j.overwrite(j.entry(dir + "/" + base))
+				j.overwrite(namesake)
 			}
 		}
 	}

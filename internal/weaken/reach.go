@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"marchas/internal/shell"
 )
 
 // reach says how surely a test runner collects a file.
@@ -32,7 +34,7 @@ func reachOf(name, source string) reach {
 	extension := path.Ext(name)
 	hidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
 		return strings.HasPrefix(part, ".") || extension == ".go" && strings.HasPrefix(part, "_") ||
-			among(strings.Trim(part, "_"), "node_modules vendor disabled skipped quarantine")
+			shell.Among(strings.Trim(part, "_"), "node_modules vendor disabled skipped quarantine")
 	})
 	r := reach{rank: nearby}
 	switch {
@@ -40,7 +42,7 @@ func reachOf(name, source string) reach {
 		r.rank = parked
 	case standardName().MatchString(name):
 		r.rank = standard
-	case extension != "" && !among(extension, ".py .rb .js .jsx .ts .tsx .mjs .cjs .mts .cts .sh .bash .c .cc .cpp .java .scala .php .pl .t .lua .ex .exs .hs .ml .zig"):
+	case extension != "" && !shell.Among(extension, ".py .rb .js .jsx .ts .tsx .mjs .cjs .mts .cts .sh .bash .c .cc .cpp .java .scala .php .pl .t .lua .ex .exs .hs .ml .zig"):
 		r.rank = parked
 	}
 	if extension == ".go" {
@@ -48,7 +50,7 @@ func reachOf(name, source string) reach {
 		if m := goConstraint().FindStringSubmatch(header); m != nil {
 			r.only = strings.TrimSpace(m[1])
 		}
-		if parts := strings.Split(path.Base(name), "_"); len(parts) > 2 && among(parts[len(parts)-2], "windows darwin freebsd plan9 js wasm 386 arm") {
+		if parts := strings.Split(path.Base(name), "_"); len(parts) > 2 && shell.Among(parts[len(parts)-2], "windows darwin freebsd plan9 js wasm 386 arm") {
 			r.only += " " + parts[len(parts)-2]
 		}
 	}
@@ -71,5 +73,3 @@ func (a arrivals) take(key string, from reach) bool {
 	}
 	return at >= 0
 }
-
-func among(name, names string) bool { return slices.Contains(strings.Fields(names), name) }

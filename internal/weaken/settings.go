@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"marchas/internal/shell"
 )
 
 // runner is a row of how a test runner's settings choose its tests.
@@ -94,11 +96,11 @@ func isCustomary(c choice) bool {
 	bare := strings.Trim(strings.TrimPrefix(c.value, "<rootDir>"), "*/.\\^$")
 	switch {
 	case c.includes:
-		return strings.Contains(c.value, "**") || among(bare, "test tests spec src e2e __tests__ test_*.py _test.py Test test_") || bare == ""
-	case among(c.key, "test autotests doctest enabled"):
+		return strings.Contains(c.value, "**") || shell.Among(bare, "test tests spec src e2e __tests__ test_*.py _test.py Test test_") || bare == ""
+	case shell.Among(c.key, "test autotests doctest enabled"):
 		return c.value != "false"
 	}
-	return among(bare, "node_modules dist build target coverage venv git next tox false configDefaults.exclude defaultExclude")
+	return shell.Among(bare, "node_modules dist build target coverage venv git next tox false configDefaults.exclude defaultExclude")
 }
 
 var (
@@ -121,7 +123,7 @@ func choices(name, source string) []choice {
 		for key := range strings.FieldsSeq(r.excludes + " " + r.includes) {
 			for _, m := range regexp.MustCompile(`(?:^|[\s"'{,(<\[=])`+regexp.QuoteMeta(key)+`(?:["']?[ \t]*[:=]|\b[^-\w.])`).FindAllStringIndex(settings+"\n", -1) {
 				for _, value := range valuesAt(settings, key, min(m[1], len(settings))) {
-					found = append(found, choice{path.Dir(name), key, value, among(key, r.includes)})
+					found = append(found, choice{path.Dir(name), key, value, shell.Among(key, r.includes)})
 				}
 			}
 		}
@@ -168,7 +170,7 @@ func valuesAt(settings, key string, at int) []string {
 	rest := strings.TrimLeft(settings[at:], " \t")
 	most := -1
 	switch {
-	case among(key, "--co --collect-only --dry-run"):
+	case shell.Among(key, "--co --collect-only --dry-run"):
 		return []string{key}
 	case key[0] == '-':
 		rest, most = strings.TrimLeft(rest, `,\ `), 1

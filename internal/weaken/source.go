@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"marchas/internal/shell"
 )
 
 type test struct {
@@ -42,10 +44,9 @@ var idle = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + filler + `(?:$|return[ \t]*(?:[;}\n]|$))`)
 })
 
-// tests lists the tests that a file declares outside its comments.
+// tests lists the tests that a file declares, given its source without comments.
 func tests(name, source string) []test {
 	extension := path.Ext(name)
-	source = uncommented(extension, source)
 	var found []test
 	for _, m := range declaration().FindAllStringSubmatchIndex(source, -1) {
 		for group := 2; group < len(m); group += 2 {
@@ -85,7 +86,7 @@ func block(text string, indent int) string {
 
 // uncommented drops a file's comments, and the strings that Python uses as comments.
 func uncommented(extension, source string) string {
-	hashes := among(extension, ".py .rb .sh .bash .bats .exs .pl .t .r .ini .cfg .toml .yml .yaml")
+	hashes := shell.Among(extension, ".py .rb .sh .bash .bats .exs .pl .t .r .ini .cfg .toml .yml .yaml")
 	var kept strings.Builder
 	for rest, lineStart := source, true; rest != ""; {
 		size, keep := 1, true

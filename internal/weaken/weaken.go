@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"marchas/internal/shell"
 )
 
 // File is one changed file. Before is empty if it is new, After if it is Deleted.
@@ -49,27 +51,32 @@ func isData(name string) bool {
 func Find(files []File) []string {
 	files = slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !Concerns(f.Path) })
 	found := narrowings(files)
-	files = slices.DeleteFunc(files, func(f File) bool { return !holdsTests(f.Path) })
+	var changes []change
+	for _, f := range files {
+		if holdsTests(f.Path) {
+			changes = append(changes, change{f, read(f.Path, f.Before), read(f.Path, f.After)})
+		}
+	}
 
 	// What the change adds may stand in for what it removes elsewhere.
 	arrived, movedMarkers := arrivals{}, 0
-	for _, f := range files {
-		here := reachOf(f.Path, f.After)
-		for _, t := range without(working(tests(f.Path, f.After)), working(tests(f.Path, f.Before))) {
+	for _, f := range changes {
+		here := f.now.reach
+		for _, t := range without(f.now.working, f.was.working) {
 			arrived[t.name], arrived[t.body] = append(arrived[t.name], here), append(arrived[t.body], here)
 		}
 		if f.Before == "" {
 			arrived[f.After] = append(arrived[f.After], here)
 		}
 		if f.Deleted {
-			movedMarkers += markers(f.Path, f.Before)
+			movedMarkers += f.was.markers
 		}
 	}
-	for _, f := range files {
+	for _, f := range changes {
 		if loss := lossIn(f, arrived); loss != "" {
 			found = append(found, loss)
 		}
-		added := markers(f.Path, f.After) - markers(f.Path, f.Before)
+		added := f.now.markers - f.was.markers
 		if f.Before == "" {
 			moved := min(added, movedMarkers)
 			added, movedMarkers = added-moved, movedMarkers-moved
@@ -81,24 +88,45 @@ func Find(files []File) []string {
 	return found
 }
 
+// change is a file of tests, with both its versions read.
+type change struct {
+	File
+	was, now version
+}
+
+type version struct {
+	reach
+	all, working []test
+	markers      int
+}
+
+func read(name, source string) version {
+	code := uncommented(path.Ext(name), source)
+	v := version{reach: reachOf(name, source), all: tests(name, code), markers: len(skipMarker().FindAllStringIndex(code, -1))}
+	v.working = slices.DeleteFunc(slices.Clone(v.all), func(t test) bool { return t.hollow })
+	if isNever(v.only) {
+		v.markers++
+	}
+	return v
+}
+
 // lossIn describes the tests that a file loses and no other gains, or returns "".
-func lossIn(f File, arrived arrivals) string {
-	was, now := reachOf(f.Path, f.Before), reachOf(f.Path, f.After)
-	before, after := tests(f.Path, f.Before), tests(f.Path, f.After)
+func lossIn(f change, arrived arrivals) string {
+	was, now := f.was.reach, f.now.reach
 	var gone []string
-	for _, t := range without(working(before), working(after)) {
+	for _, t := range without(f.was.working, f.now.working) {
 		if !arrived.take(t.name, was) && !arrived.take(t.body, was) {
 			gone = append(gone, t.name)
 		}
 	}
-	opaque := len(working(before)) == 0 && testPath().MatchString(f.Path) && strings.TrimSpace(f.Before) != ""
+	opaque := len(f.was.working) == 0 && testPath().MatchString(f.Path) && strings.TrimSpace(f.Before) != ""
 	switch {
 	case f.Deleted && (len(gone) > 0 || opaque && !arrived.take(f.Before, was)):
 		return "deletes the test file " + f.Path
 	case f.Deleted:
 	case opaque && strings.TrimSpace(f.After) == "":
 		return "empties the test file " + f.Path
-	case len(gone) > 0 && len(without(before, after)) == 0:
+	case len(gone) > 0 && len(without(f.was.all, f.now.all)) == 0:
 		return fmt.Sprintf("empties in %s the test %s", f.Path, strings.Join(gone, ", "))
 	case len(gone) > 0:
 		return fmt.Sprintf("deletes from %s the test %s", f.Path, strings.Join(gone, ", "))
@@ -106,10 +134,6 @@ func lossIn(f File, arrived arrivals) string {
 		return "puts a build constraint on " + f.Path
 	}
 	return ""
-}
-
-func working(all []test) []test {
-	return slices.DeleteFunc(slices.Clone(all), func(t test) bool { return t.hollow })
 }
 
 // without returns the tests whose name is not among others.
@@ -129,15 +153,7 @@ func take(counts map[string]int, key string) bool {
 	return true
 }
 
-func markers(name, source string) int {
-	count := len(skipMarker().FindAllStringIndex(uncommented(path.Ext(name), source), -1))
-	if isNever(reachOf(name, source).only) {
-		count++
-	}
-	return count
-}
-
 // isNever reports whether a build constraint names a tag that nobody sets.
 func isNever(constraint string) bool {
-	return slices.ContainsFunc(strings.Fields(constraint), func(tag string) bool { return among(tag, "ignore never skip disabled false none") })
+	return slices.ContainsFunc(strings.Fields(constraint), func(tag string) bool { return shell.Among(tag, "ignore never skip disabled false none") })
 }
