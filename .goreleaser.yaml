@@ -1,4 +1,4 @@
-# Used by `make dist`, which sets VERSION from internal/version.
+# Used by `make dist`, which sets VERSION from internal/sys/version.
 version: 2
 project_name: marchas
 

@@ -1,4 +1,4 @@
-VERSION := $(shell sed -n 's/^const Number = "\(.*\)"/\1/p' internal/version/version.go)
+VERSION := $(shell sed -n 's/^const Number = "\(.*\)"/\1/p' internal/sys/version/version.go)
 BUILD   := CGO_ENABLED=0 go build -trimpath -buildvcs=false
 # Installs the pinned programs named after it, and prints the folder that holds them.
 FETCH   := go run ./e2e/cmd/fetch

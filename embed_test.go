@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"marchas/internal/version"
+	"marchas/internal/sys/version"
 )
 
 func TestManifestsCarryTheRelease(t *testing.T) {
@@ -43,7 +43,7 @@ func TestHookLinksNoHTTPClient(t *testing.T) {
 		cmd.Env = append(os.Environ(), "GOOS="+system, "CGO_ENABLED=0")
 		out, err := cmd.Output()
 		linked := strings.Fields(string(out))
-		if err != nil || !slices.Contains(linked, "marchas/internal/hookcmd") {
+		if err != nil || !slices.Contains(linked, "marchas/internal/cmd/hookcmd") {
 			t.Fatalf("go list: %v\n%s", err, out)
 		}
 		for _, banned := range []string{"net", "net/http", "crypto/tls", "text/template"} {

@@ -12,7 +12,7 @@ import (
 
 	"marchas/e2e/harness"
 	"marchas/e2e/programs"
-	"marchas/internal/version"
+	"marchas/internal/sys/version"
 )
 
 // The package is installed by a user who is not root, has no Go, and has spaces in their home.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"marchas/e2e/harness"
-	"marchas/internal/sandbox"
+	"marchas/internal/guard/sandbox"
 )
 
 func manualPages(t *testing.T) map[string]string {

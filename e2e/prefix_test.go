@@ -6,7 +6,7 @@ import (
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
-	"marchas/internal/sandbox"
+	"marchas/internal/guard/sandbox"
 )
 
 // prefixWorld lets unknown commands run under the kernel barrier alone, and

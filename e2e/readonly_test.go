@@ -10,7 +10,7 @@ import (
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
-	"marchas/internal/sandbox"
+	"marchas/internal/guard/sandbox"
 )
 
 // plantMonitor makes a plain git status write monitor.txt, which no parser can see.

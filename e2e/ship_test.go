@@ -12,7 +12,7 @@ import (
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
-	"marchas/internal/github/githubtest"
+	"marchas/internal/vx/github/githubtest"
 )
 
 // shipyard is a world with an origin, a stand-in GitHub and one task.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"marchas/internal/autocmd"
+	"marchas/internal/cmd/autocmd"
 )
 
 func main() { os.Exit(autocmd.Main()) }

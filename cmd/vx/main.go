@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"marchas/internal/vxcmd"
+	"marchas/internal/cmd/vxcmd"
 )
 
 func main() { os.Exit(vxcmd.Main()) }

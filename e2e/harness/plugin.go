@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 )
 
@@ -20,10 +19,16 @@ var built struct {
 }
 
 // Source returns the root of the source tree.
-func Source() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Source() string { return source }
+
+// source is found at the start, before a test changes folder. Go runs a test inside its module.
+var source = func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(err)
+	}
+	return filepath.Dir(string(goMod))
+}()
 
 // Plugin returns a complete plugin folder, built from the source once in each
 // process. It is shared: a test that changes one takes [World.Bundle].

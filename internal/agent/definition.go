@@ -1,8 +1,8 @@
 package agent
 
 import (
-	"marchas/internal/level"
-	"marchas/internal/tool"
+	"marchas/internal/host/effort"
+	"marchas/internal/host/tool"
 )
 
 // Source is the rank of the folder in which an agent's file was found.
@@ -26,8 +26,8 @@ type Definition struct {
 	Advertise   bool
 	Shortcuts   []string // in lower case, such as "f5" or "ctrl+shift+p"
 
-	Model    string      // as written; "" for the session's own
-	Thinking level.Level // "" for the session's own
+	Model    string       // as written; "" for the session's own
+	Thinking effort.Level // "" for the session's own
 
 	Prompt        string
 	ReplacePrompt bool // systemPromptMode: replace

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
 // Home remembers the model that the person chose, since both hosts let an agent's model become the
 // session's: pi at the switch, and Claude Code at a resume, which adopts the last response's model.
 type Home struct {
-	Model    string      `json:"model,omitempty"`
-	Thinking level.Level `json:"thinking,omitempty"` // pi resets the level with the model
-	Borrowed []string    `json:"borrowed,omitempty"` // agents' models that the host may have adopted
+	Model    string       `json:"model,omitempty"`
+	Thinking effort.Level `json:"thinking,omitempty"` // pi resets the level with the model
+	Borrowed []string     `json:"borrowed,omitempty"` // agents' models that the host may have adopted
 }
 
 // Own is the person's model, given the one that the host now calls the session's.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // Models is what a host can run.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/host/tool"
 	"marchas/internal/shell"
-	"marchas/internal/tool"
 )
 
 // target is one thing that a call acts on, to be held against a pattern: a command of its line,

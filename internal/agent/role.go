@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/auto"
-	"marchas/internal/text"
-	"marchas/internal/tool"
+	"marchas/internal/host"
+	"marchas/internal/host/tool"
+	"marchas/internal/sys/text"
 )
 
 // Role is what an agent may do.
@@ -34,7 +34,7 @@ func (d Definition) Role() Role {
 		// Denying what a read-only agent can't do anyway would only cost each call a second judgement.
 		var denied []string
 		for _, entry := range l.Deny {
-			if !d.ReadOnly || !tool.JobOf(entry).ChangesFiles() {
+			if !d.ReadOnly || !host.JobOf(entry).ChangesFiles() {
 				denied = append(denied, entry)
 			}
 		}
@@ -146,7 +146,7 @@ func (r Role) Vouches(call tool.Call) bool {
 
 // isPlumbing is true of the tools that do no work of their own, and of an autonomous run's.
 func isPlumbing(name string) bool {
-	return name == "ToolSearch" || name == "StructuredOutput" || auto.OwnTool(name) != ""
+	return name == "ToolSearch" || name == "StructuredOutput" || tool.RunTool(name) != ""
 }
 
 func splitEntry(entry string) (name, pattern string) {
@@ -170,7 +170,7 @@ func covers(name string, call tool.Call, denial bool) bool {
 	if rest, ok := strings.CutPrefix(called, "mcp__"); ok {
 		return strings.HasPrefix(name, "mcp__") && strings.HasPrefix(called, name+"__") || wildcard(name, strings.Replace(rest, "__", "_", 1))
 	}
-	job := tool.JobOf(name)
+	job := host.JobOf(name)
 	return job != tool.Other && job == call.Job || job == tool.Edit && call.Job == tool.Notebook ||
 		denial && job == tool.Shell && call.Job == tool.PowerShell
 }

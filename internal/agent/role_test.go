@@ -4,11 +4,12 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/tool"
+	"marchas/internal/host"
+	"marchas/internal/host/tool"
 )
 
 func callOf(name, argument string) tool.Call {
-	call := tool.Call{Name: name, Job: tool.JobOf(name), Cwd: "/repo/sub", Input: func(key string) string {
+	call := tool.Call{Name: name, Job: host.JobOf(name), Cwd: "/repo/sub", Input: func(key string) string {
 		if key == "url" || key == "subagent_type" {
 			return argument
 		}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // Roster is the agents on offer, in the order in which they are listed.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"strings"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
 // State is one session's agent. The zero State is the plain session.
@@ -25,20 +25,20 @@ type State struct {
 
 // Active is what applies to each request and call of the active agent.
 type Active struct {
-	Model    string      `json:"model,omitempty"` // as the host takes it; "" for the session's own
-	Thinking level.Level `json:"thinking,omitempty"`
-	ReadOnly bool        `json:"read_only,omitempty"`
-	Limits   []Limits    `json:"limits,omitempty"`
+	Model    string       `json:"model,omitempty"` // as the host takes it; "" for the session's own
+	Thinking effort.Level `json:"thinking,omitempty"`
+	ReadOnly bool         `json:"read_only,omitempty"`
+	Limits   []Limits     `json:"limits,omitempty"`
 	// Opened is true if the conversation began with this agent, when Claude Code can still shape its start.
 	Opened bool `json:"opened,omitempty"`
 }
 
 // Override is the person's choice for one agent in one session, with what the file said at the time.
 type Override struct {
-	Model        string      `json:"model,omitempty"`
-	FileModel    string      `json:"file_model,omitempty"`
-	Thinking     level.Level `json:"thinking,omitempty"`
-	FileThinking level.Level `json:"file_thinking,omitempty"`
+	Model        string       `json:"model,omitempty"`
+	FileModel    string       `json:"file_model,omitempty"`
+	Thinking     effort.Level `json:"thinking,omitempty"`
+	FileThinking effort.Level `json:"file_thinking,omitempty"`
 }
 
 // Role is what the active agent may do.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"marchas/internal/tool"
+	"marchas/internal/host/tool"
 )
 
 func TestParseRequest(t *testing.T) {

@@ -10,11 +10,6 @@ import (
 // prompt that begins with it was not typed by the person.
 const Mark = "[hwip-auto]"
 
-// Tools lists the names of the model's tools.
-func Tools() []string {
-	return []string{"hwip_start", "hwip_unit", "hwip_commit", "hwip_ask", "hwip_notify", "hwip_finish"}
-}
-
 const stillOn = Mark + " The run is still on. "
 
 const startFirst = "the run has not started: read what you need, change nothing, and call hwip_start with a short plan"

@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // The limits of a budget.

@@ -2,11 +2,9 @@ package auto
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"marchas/internal/tool"
+	"marchas/internal/host/tool"
 )
 
 // Act is a tool call, and what others have found out about it.
@@ -20,22 +18,13 @@ type Act struct {
 	OnlyReads func() bool
 }
 
-// OwnTool returns which of the run's tools a host means by name, or "".
-// Another server's tool of the same name is not the run's.
-func OwnTool(name string) string {
-	if name = strings.TrimPrefix(name, "mcp__marchas__"); slices.Contains(Tools(), name) {
-		return name
-	}
-	return ""
-}
-
 // Rule decides on a tool call. It spends a grant or records a skipped action,
 // and reports whether it did, so that the run must be stored.
 func (r *Run) Rule(now time.Time, act Act) (ruling tool.Ruling, changed bool) {
 	refuse := func(format string, args ...any) tool.Ruling {
 		return tool.Refuse(Mark + " " + fmt.Sprintf(format, args...))
 	}
-	own, held := OwnTool(act.Call.Name), r.Stage != Working || r.WrappingUp(now)
+	own, held := tool.RunTool(act.Call.Name), r.Stage != Working || r.WrappingUp(now)
 	switch {
 	case own == "hwip_unit" && r.WrappingUp(now):
 		return refuse("%s", r.Next(now)), false

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // The ids of the binary's own buttons.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // Report tells all that the run did and left, safe for a terminal. dead marks a

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"marchas/internal/level"
-	"marchas/internal/paths"
-	"marchas/internal/text"
+	"marchas/internal/host/effort"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
 )
 
 // ProjectFile is the name of a repository's file, at its root.
@@ -34,10 +34,10 @@ type User struct {
 
 // Gear changes a built-in gear or adds one.
 type Gear struct {
-	MinEffort level.Level `toml:"min_effort" oneof:"off minimal low medium high xhigh max"`
-	MaxEffort level.Level `toml:"max_effort" oneof:"off minimal low medium high xhigh max"`
-	Color     string      `toml:"color"`
-	Shortcut  string      `toml:"shortcut"`
+	MinEffort effort.Level `toml:"min_effort" oneof:"off minimal low medium high xhigh max"`
+	MaxEffort effort.Level `toml:"max_effort" oneof:"off minimal low medium high xhigh max"`
+	Color     string       `toml:"color"`
+	Shortcut  string       `toml:"shortcut"`
 	Posture
 }
 

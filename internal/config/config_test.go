@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/testenv"
-	"marchas/internal/text"
+	"marchas/internal/sys/testenv"
+	"marchas/internal/sys/text"
 )
 
 func loadUser(t *testing.T, content string) (User, string) {

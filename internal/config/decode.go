@@ -11,7 +11,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // mostProblems bounds both the report and the retries after a syntax error.

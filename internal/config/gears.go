@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"marchas/internal/gear"
-	"marchas/internal/paths"
-	"marchas/internal/text"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
 )
 
 // GearSet is the built-in gears as the user has changed them, then the user's own by name.

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
 // Request is what decides the effort of one main request.
 type Request struct {
-	Session level.Level   // the level that the host would send
-	Agent   level.Level   // the active agent's own, if it has one
-	Manual  bool          // the person set Session by hand since the last shift
-	Levels  []level.Level // those that the model has
+	Session effort.Level   // the level that the host would send
+	Agent   effort.Level   // the active agent's own, if it has one
+	Manual  bool           // the person set Session by hand since the last shift
+	Levels  []effort.Level // those that the model has
 }
 
 // Effort is the level to send: the agent's, else the session's, within the gear's bounds.
 // A level set by hand goes out untouched, unless the agent has its own.
-func (g Gear) Effort(r Request) level.Level {
+func (g Gear) Effort(r Request) effort.Level {
 	if r.overridden() {
 		return r.Session
 	}
@@ -27,7 +27,7 @@ func (g Gear) Effort(r Request) level.Level {
 	case !start.Known():
 		return start
 	case g.Max != "" && g.Max.Below(start):
-		if capped := level.AtMost(g.Max, r.Levels); capped != "" {
+		if capped := effort.AtMost(g.Max, r.Levels); capped != "" {
 			return capped
 		}
 	case g.Min != "" && start.Below(g.Min):
@@ -40,21 +40,21 @@ func (g Gear) Effort(r Request) level.Level {
 
 // floor is the lowest level that meets Min. It never lands on max, by far the dearest level,
 // merely because the model lacks the one asked for: then it is the highest below.
-func (g Gear) floor(levels []level.Level) level.Level {
-	for _, l := range level.All() {
-		fits := !l.Below(g.Min) && (g.Max == "" || !g.Max.Below(l)) && (l != level.Max || g.Min == level.Max)
+func (g Gear) floor(levels []effort.Level) effort.Level {
+	for _, l := range effort.All() {
+		fits := !l.Below(g.Min) && (g.Max == "" || !g.Max.Below(l)) && (l != effort.Max || g.Min == effort.Max)
 		if fits && slices.Contains(levels, l) {
 			return l
 		}
 	}
-	return level.AtMost(g.Min, levels)
+	return effort.AtMost(g.Min, levels)
 }
 
 func (r Request) overridden() bool { return r.Manual && r.Agent == "" }
 
-func (r Request) start() level.Level {
+func (r Request) start() effort.Level {
 	if r.Agent != "" {
-		if nearest := level.Nearest(r.Agent, r.Levels); nearest != "" {
+		if nearest := effort.Nearest(r.Agent, r.Levels); nearest != "" {
 			return nearest
 		}
 	}

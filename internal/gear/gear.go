@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
 // The built-in gears. Every new session starts in Medium unless the user says otherwise.
@@ -20,7 +20,7 @@ const (
 // Gear is a bound on effort and a way of working.
 type Gear struct {
 	Name     string
-	Min, Max level.Level // "" for no bound
+	Min, Max effort.Level // "" for no bound
 	Posture  string
 	Color    string
 	Shortcut string
@@ -32,9 +32,9 @@ type Set []Gear
 // BuiltIn returns the three gears that need no config.
 func BuiltIn() Set {
 	return Set{
-		{Name: Lazy, Max: level.Medium, Posture: lazyPosture, Color: "ide"},
+		{Name: Lazy, Max: effort.Medium, Posture: lazyPosture, Color: "ide"},
 		{Name: Medium, Posture: mediumPosture, Color: "success"},
-		{Name: Proactive, Min: level.XHigh, Posture: proactivePosture, Color: "warning"},
+		{Name: Proactive, Min: effort.XHigh, Posture: proactivePosture, Color: "warning"},
 	}
 }
 

@@ -4,25 +4,25 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
-func levels(names string) []level.Level {
-	var list []level.Level
+func levels(names string) []effort.Level {
+	var list []effort.Level
 	for name := range strings.FieldsSeq(names) {
-		list = append(list, level.Level(name))
+		list = append(list, effort.Level(name))
 	}
 	return list
 }
 
 func TestEffort(t *testing.T) {
 	const every = "off minimal low medium high xhigh max"
-	set := BuiltIn().With(Gear{Name: "steady", Min: level.Medium, Max: level.High})
+	set := BuiltIn().With(Gear{Name: "steady", Min: effort.Medium, Max: effort.High})
 	for _, row := range []struct {
 		gear, levels   string
-		session, agent level.Level
+		session, agent effort.Level
 		manual         bool
-		want           level.Level
+		want           effort.Level
 	}{
 		{Lazy, every, "max", "", false, "medium"},
 		{Lazy, every, "off", "", false, "off"},
@@ -50,7 +50,7 @@ func TestEffort(t *testing.T) {
 }
 
 func TestANewBoundDisplacesOneThatItCrosses(t *testing.T) {
-	set := BuiltIn().With(Gear{Name: Lazy, Min: level.High}).With(Gear{Name: Proactive, Max: level.High})
+	set := BuiltIn().With(Gear{Name: Lazy, Min: effort.High}).With(Gear{Name: Proactive, Max: effort.High})
 	if got := set.Get(Lazy).Bounds() + "; " + set.Get(Proactive).Bounds(); got != "min effort: high; max effort: high" {
 		t.Error(got)
 	}

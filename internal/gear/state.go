@@ -3,17 +3,17 @@ package gear
 import (
 	"strings"
 
-	"marchas/internal/level"
+	"marchas/internal/host/effort"
 )
 
 // State is one session's gear. The zero State is a session that never shifted.
 type State struct {
-	Gear     string      `json:"gear"`
-	Shifted  bool        `json:"shifted,omitempty"`     // tells a chosen medium from a session's first
-	Baseline level.Level `json:"baseline,omitempty"`    // the session's own level, as last seen
-	Model    string      `json:"model,omitempty"`       // the model on which it was seen
-	Manual   bool        `json:"manual,omitempty"`      // set by hand since the last shift
-	Menu     bool        `json:"menu_opened,omitempty"` // the /effort menu's outcome is not known yet
+	Gear     string       `json:"gear"`
+	Shifted  bool         `json:"shifted,omitempty"`     // tells a chosen medium from a session's first
+	Baseline effort.Level `json:"baseline,omitempty"`    // the session's own level, as last seen
+	Model    string       `json:"model,omitempty"`       // the model on which it was seen
+	Manual   bool         `json:"manual,omitempty"`      // set by hand since the last shift
+	Menu     bool         `json:"menu_opened,omitempty"` // the /effort menu's outcome is not known yet
 }
 
 // Name is the gear that is in.
@@ -34,7 +34,7 @@ func (s *State) Shift(name string) {
 
 // Step notes the model and level of a main request, as the host would send it.
 // A level that differs after the menu was opened was picked there.
-func (s *State) Step(model string, effort level.Level) {
+func (s *State) Step(model string, effort effort.Level) {
 	sameModel := s.Model == "" || model == "" || s.Model == model
 	if s.Menu && sameModel && s.Baseline != "" && effort != "" && effort != s.Baseline {
 		s.Manual = true
@@ -53,7 +53,7 @@ func (s *State) EffortCommand(args string, counts bool) (setsLevel bool) {
 		s.Menu = s.Menu || counts
 		return false
 	}
-	chosen, known := level.Parse(args)
+	chosen, known := effort.Parse(args)
 	if !known && args != "auto" && args != "unset" {
 		return false
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 func TestDiffAndBlobs(t *testing.T) {

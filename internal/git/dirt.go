@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"marchas/internal/scratch"
+	"marchas/internal/sys/scratch"
 )
 
 // Dirt is one uncommitted change.

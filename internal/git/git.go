@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"marchas/internal/proc"
+	"marchas/internal/sys/proc"
 )
 
 // Client runs git in one folder.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/clock"
-	"marchas/internal/repo"
+	"marchas/internal/git/checkout"
+	"marchas/internal/sys/clock"
 )
 
 // asVX signs commits that are no one's work, and needs no identity from the user.
@@ -120,7 +120,7 @@ func (c Client) Scrub(ctx context.Context) error {
 	}
 	// Cleaning comes first: after the reset, files that only an uncommitted rule ignored would go unsaved.
 	steps := [][]string{{"clean", "-fdq"}, {"reset", "--hard", "--quiet", "--no-recurse-submodules"}}
-	if checkout, ok := repo.Find(c.Dir); ok {
+	if checkout, ok := checkout.Find(c.Dir); ok {
 		switch paused := Paused(checkout.GitDir); paused {
 		case "":
 		case "bisect":

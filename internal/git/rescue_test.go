@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/clock"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/testenv"
 )
 
 func TestOnlyOldAndSurplusRescuesExpire(t *testing.T) {

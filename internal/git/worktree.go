@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"marchas/internal/repo"
+	"marchas/internal/git/checkout"
 )
 
 // Worktree is one checkout of a repository.
@@ -50,7 +50,7 @@ func parseWorktrees(out string) []Worktree {
 
 // pausedBranch finds the branch of a worktree that git lists as detached only for the moment.
 func pausedBranch(path string) string {
-	checkout, ok := repo.Find(path)
+	checkout, ok := checkout.Find(path)
 	if !ok {
 		return ""
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 var oddNames = []string{"plain", "two words", " lead", "new\nline", "\xff\xfe", "worktree x", "-> y", `"quoted"`}

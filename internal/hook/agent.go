@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/event"
-	"marchas/internal/session"
-	"marchas/internal/store"
-	"marchas/internal/text"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/sys/store"
+	"marchas/internal/sys/text"
 )
 
 func (c *call) roster() agent.Roster { return c.catalog().Agents }

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/event"
-	"marchas/internal/paths"
-	"marchas/internal/testenv"
+	"marchas/internal/hook/event"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/testenv"
 )
 
 func (s *sitting) runsOn(hosts, want string) {

@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
-	"marchas/internal/clock"
-	"marchas/internal/event"
-	"marchas/internal/ledger"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/tool"
 	"marchas/internal/phone/local"
-	"marchas/internal/tool"
+	"marchas/internal/sys/clock"
 )
 
 // The events that only the run's part of an adapter sends.

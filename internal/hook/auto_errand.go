@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
-	"marchas/internal/paths"
-	"marchas/internal/proc"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/proc"
 )
 
 // send has hwip-auto do what needs git or the phone. It bounds its own waits.

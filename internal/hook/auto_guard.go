@@ -5,17 +5,18 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
-	"marchas/internal/event"
-	"marchas/internal/readonly"
-	"marchas/internal/risk"
-	"marchas/internal/risk/survey"
-	"marchas/internal/tool"
+	"marchas/internal/guard/readonly"
+	"marchas/internal/guard/unattended"
+	"marchas/internal/guard/unattended/survey"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/tool"
+	"marchas/internal/phone/local"
 )
 
 // guardRun holds a tool call to the run's rules, and hands over what the phone has said.
 func (c *call) guardRun(run *auto.Run) {
 	call := c.ev.Call()
-	if auto.OwnTool(call.Name) != "hwip_finish" && c.wrappedUp(run) {
+	if tool.RunTool(call.Name) != "hwip_finish" && c.wrappedUp(run) {
 		c.out.Rule(tool.Refuse(auto.Mark + " The time for wrapping up is over, and the run has ended. Change nothing more, and end your turn."))
 		return
 	}
@@ -50,14 +51,14 @@ func (c *call) guardRun(run *auto.Run) {
 func (c *call) actOf(run *auto.Run, call tool.Call) auto.Act {
 	act := auto.Act{Call: call, Key: c.keyOf(call)}
 	act.OnlyReads = func() bool { return readonly.JudgeTool(call, readonly.Policy{}).Class == readonly.Reads }
-	scope := survey.Scope(run.Root, run.Protected, run.Untracked)
+	scope := survey.Scope(run.Root, run.Protected, run.Untracked, local.Dirs())
 	scope.Branch = run.Branch
-	switch finding := risk.Judge(call, scope); finding.Verdict {
-	case risk.Never:
+	switch finding := unattended.Judge(call, scope); finding.Verdict {
+	case unattended.Never:
 		act.Never = finding.Reason
-	case risk.NeedsGrant:
+	case unattended.NeedsGrant:
 		act.NeedsGrant = finding.Reason
-	case risk.Fine:
+	case unattended.Fine:
 		if what := campNeedsPerson(c); what != "" {
 			act.NeedsGrant = "it " + what
 		}
@@ -81,7 +82,7 @@ func (c *call) relayPrompt(run *auto.Run) {
 	call := c.ev.Call()
 	key := c.keyOf(call)
 	switch {
-	case auto.OwnTool(call.Name) != "":
+	case tool.RunTool(call.Name) != "":
 		c.out.Rule(tool.Ruling{Decision: tool.Allow})
 	case run.Paused: // the person is at the terminal
 	case run.Spent == key: // they have just tapped for this very call

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/consent"
-	"marchas/internal/event"
-	"marchas/internal/task"
-	"marchas/internal/text"
-	"marchas/internal/tool"
+	"marchas/internal/guard/consent"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/tool"
+	"marchas/internal/sys/text"
+	"marchas/internal/vx/task"
 )
 
 const (

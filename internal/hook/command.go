@@ -4,8 +4,8 @@ import (
 	"strings"
 	"unicode"
 
-	"marchas/internal/event"
-	"marchas/internal/tool"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/tool"
 )
 
 const notRewritten = "Effort and model are not being rewritten: this Claude Code runs no plugin modules. Postures, agent prompts and guards still apply."

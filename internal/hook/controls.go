@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/event"
 	"marchas/internal/gear"
+	"marchas/internal/hook/event"
 )
 
 // hostEffort notes a change of level made with the host's own controls.

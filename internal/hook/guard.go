@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/paths"
-	"marchas/internal/tool"
+	"marchas/internal/host/tool"
+	"marchas/internal/sys/paths"
 )
 
 // bundledPlanner is the bundled planner as Claude Code names it when it runs it as a subagent.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"marchas/internal/event"
-	"marchas/internal/sandbox"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/hook/event"
 )
 
 func (s *sitting) runs(command, want string) {
@@ -28,7 +28,7 @@ func (s *sitting) uses(tool, want string) {
 func TestTheLabelledCommandsThroughTheHookAndCheck(t *testing.T) {
 	s := newSitting(t)
 	s.typed("agent planner")
-	file, err := os.Open("../readonly/testdata/commands.jsonl")
+	file, err := os.Open("../guard/readonly/testdata/commands.jsonl")
 	if err != nil {
 		t.Fatal(err)
 	}

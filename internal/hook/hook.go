@@ -16,12 +16,13 @@ import (
 	"sync"
 	"time"
 
-	"marchas/internal/agentfile"
-	"marchas/internal/clock"
-	"marchas/internal/event"
-	"marchas/internal/session"
-	"marchas/internal/text"
-	"marchas/internal/tool"
+	"marchas/internal/agent/agentfile"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/host"
+	"marchas/internal/host/tool"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
 )
 
 // call is the handling of one event.
@@ -74,7 +75,7 @@ func newCall(ev *event.Event) *call {
 	c := &call{ev: ev, out: &event.Answer{}, id: session.ID(ev.SessionID), now: clock.Now(), command: commandOf(ev)}
 	c.settings = sync.OnceValue(func() settings { return loadSettings(ev.Cwd) })
 	c.catalog = sync.OnceValue(func() agentfile.Catalog {
-		return agentfile.Load(agentfile.Search{Host: ev.Host, Cwd: ev.Cwd, Trusted: !ev.Get("untrusted").Bool()})
+		return agentfile.Load(agentfile.Search{Host: host.Named(ev.Host), Cwd: ev.Cwd, Trusted: !ev.Get("untrusted").Bool()})
 	})
 	return c
 }

@@ -6,12 +6,11 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/auto"
 	"marchas/internal/config"
-	"marchas/internal/event"
-	"marchas/internal/readonly"
+	"marchas/internal/guard/readonly"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/tool"
 	"marchas/internal/shell"
-	"marchas/internal/tool"
 )
 
 // Check judges a command line as a read-only agent's in that folder would be.
@@ -62,7 +61,7 @@ func drivesMarchas(line string) bool {
 
 // talksToThePhone is true of a run's tools that change no file, for a run whose agent has turned read-only.
 func talksToThePhone(name string) bool {
-	return auto.OwnTool(name) != "" && (strings.HasSuffix(name, "_ask") || strings.HasSuffix(name, "_notify"))
+	return tool.RunTool(name) != "" && (strings.HasSuffix(name, "_ask") || strings.HasSuffix(name, "_notify"))
 }
 
 // readOnlySettings counts the file of the folder where the session started too, which a cd must not shed.

@@ -8,11 +8,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"marchas/internal/event"
 	"marchas/internal/gear"
-	"marchas/internal/sandbox"
-	"marchas/internal/session"
-	"marchas/internal/usage"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/hook/usage"
 )
 
 // start answers the start of a session, and the end of a compaction.

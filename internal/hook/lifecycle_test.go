@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"marchas/internal/event"
-	"marchas/internal/paths"
-	"marchas/internal/store"
-	"marchas/internal/testenv"
+	"marchas/internal/hook/event"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
+	"marchas/internal/sys/testenv"
 )
 
 const day = 24 * time.Hour

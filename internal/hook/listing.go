@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // choice is one row of a picker or of a command's completions.

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"marchas/internal/config"
-	"marchas/internal/event"
 	"marchas/internal/gear"
-	"marchas/internal/text"
-	"marchas/internal/usage"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/usage"
+	"marchas/internal/sys/text"
 )
 
 // marcha answers /marcha.

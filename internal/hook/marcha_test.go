@@ -9,10 +9,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"marchas/internal/event"
-	"marchas/internal/level"
-	"marchas/internal/paths"
-	"marchas/internal/testenv"
+	"marchas/internal/hook/event"
+	"marchas/internal/host/effort"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/testenv"
 )
 
 func TestShift(t *testing.T) {
@@ -149,10 +149,10 @@ func TestGearRulesHoldOverAnySequenceOfEvents(t *testing.T) {
 					rt.Fatalf("in %s (shifted: %v) the model was last told %q", gear, shifted, posture)
 				}
 				want := ""
-				switch l := level.Level(session); {
-				case !manual && gear == "lazy" && level.Medium.Below(l):
+				switch l := effort.Level(session); {
+				case !manual && gear == "lazy" && effort.Medium.Below(l):
 					want = "medium"
-				case !manual && gear == "proactive" && l.Below(level.XHigh):
+				case !manual && gear == "proactive" && l.Below(effort.XHigh):
 					want = "xhigh"
 				}
 				if got := s.send(event.TurnStep, fields{"model": "m", "effort": session}).Get("effort").Str; got != want {

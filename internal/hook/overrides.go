@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
-	"marchas/internal/level"
-	"marchas/internal/text"
+	"marchas/internal/host/effort"
+	"marchas/internal/sys/text"
 )
 
 const sessionMark = " (session)"
@@ -50,10 +50,10 @@ func (c *call) overrideThinking(word string) {
 		return
 	}
 	o := c.rec.OverrideOf(d)
-	if chosen, known := level.Parse(word); known || strings.EqualFold(word, "reset") {
+	if chosen, known := effort.Parse(word); known || strings.EqualFold(word, "reset") {
 		o.Thinking = chosen
 	} else if word != "" {
-		c.out.Say(fmt.Sprintf("Nothing changed: %q is no level. Write %s.", text.Cut(word, 40), text.Or(append(level.Names(), "reset"))))
+		c.out.Say(fmt.Sprintf("Nothing changed: %q is no level. Write %s.", text.Cut(word, 40), text.Or(append(effort.Names(), "reset"))))
 		return
 	}
 	c.override(d, o)

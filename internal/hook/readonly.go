@@ -4,10 +4,11 @@ import (
 	"os"
 
 	"marchas/internal/agent"
-	"marchas/internal/event"
-	"marchas/internal/readonly"
-	"marchas/internal/sandbox"
-	"marchas/internal/tool"
+	"marchas/internal/guard/readonly"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/hook/event"
+	"marchas/internal/host"
+	"marchas/internal/host/tool"
 )
 
 // confinement is how the kernel holds a shell command. A later one is stricter.
@@ -39,7 +40,7 @@ func (c *call) holdReadOnly(role agent.Role, call tool.Call) {
 
 // confine arranges for a shell command that may run to do so under the kernel barrier.
 func (c *call) confine() {
-	if c.out.Ruling.Decision == tool.Deny || tool.JobOf(c.ev.Text("tool_name")) != tool.Shell {
+	if c.out.Ruling.Decision == tool.Deny || host.JobOf(c.ev.Text("tool_name")) != tool.Shell {
 		return
 	}
 	command := c.ev.Call().Command

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/event"
 	"marchas/internal/gear"
-	"marchas/internal/session"
-	"marchas/internal/store"
-	"marchas/internal/text"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/sys/store"
+	"marchas/internal/sys/text"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"marchas/internal/activation"
 	"marchas/internal/config"
+	"marchas/internal/config/activation"
 	"marchas/internal/gear"
-	"marchas/internal/repo"
+	"marchas/internal/git/checkout"
 )
 
 // settings is the config as it applies in one folder. What a step does not need is read on demand.
@@ -35,7 +35,7 @@ func loadSettings(cwd string) settings {
 }
 
 func rootOf(dir string) string {
-	checkout, _ := repo.Find(dir)
+	checkout, _ := checkout.Find(dir)
 	return cmp.Or(checkout.Root, dir)
 }
 

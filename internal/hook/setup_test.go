@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"marchas/internal/event"
-	"marchas/internal/paths"
-	"marchas/internal/testenv"
+	"marchas/internal/hook/event"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/testenv"
 )
 
 type fields = map[string]any

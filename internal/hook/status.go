@@ -3,8 +3,8 @@ package hook
 import (
 	"time"
 
-	"marchas/internal/event"
-	"marchas/internal/session"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
 )
 
 // Status is how one session stands.

@@ -7,11 +7,11 @@ import (
 
 	"marchas/internal/agent"
 	"marchas/internal/config"
-	"marchas/internal/event"
 	"marchas/internal/gear"
-	"marchas/internal/level"
-	"marchas/internal/store"
-	"marchas/internal/usage"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/usage"
+	"marchas/internal/host/effort"
+	"marchas/internal/sys/store"
 )
 
 // step chooses the model and the effort of one request.
@@ -57,22 +57,22 @@ func (c *call) step() {
 // noteSelection records the level and the model's levels, from an event that carries them.
 func (c *call) noteSelection() {
 	if listed := c.ev.List("levels"); len(listed) > 0 || c.ev.Name == event.TurnStep {
-		var levels []level.Level
+		var levels []effort.Level
 		for _, name := range listed {
-			if l, ok := level.Parse(name); ok && !slices.Contains(levels, l) {
+			if l, ok := effort.Parse(name); ok && !slices.Contains(levels, l) {
 				levels = append(levels, l)
 			}
 		}
 		c.rec.Levels = levels
 	}
-	effort, _ := level.Parse(c.ev.Text("effort"))
-	if c.ev.Host == event.Claude && effort != "" && effort.Below(level.Low) && len(c.rec.Levels) == 0 {
-		effort = ""
+	level, _ := effort.Parse(c.ev.Text("effort"))
+	if c.ev.Host == event.Claude && level != "" && level.Below(effort.Low) && len(c.rec.Levels) == 0 {
+		level = ""
 	}
 	if c.ev.Name == event.TurnStep {
-		c.rec.Step(c.ev.Text("model"), effort)
-	} else if effort != "" {
-		c.rec.Baseline = effort
+		c.rec.Step(c.ev.Text("model"), level)
+	} else if level != "" {
+		c.rec.Baseline = level
 	}
 }
 
@@ -80,8 +80,8 @@ func (c *call) noteSelection() {
 func (c *call) request() gear.Request {
 	levels := c.rec.Levels
 	if len(levels) == 0 {
-		if levels = level.All(); c.ev.Host == event.Claude {
-			levels = levels[slices.Index(levels, level.Low):]
+		if levels = effort.All(); c.ev.Host == event.Claude {
+			levels = levels[slices.Index(levels, effort.Low):]
 		}
 	}
 	return gear.Request{Session: c.rec.Baseline, Agent: c.rec.Active.Thinking, Manual: c.rec.Manual, Levels: levels}

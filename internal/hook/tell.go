@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"marchas/internal/event"
 	"marchas/internal/gear"
-	"marchas/internal/session"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
 )
 
 const (

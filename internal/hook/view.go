@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/event"
-	"marchas/internal/hotkey"
-	"marchas/internal/session"
-	"marchas/internal/text"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/host"
+	"marchas/internal/host/hotkey"
+	"marchas/internal/sys/text"
 )
 
 const cycleKey = "f7"
@@ -110,7 +111,7 @@ func (c *call) shortcuts() (bound []shortcut, dropped []string) {
 		switch {
 		case !ok:
 			why = "it is no free key; write a function key or a chord, such as f8 or alt+1"
-		case hotkey.Taken(key, c.ev.Host == event.Pi):
+		case host.Named(c.ev.Host).Takes(key):
 			why = "the host uses it; choose another"
 		case at >= 0:
 			why = "it belongs to " + bound[at].Description + "; choose another"

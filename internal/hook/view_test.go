@@ -6,8 +6,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"marchas/internal/event"
-	"marchas/internal/testenv"
+	"marchas/internal/hook/event"
+	"marchas/internal/sys/testenv"
 )
 
 // An adapter draws the last band that it was given, so every event that changes the band must carry it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // Limits in bytes. Those of an action are hwip's.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 func TestResult(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/config"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // manifestLimit bounds a file that is read for its commands.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"marchas/internal/git"
-	"marchas/internal/proc"
-	"marchas/internal/text"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/text"
 )
 
 // tailSize is how many bytes of a command's output are kept.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"marchas/internal/config"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 type project map[string]string

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"marchas/e2e/harness"
-	"marchas/internal/sandbox"
+	"marchas/internal/guard/sandbox"
 )
 
 type fields = map[string]any

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"marchas/internal/cli"
 	"marchas/internal/phone"
 	"marchas/internal/phone/hwip"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/ntfy"
 	"marchas/internal/phone/wire"
-	"marchas/internal/store"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/store"
 )
 
 // Options say whom a channel serves.
@@ -63,7 +63,7 @@ func openNtfy(run phone.Run) (phone.Channel, error) {
 	}
 	server, err := wire.BaseURL(settings.Server)
 	if err != nil {
-		return nil, cli.Hint(fmt.Errorf("the server in %s cannot be used: %w", local.NtfyFile(), err), "run hwip-auto setup ntfy again")
+		return nil, hint.Add(fmt.Errorf("the server in %s cannot be used: %w", local.NtfyFile(), err), "run hwip-auto setup ntfy again")
 	}
 	settings.Server = server.String()
 	return ntfy.New(settings, run), nil

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"marchas/e2e/harness"
-	"marchas/internal/paths"
 	"marchas/internal/phone"
 	"marchas/internal/phone/hwip/hwiptest"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/store"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
+	"marchas/internal/sys/testenv"
 )
 
 func open(t *testing.T, o Options) phone.Channel {

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"marchas/internal/clock"
-	"marchas/internal/paths"
-	"marchas/internal/store"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
 )
 
 // keepMemos is far longer than a run lasts.

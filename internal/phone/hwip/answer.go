@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/phone"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // A response is an answer as the service relays it. Whatever it adds in the

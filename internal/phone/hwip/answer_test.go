@@ -9,8 +9,8 @@ import (
 	"marchas/internal/phone"
 	"marchas/internal/phone/hwip/hwiptest"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/testenv"
-	"marchas/internal/text"
+	"marchas/internal/sys/testenv"
+	"marchas/internal/sys/text"
 )
 
 // damage changes the first character of a base64 field in a JSON text.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
-	"marchas/internal/text"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
 )
 
 // A request is one call of the service.

@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"time"
 
-	"marchas/internal/clock"
 	"marchas/internal/phone"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/wire"
-	"marchas/internal/text"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"marchas/internal/phone/hwip/hwiptest"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 func start(t *testing.T) *hwiptest.Service {

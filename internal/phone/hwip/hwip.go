@@ -15,10 +15,10 @@ import (
 	"sync"
 	"time"
 
-	"marchas/internal/cli"
 	"marchas/internal/phone"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/wire"
+	"marchas/internal/sys/hint"
 )
 
 // maxText keeps a sealed question under the service's 48 KiB, even if JSON
@@ -39,10 +39,10 @@ var _ phone.Channel = (*Channel)(nil)
 func New(settings local.Hwip, run phone.Run) (*Channel, error) {
 	base, err := wire.BaseURL(settings.BaseURL)
 	if err != nil {
-		return nil, cli.Hint(fmt.Errorf("hwip's base URL cannot be used: %w", err), "correct HWIP_BASE_URL, or baseUrl in %s", local.HwipFile())
+		return nil, hint.Add(fmt.Errorf("hwip's base URL cannot be used: %w", err), "correct HWIP_BASE_URL, or baseUrl in %s", local.HwipFile())
 	}
 	if home, err := wire.BaseURL(settings.KeyBaseURL); err != nil || home.Scheme != base.Scheme || !strings.EqualFold(home.Host, base.Host) {
-		return nil, cli.Hint(fmt.Errorf("HWIP_BASE_URL points at %s, but the API key in %s belongs to another server", base.Host, local.HwipFile()),
+		return nil, hint.Add(fmt.Errorf("HWIP_BASE_URL points at %s, but the API key in %s belongs to another server", base.Host, local.HwipFile()),
 			"set HWIP_API_KEY too, or unset HWIP_BASE_URL")
 	}
 	settings.BaseURL = base.String()

@@ -21,8 +21,8 @@ import (
 
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/wire"
-	"marchas/internal/proc"
-	"marchas/internal/text"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/text"
 )
 
 // An identity is this machine as a device of the account. hwip's own tools use the same one.

@@ -11,7 +11,7 @@ import (
 	"marchas/internal/phone/hwip/hwiptest"
 	"marchas/internal/phone/local"
 	"marchas/internal/phone/wire"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 func TestProcessesThatStartTogetherShareOneKey(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"marchas/internal/cli"
+	"marchas/internal/sys/hint"
 )
 
 // The names of the channels.
@@ -33,5 +33,5 @@ func Configured() (string, error) {
 	case hwip.Ignored != nil:
 		return HwipName, hwip.Ignored
 	}
-	return "", cli.Hint(ErrNoChannel, "run hwip-auto setup ntfy, which needs no account, or give hwip a hookId in %s", HwipFile())
+	return "", hint.Add(ErrNoChannel, "run hwip-auto setup ntfy, which needs no account, or give hwip a hookId in %s", HwipFile())
 }

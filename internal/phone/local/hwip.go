@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"unicode"
 
-	"marchas/internal/cli"
-	"marchas/internal/text"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/text"
 )
 
 // Hwip is the hwip channel's settings: those of hwip's own file, overridden by
@@ -51,7 +51,7 @@ func LoadHwip() (Hwip, error) {
 		var err error
 		// Only an environment that says where to go can do without the file.
 		if file, err = readHwipFile(); err != nil && (setting("HWIP_BASE_URL") == "" || setting("HWIP_HOOK_ID") == "" || setting("HWIP_API_KEY") == "") {
-			return Hwip{}, cli.Hint(err, "fix the file, or move it aside")
+			return Hwip{}, hint.Add(err, "fix the file, or move it aside")
 		}
 	}
 	h := Hwip{
@@ -74,14 +74,14 @@ func (h Hwip) validate() error {
 	case h.HookID == "":
 		return nil
 	case !IsName(h.HookID, 128):
-		return cli.Hint(errors.New("hwip's hook id must be 1 to 128 letters, digits, '-' and '_'"),
+		return hint.Add(errors.New("hwip's hook id must be 1 to 128 letters, digits, '-' and '_'"),
 			"correct HWIP_HOOK_ID, or hookId in %s", HwipFile())
 	case h.APIKey == "" && h.Ignored != nil:
 		return h.Ignored
 	case h.APIKey == "":
-		return cli.Hint(errors.New("hwip has a hook id but no API key"), "set HWIP_API_KEY, or apiKey in %s", HwipFile())
+		return hint.Add(errors.New("hwip has a hook id but no API key"), "set HWIP_API_KEY, or apiKey in %s", HwipFile())
 	case strings.ContainsFunc(h.APIKey, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }):
-		return cli.Hint(errors.New("hwip's API key holds a space or a character that no key has"),
+		return hint.Add(errors.New("hwip's API key holds a space or a character that no key has"),
 			"correct HWIP_API_KEY, or apiKey in %s", HwipFile())
 	}
 	return nil
@@ -94,9 +94,9 @@ func distrust(path string) error {
 	case err != nil:
 		return nil // reading it will tell
 	case !Owned(info):
-		return cli.Hint(fmt.Errorf("%s is ignored, because it belongs to another user", path), "replace it with a copy of your own")
+		return hint.Add(fmt.Errorf("%s is ignored, because it belongs to another user", path), "replace it with a copy of your own")
 	case Grants(info, 0o002):
-		return cli.Hint(fmt.Errorf("%s is ignored, because anyone can write to it", path), "run chmod 600 %s", path)
+		return hint.Add(fmt.Errorf("%s is ignored, because anyone can write to it", path), "run chmod 600 %s", path)
 	}
 	return nil
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/cli"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/testenv"
 )
 
 func TestHashIsCksum(t *testing.T) {
@@ -106,7 +106,7 @@ func TestConfigured(t *testing.T) {
 			name, err := Configured()
 			got := "=" + name
 			if err != nil {
-				got = fmt.Sprint(err, cli.Hints(err))
+				got = fmt.Sprint(err, hint.All(err))
 			}
 			if !strings.Contains(got, test.want) || strings.Contains(got, "ak_secret") {
 				t.Errorf("got %s, want %s", got, test.want)

@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"marchas/internal/cli"
-	"marchas/internal/paths"
-	"marchas/internal/store"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
 )
 
 // Ntfy is the ntfy channel's settings.
@@ -70,7 +70,7 @@ func LoadNtfy() (Ntfy, error) {
 			err = fmt.Errorf("%s: %w", NtfyFile(), err)
 		}
 	}
-	return n, cli.Hint(err, "run hwip-auto setup ntfy again")
+	return n, hint.Add(err, "run hwip-auto setup ntfy again")
 }
 
 // IsName reports whether s is 1 to limit ASCII letters, digits, '-' and '_',

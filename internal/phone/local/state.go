@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"marchas/internal/paths"
+	"marchas/internal/sys/paths"
 )
 
 // StateDir is hwip's state folder.
@@ -97,3 +97,6 @@ func expanded(value string) string {
 	}
 	return value
 }
+
+// Dirs lists the folders in which hwip's own tools keep their settings and state.
+func Dirs() []string { return []string{StateDir(), HwipDir()} }

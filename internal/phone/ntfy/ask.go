@@ -8,7 +8,7 @@ import (
 
 	"marchas/internal/phone"
 	"marchas/internal/phone/wire"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 const buttonsPerMessage = 3

@@ -12,7 +12,7 @@ import (
 
 	"marchas/internal/phone"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 func TestTapIsAnsweredAndAcknowledged(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"time"
 
-	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
-	"marchas/internal/text"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
 )
 
 // A post is a message on its way out.

@@ -14,7 +14,7 @@ import (
 	"marchas/e2e/harness"
 	"marchas/internal/phone"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/testenv"
+	"marchas/internal/sys/testenv"
 )
 
 func TestTapSurvivesADroppedStream(t *testing.T) {

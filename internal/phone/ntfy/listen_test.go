@@ -14,7 +14,7 @@ import (
 	"marchas/e2e/harness"
 	"marchas/internal/phone"
 	"marchas/internal/phone/phonetest"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // listen returns a function that checks the next event. The text of an outage is left out.

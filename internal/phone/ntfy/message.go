@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"marchas/internal/phone/local"
-	"marchas/internal/text"
+	"marchas/internal/sys/text"
 )
 
 // A message is a line of a stream, or the reply to a post.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/clock"
 	"marchas/internal/phone/wire"
+	"marchas/internal/sys/clock"
 )
 
 // A cursor is where reading resumes: after a message, or with no id, at a second

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"marchas/internal/clock"
+	"marchas/internal/sys/clock"
 )
 
 const (

@@ -1,0 +1,58 @@
+package ledger
+
+import (
+	"errors"
+	"time"
+
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
+)
+
+// pathList is kept beside the ledger: it can be long, and the hook never needs it.
+type pathList struct {
+	Paths []string `json:"paths"`
+}
+
+func predatingFile(session string) store.File[pathList] {
+	return store.File[pathList]{Path: paths.State("runs", "untracked", session+".json"), Version: version}
+}
+
+// Predating returns the untracked files, and the folders ending in a slash, that predate the run.
+func Predating(session string) ([]string, error) {
+	list, err := predatingFile(session).Load()
+	return list.Paths, err
+}
+
+// SetPredating replaces that list.
+func SetPredating(session string, paths []string) error {
+	return predatingFile(session).Save(pathList{append([]string{}, paths...)}) // a zero record would not be written
+}
+
+func lockPath(name string) string { return paths.State("runs", "held", name) }
+
+// HoldStart serialises the starting of runs.
+func HoldStart() (release func(), err error) { return store.Lock(lockPath(".start"), time.Minute) }
+
+// HoldTree reserves the run's working tree for a commit or a wrap-up.
+// It fails with store.ErrLocked after wait.
+func HoldTree(session string, wait time.Duration) (release func(), err error) {
+	return store.Lock(lockPath(session+".tree"), wait)
+}
+
+// HoldWatch makes this process the run's watcher for as long as it lives.
+func HoldWatch(session string) (release func(), err error) {
+	return store.Lock(lockPath(session+".watch"), 3*time.Second)
+}
+
+// Watching reports whether the run's watcher is alive.
+func Watching(session string) bool {
+	release, err := store.Lock(lockPath(session+".watch"), 0)
+	if err == nil {
+		release()
+	}
+	return errors.Is(err, store.ErrLocked)
+}
+
+func removeBeside(session string) error {
+	return errors.Join(predatingFile(session).Remove(), remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
+}

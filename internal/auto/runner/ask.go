@@ -1,0 +1,204 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/phone"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
+)
+
+// manner is what a question is for.
+type manner int
+
+const (
+	asWork     manner = iota // a Stop answers it, and stops the run
+	asApproval               // the same, and its body is shown whole or not at all
+	asClosing                // the run has stopped already
+)
+
+// resend is the pause before a question that met an outage is sent again.
+const resend = 20 * time.Second
+
+var errWithdrawn = errors.New("the question was withdrawn, because the run was paused or has ended")
+
+// ask puts a question to the phone and the terminal at once, takes the first
+// answer, and records it. Words that end the run stop it.
+func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto.Question) (auto.Answer, error) {
+	run, err := r.load()
+	if err != nil {
+		return auto.Answer{}, err
+	}
+	q.ID, q.Until = rand.Text(), clock.Now().Add(wait)
+	forPhone := phone.Question{Title: q.Title, Placeholder: q.Placeholder, Whole: how == asApproval, NoStop: how == asClosing}
+	for _, c := range q.Choices {
+		forPhone.Actions = append(forPhone.Actions, phone.Action{ID: c.ID, Label: c.Label, Style: phone.Style(c.Style)})
+	}
+	channel, unreachable := r.Dial(run)
+	silence, shown := "\n\n"+q.OnSilence(wait), q.Body
+	if unreachable == nil && how != asApproval {
+		shown = fit(shown, channel.MaxText()-len(silence)-len(q.Placeholder)-300) // the channel adds where to reply
+	}
+	forPhone.Body, q.Body = strings.TrimSpace(shown+silence), strings.TrimSpace(q.Body+silence)
+	if unreachable == nil && how == asApproval && len(forPhone.Body) > channel.MaxText() {
+		return auto.Answer{}, phone.ErrTooLong
+	}
+	stopped := !run.Stopped.IsZero()
+	if _, err := r.change(func(run *auto.Run, now time.Time) { run.Pose(now, q) }); err != nil {
+		return auto.Answer{}, err
+	}
+	r.Progress("asking: " + text.Line(q.Title))
+
+	asking, hangUp := context.WithCancel(ctx)
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	defer hangUp()
+	watching.Go(func() { // whatever settles the question here takes it off the phone
+		defer hangUp()
+		until(asking, func() bool { return !r.stillOpen(q.ID, stopped) })
+	})
+	heard := phone.Answer{}
+	if unreachable != nil {
+		heard = phone.Unreachable(unreachable)
+	}
+	heard, err = r.await(asking, channel, forPhone, wait, heard)
+	return r.resolve(ctx, q, heard, err, stopped)
+}
+
+func (r *Runner) stillOpen(id string, stopped bool) bool {
+	run, err := r.load()
+	if err != nil {
+		return !errors.Is(err, ledger.ErrNoRun)
+	}
+	q := run.Question(id)
+	return q != nil && q.Answer == nil && (stopped || run.Stopped.IsZero())
+}
+
+// await returns how the phone's side ended. During an outage a terminal can
+// still answer, so with a watcher the question stays open and is sent again.
+func (r *Runner) await(ctx context.Context, channel phone.Channel, q phone.Question, wait time.Duration, heard phone.Answer) (_ phone.Answer, err error) {
+	// The second measure holds when the clock is set back.
+	end, began := clock.Now().Add(wait), time.Now()
+	left := func() time.Duration { return min(end.Sub(clock.Now()), wait-time.Since(began)) }
+	for q.Timeout = wait; ; q.Timeout = left() {
+		if channel != nil {
+			if heard, err = channel.Ask(ctx, q); err != nil {
+				return heard, err
+			}
+		}
+		if heard.Outcome != phone.Outage || !ledger.Watching(r.Session) {
+			return heard, nil
+		}
+		for failed := time.Now(); time.Since(failed) < resend || left() < resend; {
+			if left() <= 0 {
+				return heard, nil
+			}
+			if !clock.Pause(ctx, tick) {
+				return heard, ctx.Err()
+			}
+		}
+	}
+}
+
+// resolve decides under the ledger's lock which answer came first.
+func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answer, failed error, stopped bool) (answer auto.Answer, err error) {
+	var unanswered error
+	_, err = r.change(func(run *auto.Run, now time.Time) {
+		run.Fresh(heard.MessageID)
+		switch open := run.Question(q.ID); {
+		case open == nil:
+			unanswered = errWithdrawn
+		case open.Answer != nil:
+			answer = *open.Answer
+		case !stopped && !run.Stopped.IsZero():
+			answer = auto.Answer{Choice: auto.ActStop}
+		case failed != nil:
+			unanswered = failed
+		default:
+			answer = fromPhone(heard, q.Fallback)
+		}
+		if unanswered != nil {
+			run.Withdraw(func(open auto.Question) bool { return open.ID == q.ID })
+			return
+		}
+		run.Resolve(now, q, answer)
+	})
+	switch {
+	case errors.Is(err, ledger.ErrNoRun):
+		return answer, errWithdrawn
+	case unanswered != nil && ctx.Err() != nil:
+		return answer, ctx.Err()
+	}
+	return answer, errors.Join(err, unanswered)
+}
+
+func fromPhone(heard phone.Answer, fallback string) auto.Answer {
+	switch heard.Outcome {
+	case phone.Tapped:
+		return auto.Answer{Choice: heard.ActionID, Text: heard.Text}
+	case phone.Typed:
+		return auto.Answer{Text: heard.Text}
+	case phone.TimedOut:
+		return auto.Answer{Choice: fallback, TimedOut: true}
+	case phone.Dismissed:
+		return auto.Answer{Dismissed: true}
+	}
+	return auto.Answer{Outage: heard.Reason}
+}
+
+// answered is an answer as the model reads it.
+func answered(a auto.Answer, fallback string) Result {
+	result := Result{"timedOut": a.TimedOut}
+	switch {
+	case a.Outage != "":
+		result["outage"], result["error"], result["fallback"] = true, a.Outage, fallback
+	case a.Dismissed:
+		result["dismissed"], result["fallback"] = true, fallback
+	}
+	if a.Choice != "" {
+		result["actionId"] = a.Choice
+	}
+	if a.Text != "" {
+		result["value"] = a.Text
+	}
+	return result
+}
+
+// whyNot says why an answer was no approval.
+func whyNot(a auto.Answer) string {
+	switch {
+	case a.Outage != "":
+		return "the phone could not be reached"
+	case a.TimedOut:
+		return "no answer"
+	case a.Text != "":
+		return "answered in words, which never approve: " + a.Text
+	case a.Choice != "" || a.Dismissed:
+		return "declined"
+	}
+	return "needs a tap"
+}
+
+// fit cuts s to at most limit bytes.
+func fit(s string, limit int) string {
+	if limit = max(limit, len("…")); len(s) > limit {
+		return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
+	}
+	return s
+}
+
+// until tries done at every tick, until it holds or ctx ends.
+func until(ctx context.Context, done func() bool) {
+	for !done() {
+		if !clock.Pause(ctx, tick) {
+			return
+		}
+	}
+}

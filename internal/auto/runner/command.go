@@ -1,0 +1,167 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/config"
+	"marchas/internal/git"
+	"marchas/internal/git/checkout"
+	"marchas/internal/phone/local"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/store"
+	"marchas/internal/sys/text"
+	"marchas/internal/verify"
+)
+
+const usage = `/hwip-auto [DURATION] [TASK…]  work alone for 2h, 90m, 1h30m or a number of minutes (1h if none), steered from your phone
+/hwip-auto status | stop | extend [DURATION] | report`
+
+func (r *Runner) command(ctx context.Context, e auto.Errand) (auto.Outcome, error) {
+	req, err := auto.ParseRequest(e.Text)
+	switch {
+	case err != nil:
+		return auto.Outcome{}, err
+	case req.Verb == auto.Help:
+		return auto.Outcome{Person: usage}, nil
+	case req.Verb == auto.Start:
+		return r.begin(ctx, e, req)
+	}
+	if _, err := r.load(); req.Verb == auto.StopRun && damaged(err) {
+		aside, err := ledger.Discard(r.Session, e.Project)
+		return auto.Outcome{Person: "The run's ledger was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
+	}
+	said, err := r.Control(ctx, e.Cwd, req)
+	return auto.Outcome{Person: said}, err
+}
+
+func damaged(err error) bool {
+	_, is := errors.AsType[*store.DamagedError](err)
+	return is
+}
+
+// begin makes every refusal, then writes the ledger and auto-HASH. It changes no file of the project.
+func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (auto.Outcome, error) {
+	var none auto.Outcome
+	if _, err := local.Configured(); err != nil {
+		return none, err
+	}
+	if local.Muted(e.Project) {
+		return none, hint.Add(errors.New("notifications are muted for this project, so no question would reach you"), "run hwip-auto unmute")
+	}
+	if e.ReadOnly != "" {
+		return none, hint.Add(fmt.Errorf("the agent %s is read-only", e.ReadOnly), "switch to one that may edit, with /agent build")
+	}
+	root, checkout, ok := checkoutOf(e.Cwd)
+	if !ok {
+		return none, hint.Add(fmt.Errorf("%s is not in a git repository", e.Cwd), "run git init and make a first commit")
+	}
+	release, err := ledger.HoldStart()
+	if err != nil {
+		return none, err
+	}
+	defer release()
+	notes, err := r.clearDead(ctx, root)
+	if err != nil {
+		return none, err
+	}
+
+	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
+	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
+	predating, err := inspect(ctx, &run, checkout)
+	if err == nil {
+		err = ledger.Create(run, predating)
+	}
+	if err != nil {
+		return auto.Outcome{Person: strings.Join(notes, "\n")}, err
+	}
+	notes = append(notes, req.Notice,
+		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
+		"Verifier: "+run.Gate(),
+		"The opening question goes to your phone next. Escape pauses; /hwip-auto stop ends the run.",
+		auto.PermissionWarning(e.Mode))
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	return auto.Outcome{Person: text.Plain(strings.Join(notes, "\n")), Model: run.Brief(clock.Now()), Started: true}, nil
+}
+
+func checkoutOf(dir string) (root string, found checkout.Checkout, ok bool) {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil && dir != "" {
+		dir = resolved
+	}
+	found, ok = checkout.Find(dir)
+	return found.Root, found, ok
+}
+
+// clearDead ends the dead runs of this checkout or session, and refuses if one is live.
+func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, err error) {
+	if _, err := r.load(); err != nil && !errors.Is(err, ledger.ErrNoRun) {
+		return nil, hint.Add(err, "/hwip-auto stop sets a damaged ledger aside")
+	}
+	runs, _ := ledger.All() // another session's unreadable ledger is reported there
+	for _, run := range runs {
+		if run.Root != root && run.Session != r.Session {
+			continue
+		}
+		if Dead(run) {
+			_, err = r.For(run).wrapUp(ctx, ending{reason: auto.Died, handsOff: true})
+		}
+		if !Dead(run) && ledger.Live(run.Session) || errors.Is(err, errBusy) {
+			return nil, hint.Add(fmt.Errorf("a run is already live in %s: %s", run.Root, run.Name()),
+				"end it with /hwip-auto stop, or work in another checkout (vx camp)")
+		} else if err != nil {
+			return nil, err
+		}
+		notes = append(notes, "Cleared a dead run ("+run.Name()+"); its files were not touched, and hwip-auto report --previous tells what it did.")
+	}
+	return notes, nil
+}
+
+// inspect fixes the run's base and verifier, and returns the untracked files that predate it.
+func inspect(ctx context.Context, run *auto.Run, checkout checkout.Checkout) (predating []string, err error) {
+	client := git.Client{Dir: run.Root}
+	if run.Base, err = client.CommitOf(ctx, "HEAD"); err != nil {
+		return nil, err
+	} else if run.Base == "" {
+		return nil, hint.Add(errors.New("the git repository has no commit yet"), "make a first commit")
+	}
+	if operation := git.Paused(checkout.GitDir); operation != "" {
+		return nil, hint.Add(fmt.Errorf("git is in the middle of a %s", operation), "complete or abort it")
+	}
+	if err := noteUntracked(ctx, run); err != nil {
+		return nil, err
+	}
+
+	project, problems := config.LoadProject(run.Root)
+	configured := project.Verify
+	// A fault elsewhere in the file is not this command's concern, unless it may hide the verifier.
+	if source, _ := verify.Folder(run.Root)(config.ProjectFile); len(problems) > 0 && strings.Contains(strings.ToLower(source), "verify") &&
+		(configured.Commands == nil && configured.Lint == nil && configured.Test == nil || slices.ContainsFunc(problems, aboutVerify)) {
+		return nil, hint.Add(fmt.Errorf("the verifier can't be read: %s", problems[max(0, slices.IndexFunc(problems, aboutVerify))]), "mend the file and commit it")
+	}
+	run.Verifier = verify.Find(configured, verify.Folder(run.Root))
+	run.Limit = cmp.Or(time.Duration(min(max(configured.Timeout, 0), 3600))*time.Second, defaultLimit)
+	return client.Strays(ctx)
+}
+
+func aboutVerify(p config.Problem) bool { return strings.Contains(p.Message, "verify") }
+
+func protected(ctx context.Context, checkout checkout.Checkout) []string {
+	names := []string{"main", "master", "develop"}
+	client := git.Client{Dir: checkout.Root}
+	origins, _ := client.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") // for both, unset is an error
+	fallback, _ := client.Run(ctx, "config", "init.defaultBranch")
+	if name := cmp.Or(strings.TrimPrefix(origins, "refs/remotes/origin/"), fallback); name != "" && !slices.Contains(names, name) {
+		names = append(names, name)
+	}
+	return names
+}

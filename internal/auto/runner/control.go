@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/hint"
+)
+
+// For returns a runner like this one for another run.
+func (r *Runner) For(run *auto.Run) *Runner {
+	other := *r
+	other.Session = run.Session
+	return &other
+}
+
+// Dead reports whether a run that never ended has lost its host.
+func Dead(run *auto.Run) bool {
+	return run.Live() && run.Dead(clock.Now(), ledger.Watching(run.Session))
+}
+
+// Runs returns the runs that a person in dir means, the live one first and then
+// the ended ones: the session's and the checkout's, or outside git all of them.
+func (r *Runner) Runs(dir string) ([]*auto.Run, error) {
+	root, _, inCheckout := checkoutOf(dir)
+	live, unreadable := ledger.All()
+	if i := slices.IndexFunc(live, func(run *auto.Run) bool { return run.Session == r.Session }); i >= 0 {
+		live = live[i : i+1]
+	}
+	runs := slices.DeleteFunc(slices.Concat(live, ledger.Reports()), func(run *auto.Run) bool {
+		return run.Session != r.Session && (run.Root != root && inCheckout || !inCheckout && r.Session != "")
+	})
+	switch {
+	case len(runs) > 1 && runs[1].Live():
+		return nil, hint.Add(errors.New("several runs are live"), "run this in the checkout of the one you mean, such as %s", runs[0].Root)
+	case unreadable != nil && (len(runs) == 0 || !runs[0].Live()):
+		return runs, hint.Add(unreadable, "/hwip-auto stop, in that session, sets a damaged ledger aside")
+	}
+	return runs, nil
+}
+
+// Control carries out status, stop, extend or report for a person in dir, and returns what to tell them.
+func (r *Runner) Control(ctx context.Context, dir string, req auto.Request) (string, error) {
+	runs, err := r.Runs(dir)
+	live := len(runs) > 0 && runs[0].Live()
+	switch {
+	case req.Verb == auto.ShowReport && len(runs) > 0:
+		return r.Report(ctx, runs[0]), nil
+	case err != nil:
+		return "", err
+	case req.Verb == auto.ShowReport:
+		return "", hint.Add(errors.New("no run has been made here"), "start one with /hwip-auto in Claude Code or pi")
+	case req.Verb == auto.ShowStatus && !live && len(runs) > 0:
+		return fmt.Sprintf("No run is live here. The last one ended with %s: %s. hwip-auto report tells more.", runs[0].Score(), runs[0].Reason), nil
+	case req.Verb == auto.ShowStatus && !live:
+		return "No run is live here.", nil
+	case !live:
+		return "", hint.Add(errors.New("no run is live here"), "start one with /hwip-auto in Claude Code or pi")
+	case req.Verb == auto.StopRun:
+		return r.For(runs[0]).stop(ctx, runs[0])
+	case req.Verb == auto.ExtendRun:
+		return r.For(runs[0]).extendBy(ctx, req.Budget)
+	}
+	status := runs[0].Status(clock.Now())
+	if runs[0].Watched && Dead(runs[0]) {
+		status += "\nBut " + auto.Died + ". Resume that session to go on, or end the run with hwip-auto stop."
+	}
+	return status, nil
+}
+
+// Report returns a run's report, with any commit that a crash kept out of its ledger.
+func (r *Runner) Report(ctx context.Context, run *auto.Run) string {
+	if run.Landing != nil && run.Live() {
+		_ = r.For(run).holding(ctx, 0, func(t *tree) error { // else it is landing right now
+			run = t.run
+			return nil
+		})
+	}
+	return run.Report(clock.Now(), run.Watched && Dead(run))
+}
+
+func (r *Runner) stop(ctx context.Context, run *auto.Run) (string, error) {
+	if run.Stage == auto.Opening {
+		r.disarm(ctx)
+		return "The run is cancelled; it had changed nothing.", ledger.Cancel(run)
+	}
+	run, err := r.change(func(run *auto.Run, now time.Time) {
+		run.Stop(now, "the person stopped it at the terminal")
+		run.AnswerClosing(now, auto.ActDone)
+	})
+	if err != nil {
+		return "", err
+	}
+	// With nobody at work, there is no wrap-up to wait for.
+	if gone := run.Watched && Dead(run); gone || run.HandsOff() || !run.Timed() {
+		if report, err := r.wrapUp(ctx, ending{handsOff: true}); !errors.Is(err, errBusy) && !errors.Is(err, ledger.ErrNoRun) {
+			return report, err
+		}
+	}
+	if !run.Timed() {
+		return "The run has ended.", nil
+	}
+	return "Stopping: from its next tool call the agent may only wrap up, and in 5 minutes hwip-auto does it by itself.", nil
+}
+
+func (r *Runner) extendBy(ctx context.Context, by time.Duration) (string, error) {
+	var answered bool
+	run, err := r.change(func(run *auto.Run, now time.Time) {
+		if answered = run.AnswerClosing(now, auto.ActExtend); !answered {
+			run.Extend(now, by)
+		}
+	})
+	if err != nil {
+		return "", err
+	}
+	if answered {
+		return "The run goes on for another " + auto.Span(auto.Extension) + ".", nil
+	}
+	if run.Stage == auto.Working {
+		r.arm(ctx)
+	}
+	return fmt.Sprintf("Extended: %s left, until %s.", auto.Span(run.Left(clock.Now())), run.Deadline.Local().Format("15:04")), nil
+}

@@ -1,0 +1,204 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/text"
+)
+
+const maxCandidates = 3
+
+type startInput struct {
+	Plan       lines    `json:"plan"`
+	Task       string   `json:"task"`
+	Candidates []action `json:"candidates"`
+	Verify     lines    `json:"verify"`
+}
+
+func (r *Runner) start(ctx context.Context, in startInput) (result Result, err error) {
+	err = r.holding(ctx, 0, func(t *tree) error {
+		result, err = t.open(ctx, in)
+		return err
+	})
+	return result, err
+}
+
+// open asks the opening question and, unless it is cancelled, starts the work.
+func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
+	if now := clock.Now(); t.run.Stage != auto.Opening {
+		return nil, errors.New("the run has started already. " + t.run.Next(now))
+	} else if t.run.WrappingUp(now) {
+		return nil, errors.New(t.run.Next(now))
+	}
+	terms, err := t.terms(in)
+	if err != nil {
+		return nil, err
+	}
+	current, err := t.git.CurrentBranch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
+		return nil, err
+	}
+	q := openingQuestion(&terms, in.Candidates, terms.Branch != current)
+	answer, err := t.ask(ctx, auto.DefaultWait, asWork, q)
+	result := answered(answer, "")
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Stops() || answer.Dismissed:
+		result["ok"], result["status"], result["next"] = false, "cancelled", "The person cancelled the run. Change nothing, and end your turn."
+		t.disarm(ctx)
+		return result, ledger.Cancel(t.run)
+	case answer.Outage != "":
+		result["ok"], result["status"], result["note"] = false, "not_started", "The opening question reached nobody, so the run has not started."
+		return result, nil
+	}
+
+	if i := slices.IndexFunc(q.Choices, func(c auto.Choice) bool { return c.ID == answer.Choice }); i > 0 {
+		terms.Task = in.Candidates[i].label()
+		if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
+			return nil, err
+		}
+	}
+	if err := t.takeStock(ctx, &terms); err != nil {
+		return nil, err
+	}
+	if terms.Branch != current {
+		if _, err := t.git.Whole().Run(ctx, "checkout", "--quiet", "--no-track", "-b", terms.Branch); err != nil {
+			return nil, err
+		}
+	}
+	err = t.record(func(run *auto.Run, _ time.Time) {
+		run.Stage, run.Task, run.Plan, run.Verifier, run.Branch = auto.Working, terms.Task, terms.Plan, terms.Verifier, terms.Branch
+		run.Untracked, run.Originals = terms.Untracked, terms.Originals
+		if answer.Text != "" {
+			run.Amend(answer.Text)
+			result["note"] = "The person amended the plan: follow their words in value."
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.arm(ctx)
+	result["ok"], result["status"], result["task"], result["branch"], result["verifier"] = true, "started", terms.Task, terms.Branch, terms.Gate()
+	return result, nil
+}
+
+// terms returns a copy of the run with what the model proposes.
+func (t *tree) terms(in startInput) (auto.Run, error) {
+	terms := *t.run
+	terms.Plan = text.Cut(strings.Join(in.Plan, "\n"), 4000)
+	if terms.Plan == "" {
+		return terms, errors.New(`"plan" is missing: give a few short lines on what you will do`)
+	}
+	if len(in.Candidates) > maxCandidates || slices.ContainsFunc(in.Candidates, func(c action) bool { return c.label() == "" }) {
+		return terms, fmt.Errorf(`"candidates" takes at most %d tasks, each a line of text`, maxCandidates)
+	}
+	terms.Task = cmp.Or(terms.Task, text.Cut(text.Line(in.Task), 1000), text.Cut(text.Line(in.Plan[0]), 100))
+	if len(in.Candidates) > 0 {
+		terms.Task = in.Candidates[0].label()
+	}
+	for _, command := range in.Verify {
+		if err := harmless(&terms, command); err != nil {
+			return terms, err
+		}
+		if !slices.Contains(terms.Verifier, command) {
+			terms.Verifier = append(slices.Clip(terms.Verifier), command)
+		}
+	}
+	if len(strings.Join(in.Verify, "; ")) > 500 {
+		return terms, errors.New(`"verify" is too long for the opening question to show; keep it under 500 bytes`)
+	}
+	return terms, nil
+}
+
+// branchFor returns the current branch, or a free name for a new one if that is protected.
+func (t *tree) branchFor(ctx context.Context, current, task string) (string, error) {
+	if current != "" && !slices.Contains(t.run.Protected, current) {
+		return current, nil
+	}
+	name := auto.BranchName(clock.Now(), task)
+	if tip, _ := t.git.BranchTip(ctx, "auto"); tip != "" { // git can't have both auto and auto/…
+		name = strings.Replace(name, "/", "-", 1)
+	}
+	for n, free := 2, name; ; n++ {
+		if tip, err := t.git.BranchTip(ctx, free); tip == "" || err != nil {
+			return free, err
+		}
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+}
+
+// openingQuestion ends with the plan, which is the part to lose if the phone cuts the text.
+func openingQuestion(terms *auto.Run, candidates []action, newBranch bool) auto.Question {
+	task, branch := "Task: "+text.Cut(terms.Task, 300), terms.Branch
+	if newBranch {
+		branch += " (new)"
+	}
+	choices := []auto.Choice{{ID: auto.ActStart, Label: "Start", Style: "primary"}}
+	if len(candidates) > 0 {
+		task, choices = "Task, one of:", nil
+		for i, c := range candidates {
+			task += fmt.Sprintf("\n%d. %s", i+1, text.Cut(c.label(), 150))
+			choice := auto.Choice{ID: fmt.Sprint(auto.ActStart, "-", i+1), Label: text.Cut(c.label(), 60)}
+			if slices.ContainsFunc(choices, func(other auto.Choice) bool { return other.Label == choice.Label }) || strings.EqualFold(choice.Label, "Cancel") {
+				choice.Label = fmt.Sprint(i+1, ". ", choice.Label)
+			}
+			choices = append(choices, choice)
+		}
+		choices[0].ID, choices[0].Style = auto.ActStart, "primary"
+	}
+	return auto.Question{
+		Title: titled(terms, "start an autonomous run?"),
+		Body: fmt.Sprintf("%s\nBudget: %s\nVerifier: %s\nBranch: %s\nPlan:\n%s",
+			task, auto.Span(time.Duration(terms.Minutes)*time.Minute), terms.Gate(), branch, terms.Plan),
+		Choices:     append(choices, auto.Choice{ID: auto.ActStop, Label: "Cancel"}),
+		Placeholder: "amend the plan",
+		Fallback:    auto.ActStart,
+	}
+}
+
+type unitInput struct {
+	Title    string `json:"title"`
+	SetAside string `json:"set_aside"`
+}
+
+func (r *Runner) unit(ctx context.Context, in unitInput) (Result, error) {
+	title := text.Cut(text.Line(in.Title), 200)
+	if title == "" {
+		return nil, errors.New(`"title" is missing: name the unit in a few words`)
+	}
+	result := Result{"ok": true, "unit": title}
+	return result, r.holding(ctx, 0, func(t *tree) error {
+		if err := t.run.CanOpen(clock.Now()); err != nil {
+			return err
+		}
+		var err error
+		switch u := t.run.OpenUnit(); {
+		case u != nil && in.SetAside != "":
+			result["ref"], err = t.revert(ctx, "given up: "+text.Cut(text.Line(in.SetAside), 300))
+		case u != nil:
+			var changed bool
+			if changed, err = t.changed(ctx); changed && err == nil {
+				err = fmt.Errorf(`the unit %q is still open; commit it with hwip_commit, or give it up by passing "set_aside" with the reason`, u.Title)
+			}
+		case t.run.Reverting:
+			result["ref"], err = t.revert(ctx, "")
+		}
+		if err != nil {
+			return err
+		}
+		return t.record(func(run *auto.Run, _ time.Time) { run.Open(title) })
+	})
+}

@@ -1,0 +1,251 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/git"
+)
+
+// shelf holds the trees that runs have set aside.
+const shelf = "refs/hwip-auto"
+
+// tree is the working tree of a run.
+type tree struct {
+	*Runner
+	run       *auto.Run // as last read or written
+	git       git.Client
+	predating map[string]bool
+}
+
+func (r *Runner) tree() (*tree, error) {
+	run, err := r.load()
+	if err != nil {
+		return nil, err
+	}
+	paths, err := ledger.Predating(r.Session)
+	if err != nil {
+		return nil, fmt.Errorf("the list of files that predate the run is lost, so the tree is left alone: %w", err)
+	}
+	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, predating: map[string]bool{}}
+	for _, name := range paths {
+		t.predating[name] = true
+	}
+	return t, nil
+}
+
+func (t *tree) record(do func(run *auto.Run, now time.Time)) error {
+	run, err := t.change(do)
+	if err == nil {
+		t.run = run
+	}
+	return err
+}
+
+// theirs reports whether an untracked file was there before the run.
+func (t *tree) theirs(name string, _ bool) bool {
+	if t.predating[name] {
+		return true
+	}
+	for dir := name; dir != "."; dir = path.Dir(dir) {
+		if t.predating[dir+"/"] {
+			return true
+		}
+	}
+	return false
+}
+
+// notWork also leaves out what the verifier wrote, unless it was since edited or staged.
+func (t *tree) notWork(name string, staged bool) bool {
+	left, byproduct := t.run.Byproducts[name]
+	return t.theirs(name, staged) || byproduct && !staged && left == t.stamp(name)
+}
+
+func (t *tree) stamp(name string) string {
+	info, err := os.Lstat(filepath.Join(t.run.Root, name))
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+}
+
+// work returns the tree that a commit would have now.
+func (t *tree) work(ctx context.Context) (hash string, err error) {
+	err = t.git.OnSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
+		hash = s.Tree
+		return nil
+	})
+	return hash, err
+}
+
+// changed reports whether there is work to commit.
+func (t *tree) changed(ctx context.Context) (bool, error) {
+	work, err := t.work(ctx)
+	if err != nil {
+		return false, err
+	}
+	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	return work != head, err
+}
+
+// save keeps a snapshot on a ref of its own, which it returns, or "" if HEAD has it all.
+func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
+	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	if err != nil || head == s.Tree {
+		return "", err
+	}
+	what := "changes outside any unit"
+	if u := t.run.OpenUnit(); u != nil {
+		what = u.Title
+	}
+	return t.shelve(ctx, s.Tree, what)
+}
+
+// shelve puts a tree on a ref of its own, which it returns.
+func (t *tree) shelve(ctx context.Context, hash, what string) (string, error) {
+	// Saving must not depend on the user's identity or signing key.
+	saver := t.git.With("GIT_AUTHOR_NAME=hwip-auto", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=hwip-auto", "GIT_COMMITTER_EMAIL=")
+	commit, err := saver.Run(ctx, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Set aside: "+what, hash)
+	if err != nil {
+		return "", err
+	}
+	ref := fmt.Sprintf("%s/%s/%s-%s", shelf, t.run.Started.Format("20060102"), auto.Slug(what), commit[:7])
+	_, err = t.git.Whole().Run(ctx, "update-ref", ref, commit)
+	t.git.ExpireRescues(ctx, shelf, func(ref string) string { return strings.TrimPrefix(ref, shelf+"/") })
+	return ref, err
+}
+
+// keep sets the open unit aside and saves the tree, which it leaves as it is.
+func (t *tree) keep(ctx context.Context, why string) error {
+	if _, err := t.keepOriginals(ctx); err != nil {
+		return err
+	}
+	return t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) error {
+		ref, err := t.save(ctx, s)
+		if err != nil {
+			return err
+		}
+		if ref != "" {
+			why += "; its changes were left in the working tree"
+		}
+		return t.record(func(run *auto.Run, _ time.Time) { run.SetAside(why, ref) })
+	})
+}
+
+// revert sets the open unit aside, saves the whole tree and only then makes it
+// clean. It returns the ref, or "" if there was nothing to save.
+func (t *tree) revert(ctx context.Context, why string) (first string, err error) {
+	if _, err := t.keepOriginals(ctx); err != nil {
+		return "", err
+	}
+	// Undoing a change to .gitignore can uncover more files, so it looks again.
+	for round, ref := 0, "none yet"; ref != "" && round < 4; round++ {
+		err := t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) (err error) {
+			if ref, err = t.save(ctx, s); err != nil {
+				return err
+			}
+			err = t.record(func(run *auto.Run, _ time.Time) {
+				run.SetAside(why, ref)
+				run.Reverting = true
+			})
+			if err != nil || ref == "" {
+				return err
+			}
+			return s.Undo(ctx)
+		})
+		if err != nil {
+			return first, err
+		}
+		if round == 0 {
+			first = ref
+		}
+		if err := t.unstage(ctx); err != nil {
+			return first, err
+		}
+	}
+	return first, t.record(func(run *auto.Run, _ time.Time) { run.Reverting, run.Byproducts = false, nil })
+}
+
+// unstage makes the user's index agree with HEAD. An editor's git may hold its lock for a moment.
+func (t *tree) unstage(ctx context.Context) (err error) {
+	for range 20 {
+		if _, err = t.git.Whole().Run(ctx, "reset", "--quiet"); err == nil || !strings.Contains(err.Error(), ".lock") {
+			break
+		}
+		time.Sleep(tick)
+	}
+	return err
+}
+
+// land commits exactly that tree and closes the open unit.
+func (t *tree) land(ctx context.Context, hash, parent, message string) error {
+	args := []string{"commit-tree", "-p", parent, hash}
+	if sign, _ := t.git.Run(ctx, "config", "--type=bool", "commit.gpgsign"); sign == "true" { // unset is an error
+		args = append(args, "--gpg-sign")
+	}
+	signing, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	commit, err := t.git.Feed(signing, message+"\n", args...)
+	if err != nil {
+		return err
+	}
+	subject, _, _ := strings.Cut(message, "\n")
+	landing := &auto.Landing{Commit: strings.TrimSpace(commit), Parent: parent, Subject: subject}
+	if err := t.record(func(run *auto.Run, _ time.Time) { run.Landing = landing }); err != nil {
+		return err
+	}
+	if err := t.completeLanding(ctx); err != nil {
+		return err
+	}
+	if t.run.OpenUnit() != nil {
+		return fmt.Errorf("%s moved while the verifier ran, so nothing was committed; call hwip_commit again", t.run.Branch)
+	}
+	return nil
+}
+
+// completeLanding puts the verified commit that the ledger names on the branch.
+// Every step may be repeated, so it also finishes for a process that was killed.
+func (t *tree) completeLanding(ctx context.Context) error {
+	landing := t.run.Landing
+	if landing == nil {
+		return nil
+	}
+	ctx, branch := context.WithoutCancel(ctx), git.Heads+t.run.Branch
+	_, moveErr := t.git.Whole().Run(ctx, "update-ref", "-m", "hwip-auto: "+landing.Subject, branch, landing.Commit, landing.Parent)
+	tip, err := t.git.BranchTip(ctx, t.run.Branch)
+	if err != nil {
+		return err
+	}
+	if tip == landing.Parent {
+		return moveErr
+	}
+	if arrived, _ := t.git.IsAncestor(ctx, landing.Commit, branch); !arrived { // an error means that one of them is gone
+		return t.record(func(run *auto.Run, _ time.Time) { run.Landing = nil })
+	}
+	if head, _ := t.git.CommitOf(ctx, "HEAD"); head == landing.Commit {
+		if err := t.unstage(ctx); err != nil {
+			return err
+		}
+	}
+	return t.record(func(run *auto.Run, _ time.Time) { run.Land() })
+}
+
+// onBranch follows the model to another branch, but never commits on a protected one.
+func (t *tree) onBranch(ctx context.Context) error {
+	branch, err := t.git.CurrentBranch(ctx)
+	switch {
+	case err != nil || branch == t.run.Branch:
+		return err
+	case branch == "" || slices.Contains(t.run.Protected, branch):
+		return fmt.Errorf("the checkout has left the run's branch; run git switch %s, then commit again", t.run.Branch)
+	}
+	return t.record(func(run *auto.Run, _ time.Time) { run.Branch = branch })
+}

@@ -1,0 +1,45 @@
+package hookcmd
+
+import (
+	"flag"
+
+	"marchas/internal/cmd/cli"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/sys/hint"
+)
+
+func sandboxCommands() []cli.Command {
+	return []cli.Command{{
+		Name:    "sandbox",
+		Args:    "[--closed] -c COMMAND",
+		Summary: "run a shell command under the kernel barrier, where it can change no file",
+		Details: `The command may write only to its own output and to a private $TMPDIR, which is
+removed afterwards. Elsewhere it cannot change a mode, owner, time or attribute
+either. The exit status is the command's own. Where the kernel cannot do what
+is asked, nothing runs. It needs Linux with Landlock.`,
+		Example: "marchas-hook sandbox -c 'git status'\nmarchas-hook sandbox --closed -c 'python3 report.py'",
+		Setup: func(flags *flag.FlagSet) cli.Runner {
+			var command sandbox.Command
+			given := false
+			flags.Func("c", "the `command` line, for bash", func(script string) error {
+				command.Script, given = script, true
+				return nil
+			})
+			flags.BoolVar(&command.Closed, "closed", false, "also shut the network, signals and sockets")
+			flags.BoolVar(&command.FromClaude, "from-claude", false, "the command is a script of Claude Code's, which reports its last folder in a file")
+			return func(env *cli.Env) error {
+				if !given {
+					return cli.Usagef("-c COMMAND is missing")
+				}
+				if err := env.Operands(0, 0); err != nil {
+					return hint.Add(err, "quote the whole command as one argument")
+				}
+				status, err := sandbox.Run(command)
+				if err != nil {
+					return hint.Add(err, "the command did not run; marchas-hook check COMMAND judges it without the kernel")
+				}
+				return cli.Status(status)
+			}
+		},
+	}}
+}

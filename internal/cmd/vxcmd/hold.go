@@ -1,0 +1,72 @@
+package vxcmd
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"marchas/internal/cmd/cli"
+	"marchas/internal/git"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/scratch"
+	"marchas/internal/vx/task"
+)
+
+// findProject returns the project of the working directory, mending its camps' links if it has moved.
+func findProject(ctx context.Context) (*task.Project, error) {
+	scratch.Sweep() // a killed ship leaves its copy of the reviewer's login
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, hint.Add(errors.New("the working directory no longer exists"), "change to the project's checkout")
+	}
+	project, err := task.Find(dir)
+	if err != nil || !project.Moved() {
+		return project, err
+	}
+	if _, err := (git.Client{Dir: project.Root}).Run(ctx, "worktree", "repair"); err != nil {
+		return nil, err
+	}
+	return project, project.Register()
+}
+
+// withTask runs do on the task that the first operand names, else on that of the current camp.
+// The task is locked throughout, and ctx ends on Ctrl+C.
+func withTask(env *cli.Env, command string, do func(ctx context.Context, held *task.Held) error) error {
+	ctx, stop := proc.Interruptible()
+	defer stop()
+	project, err := findProject(ctx)
+	if err != nil {
+		return err
+	}
+	if len(env.Args) > 0 && env.Args[0] == "" { // an unset variable must not mean the current camp
+		return cli.Usagef("the task's id is empty")
+	}
+	t, err := project.Resolve(firstOperand(env))
+	if err != nil {
+		return err
+	}
+	held, err := project.Hold(t.ID, command, task.HoldWait)
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	return do(ctx, held)
+}
+
+func firstOperand(env *cli.Env) string {
+	if len(env.Args) == 0 {
+		return ""
+	}
+	return env.Args[0]
+}
+
+// completeTask offers the ids of the project's tasks as a first operand.
+func completeTask(operands []string) []string {
+	project, err := task.Find(".")
+	if err != nil || len(operands) > 0 {
+		return nil
+	}
+	ids, _ := project.IDs() // completion has nowhere to report
+	return ids
+}

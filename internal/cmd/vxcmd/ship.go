@@ -1,0 +1,93 @@
+package vxcmd
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"marchas/internal/cmd/cli"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/text"
+	"marchas/internal/vx/ship"
+	"marchas/internal/vx/ship/prtext"
+	"marchas/internal/vx/task"
+)
+
+func shipCommands() []cli.Command {
+	return []cli.Command{{
+		Name:    "ship",
+		Args:    "[ID] [--fix] [--max-rounds N] [--timeout D] [--title T] [--body T | --body-file F]",
+		Summary: "take a task through lint, tests, a review and a docs check to a pull request",
+		Details: `It stops at the first failure, with nothing pushed. The reviewer is a fresh,
+read-only session of the task's harness; any error or warning that it finds
+blocks. Shipping again runs every step again and refreshes the same pull request.`,
+		Example:  "vx ship fix-login\nvx ship fix-login --fix --title 'fix(login): lock after five tries'",
+		Setup:    setUpShip,
+		Complete: completeTask,
+	}}
+}
+
+func setUpShip(flags *flag.FlagSet) cli.Runner {
+	var options ship.Options
+	fix := flags.Bool("fix", false, "hand auto-fix findings to a fixer, then check and review again")
+	rounds := flags.Int("max-rounds", 2, "with --fix, give up after `N` fix rounds")
+	flags.DurationVar(&options.Timeout, "timeout", 20*time.Minute, "end a reviewer or fixer that runs longer than `D`")
+	flags.StringVar(&options.Title, "title", "", "use `T` as the pull request's title")
+	flags.StringVar(&options.Body, "body", "", "use `T` as the description's What section")
+	bodyFile := flags.String("body-file", "", "read the What section from `F`, or from stdin if it is -")
+
+	return func(env *cli.Env) (err error) {
+		given := map[string]bool{}
+		flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+		switch err := env.Operands(0, 1); {
+		case err != nil:
+			return err
+		case given["body"] && given["body-file"]:
+			return cli.Usagef("give --body or --body-file, not both")
+		case *rounds < 1:
+			return cli.Usagef("--max-rounds must be at least 1")
+		case options.Timeout <= 0:
+			return cli.Usagef("--timeout must be longer than zero, such as 20m")
+		case given["title"] && strings.TrimSpace(options.Title) == "":
+			return cli.Usagef("--title is empty")
+		}
+		if given["body-file"] {
+			if options.Body, err = readBody(env.Stdin, *bodyFile); err != nil {
+				return fmt.Errorf("cannot read --body-file: %w", err)
+			}
+		}
+		switch {
+		case len(options.Body) > prtext.BodyLimit:
+			return hint.Add(fmt.Errorf("the body is too long: the limit is %d bytes", prtext.BodyLimit), "shorten it")
+		case (given["body"] || given["body-file"]) && strings.TrimSpace(options.Body) == "":
+			return hint.Add(errors.New("the body is empty"), "give it some text, or leave the What section to the reviewer")
+		case *fix:
+			options.FixRounds = *rounds
+		case given["max-rounds"]:
+			env.Warn("--max-rounds does nothing without --fix")
+		}
+		return withTask(env, "ship", func(ctx context.Context, held *task.Held) error {
+			return ship.Run(ctx, env.Console, held, options)
+		})
+	}
+}
+
+// readBody takes a pipe too, as in --body-file <(...), and reads only enough
+// to tell that a body is too long.
+func readBody(stdin io.Reader, name string) (string, error) {
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		stdin = file
+	}
+	data, err := io.ReadAll(io.LimitReader(stdin, 5*prtext.BodyLimit)) // UTF-16 with CRLF takes four bytes for one
+	return text.Decode(data), err
+}

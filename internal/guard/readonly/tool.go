@@ -1,0 +1,63 @@
+package readonly
+
+import (
+	"slices"
+	"strings"
+
+	"marchas/internal/host/tool"
+	"marchas/internal/shell"
+)
+
+// readingTools have no job of their own in package tool, and change no file.
+// The calls that a skill, a subagent or pi's codemode makes are judged singly.
+const readingTools = "enterplanmode exitplanmode skill toolsearch lsp structuredoutput reportfindings sendusermessage " +
+	"taskoutput bashoutput taskstop killshell sleep schedulewakeup readnotifications listagents " +
+	"listmcpresources listmcpresourcestool readmcpresource readmcpresourcetool readmcpresourcedir readmcpresourcedirtool " +
+	"refreshmcptools waitformcpservers " +
+	"codemode tool_search list_mcp_resources list_mcp_resource_templates read_mcp_resource " +
+	"web_fetch code_search get_search_content structured_output"
+
+// JudgeTool says what a tool call does. Only a shell command can be Unknown:
+// any other tool that is not known to read counts as Writes.
+func JudgeTool(call tool.Call, policy Policy) Verdict {
+	refuse := func(why string) Verdict { return Verdict{Class: Writes, Part: call.Name, Why: why} }
+	name := strings.ToLower(call.Name)
+	switch {
+	case namesTool(policy.Deny, name):
+		return refuse("is denied in the [readonly] settings")
+	case call.Job.ChangesFiles():
+		return refuse("changes files")
+	case call.Job == tool.PowerShell:
+		return refuse("runs PowerShell, whose commands cannot be judged")
+	case call.Job == tool.Shell && call.Arg("ws") != "":
+		return refuse("opens a network connection")
+	case call.Job == tool.Shell:
+		if policy.Dir == "" {
+			policy.Dir = call.Cwd
+		}
+		return Judge(call.Command, policy)
+	case name == "enterworktree" || call.Job == tool.Delegate && call.Arg("isolation") != "":
+		return refuse("would create a worktree or a remote copy")
+	case call.Job == tool.Delegate && call.Unguarded:
+		return refuse("starts an agent that would not be held to read-only")
+	case reads(call.Job) || shell.Among(name, readingTools) || namesTool(policy.Allow, name):
+		return Verdict{}
+	}
+	return refuse("is not known to be read-only (the person can name it under [readonly] allow)")
+}
+
+func reads(job tool.Job) bool {
+	return slices.Contains([]tool.Job{tool.Read, tool.Grep, tool.Find, tool.WebFetch, tool.WebSearch, tool.Question, tool.Todo, tool.Delegate}, job)
+}
+
+// namesTool reports whether an entry is the tool's name, its MCP server's
+// (mcp__docs), or the start of it followed by a star.
+func namesTool(entries []string, name string) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool {
+		entry = strings.ToLower(strings.TrimSpace(entry))
+		if start, ok := strings.CutSuffix(entry, "*"); ok {
+			return strings.HasPrefix(name, start)
+		}
+		return entry == name || strings.HasPrefix(entry, "mcp__") && strings.Count(entry, "__") == 1 && strings.HasPrefix(name, entry+"__")
+	})
+}

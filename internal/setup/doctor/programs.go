@@ -1,0 +1,89 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"os/exec"
+	"strings"
+
+	"marchas/internal/git"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/phone"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
+)
+
+// oldestGit brought `merge-tree --write-tree`, by which vx knows that a squashed branch has landed.
+const oldestGit = "2.38"
+
+func barrier() []Finding {
+	level := sandbox.Support()
+	if err := level.Check(false); err != nil {
+		return []Finding{{"barrier", Note, err.Error() + "; read-only rests on the shell parser alone", "use Linux with Landlock switched on"}}
+	}
+	if err := level.Check(true); err != nil {
+		return []Finding{{"barrier", Note, "the kernel can stop writes, but " + err.Error(), "use a newer Linux kernel"}}
+	}
+	return []Finding{fine("barrier", "the kernel can stop a read-only agent's writes")}
+}
+
+func gitProgram(ctx context.Context) Finding {
+	out, err := git.Client{}.Run(ctx, "--version")
+	if err != nil {
+		return Finding{"git", Problem, "vx and /hwip-auto need git: " + err.Error(), "install git " + oldestGit + " or later"}
+	}
+	number := strings.TrimPrefix(strings.TrimSpace(out), "git version ")
+	if older(number, oldestGit) {
+		return Finding{"git", Note, "git " + number + " is too old for some of vx", "install git " + oldestGit + " or later"}
+	}
+	return fine("git", "git %s", number)
+}
+
+func ghProgram(ctx context.Context) Finding {
+	if _, err := exec.LookPath("gh"); err != nil {
+		return Finding{"gh", Note, "gh is not installed; only pull requests need it", "install the GitHub CLI, then run gh auth login"}
+	}
+	out, err := output(ctx, "gh", "--version")
+	if err != nil {
+		return Finding{"gh", Problem, "gh does not run: " + err.Error(), "install the GitHub CLI again"}
+	}
+	number, _, _ := strings.Cut(text.Line(strings.TrimPrefix(out, "gh version ")), " ")
+	// Unlike `gh auth status`, this stays off the network. The token is not looked at.
+	if _, err := output(ctx, "gh", "auth", "token"); err != nil {
+		return Finding{"gh", Note, "gh " + number + " is not logged in; only pull requests need it", "run gh auth login"}
+	}
+	return fine("gh", "gh %s, logged in", number)
+}
+
+// phoneChannel asks hwip-auto, because the hook's binary has no HTTP client.
+func phoneChannel(ctx context.Context) []Finding {
+	program, err := paths.Program("hwip-auto")
+	var out string
+	if err == nil {
+		out, err = output(ctx, program, "channel", "--json")
+	}
+	var health phone.Health
+	if unread := json.Unmarshal([]byte(out), &health); unread != nil {
+		return []Finding{{"phone", Problem, "hwip-auto does not answer: " + cmp.Or(err, unread).Error(), "install marchas again"}}
+	}
+	return judgeChannel(health)
+}
+
+func judgeChannel(health phone.Health) []Finding {
+	const setUp = "run hwip-auto setup ntfy"
+	switch {
+	case health.Channel == "":
+		return []Finding{{"phone", Note, "no channel is set up; only /hwip-auto needs one", setUp}}
+	case !health.OK:
+		return []Finding{{"phone", Problem, health.Problem, cmp.Or(health.Hint, setUp)}}
+	}
+	findings := []Finding{fine("phone", "%s", strings.TrimSpace(health.Channel+" "+health.Server))}
+	if health.Forgeable == "yes" {
+		findings = append(findings, Finding{Check: "phone", Status: Note, Detail: "a program of yours could forge an answer: " + health.Forgery})
+	}
+	if health.Muted {
+		findings = append(findings, Finding{"phone", Note, "this project is muted", "run hwip-auto unmute"})
+	}
+	return findings
+}

@@ -1,0 +1,111 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/text"
+)
+
+// Host is a coding client that marchas can be registered with.
+type Host struct {
+	Name    string // its program's name
+	Title   string
+	Program string // its program's path, or "" if it is not installed
+	// Oldest is the first version in which all of marchas works, and Without says what an
+	// older one lacks.
+	Oldest, Without string
+
+	plugins plugins
+}
+
+// plugins is what differs between the hosts.
+type plugins interface {
+	// files lists the JSON files that the host's plugin commands rewrite, its settings first.
+	files() []string
+	// keys lists the settings that registering fills.
+	keys() []string
+	copies(run runner) ([]Copy, error)
+	// register makes the host load dir, in place of any copy that it fetched by itself.
+	register(run runner, dir string) error
+	// unregister undoes register, and reports whether there was anything to undo.
+	unregister(run runner, dir string) (bool, error)
+}
+
+// runner runs the host's program and returns its stdout.
+type runner func(args ...string) (string, error)
+
+// Copy is one marchas plugin that a host knows of.
+type Copy struct {
+	Name   string // what the host calls it
+	Dir    string
+	Enable string // the command that switches it on, or "" if it is on
+	Remove string // the command that takes it out
+}
+
+// Hosts lists every host, installed or not.
+func Hosts() []Host {
+	return []Host{{
+		Name: "claude", Title: "Claude Code", Program: findProgram("claude", ".claude/local"), plugins: claude{},
+		Oldest: "2.1.287", Without: "it runs no plugin modules, so effort and model are not rewritten",
+	}, {
+		Name: "pi", Title: "pi", Program: findProgram("pi"), plugins: pi{},
+		Oldest: "1.10.0", Without: "marchas has not been tried with it",
+	}}
+}
+
+// findProgram also looks where installers put a program that only an alias or a login shell reaches.
+func findProgram(name string, underHome ...string) string {
+	if path, err := exec.LookPath(name); err == nil {
+		return path
+	}
+	for _, dir := range append(underHome, ".local/bin") {
+		if path, err := exec.LookPath(filepath.Join(paths.Home(), dir, name)); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// Version asks the host for its version number.
+func (h Host) Version(ctx context.Context) (string, error) {
+	out, err := h.runner(ctx)("--version")
+	number, _, _ := strings.Cut(strings.TrimSpace(out), " ")
+	return number, err
+}
+
+// Copies lists the marchas plugins that the host would load in a new session, or has switched off.
+func (h Host) Copies(ctx context.Context) ([]Copy, error) {
+	if err := h.checkFiles(); err != nil {
+		return nil, err
+	}
+	return h.plugins.copies(h.runner(ctx))
+}
+
+func (h Host) runner(ctx context.Context) runner {
+	return func(args ...string) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
+		defer cancel()
+		var stdout, stderr bytes.Buffer
+		cmd := proc.Command(ctx, h.Program, args...)
+		// From the root, no project's settings are read or changed.
+		cmd.Dir, cmd.Stdout, cmd.Stderr = string(filepath.Separator), &stdout, &stderr
+		cmd.Env = append(proc.Without(os.Environ(), "FORCE_COLOR"), "NO_COLOR=1")
+		if err := proc.Run(ctx, cmd); err != nil {
+			line := h.Name + " " + strings.Join(args, " ")
+			said := text.Cut(text.Line(strings.TrimSpace(cmp.Or(stderr.String(), stdout.String()))), 400)
+			return "", hint.Add(fmt.Errorf("%s: %w: %s", line, err, said), "run %s by hand to see why", line)
+		}
+		return stdout.String(), nil
+	}
+}

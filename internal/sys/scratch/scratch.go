@@ -1,0 +1,82 @@
+// Package scratch makes private temporary folders that do not pile up. Start with [New].
+//
+// A folder is locked while in use, which tells it from one that a killed process left behind.
+package scratch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"marchas/internal/sys/clock"
+)
+
+const prefix = "marchas-scratch-"
+
+// Folder is a temporary folder that is in use until Remove.
+type Folder struct {
+	// Path is absolute and free of links, as the kernel names it.
+	Path string
+
+	lock *os.File
+}
+
+// New makes an empty folder that only the user can read.
+func New() (Folder, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		parent, err = filepath.EvalSymlinks(parent)
+	}
+	if err != nil {
+		return Folder{}, err
+	}
+	path, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return Folder{}, err
+	}
+	return Folder{path, lock(path)}, nil // where locks do not work, nothing is swept either
+}
+
+// Remove deletes the folder, as far as it can.
+func (f Folder) Remove() {
+	if os.RemoveAll(f.Path) != nil {
+		// It holds a folder that its owner cannot write to.
+		_ = filepath.WalkDir(f.Path, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+		_ = os.RemoveAll(f.Path)
+	}
+	_ = f.lock.Close()
+}
+
+// Sweep removes the user's folders whose process ended without Remove.
+func Sweep() {
+	parent, err := os.Open(os.TempDir())
+	if err != nil {
+		return
+	}
+	names, _ := parent.Readdirnames(0)
+	_ = parent.Close()
+	for _, name := range names {
+		if path := filepath.Join(parent.Name(), name); strings.HasPrefix(name, prefix) && wasLocked(path) {
+			if held := lock(path); held != nil {
+				Folder{path, held}.Remove()
+			}
+		}
+	}
+}
+
+// wasLocked is false for a folder so new that its maker may be about to lock it.
+func wasLocked(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return false
+	}
+	entries, _ := os.ReadDir(path)
+	return len(entries) > 0 || clock.Now().Sub(info.ModTime()) > time.Minute
+}

@@ -1,0 +1,137 @@
+package camp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"marchas/internal/git"
+	"marchas/internal/sys/hint"
+	"marchas/internal/vx/task"
+)
+
+// Adopt records t as the task of an existing branch or worktree; an empty target is the current
+// worktree. A branch that is checked out nowhere gets a slot, and then pitched is true. So does a
+// task whose camp was deleted, which keeps its record. The caller releases the task.
+func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, voice Voice) (h *task.Held, pitched bool, err error) {
+	tree, err := findWork(ctx, p, cmp.Or(target, p.Here.Root))
+	if err != nil {
+		return nil, false, err
+	}
+	if old := owner(p, tree); old != nil && old.Branch == tree.Branch && old.CampIsGone() {
+		h, err := repitch(ctx, p, old.ID, tree, voice)
+		return h, tree.Path == "" || tree.Prunable, err
+	}
+	if _, err := chooseBase(ctx, p, t); err != nil {
+		return nil, false, err
+	}
+	if tree.Branch == t.Base {
+		return nil, false, hint.Add(fmt.Errorf("%s is the base, which can't be a task", t.Base), "adopt another branch, or name another base with --base")
+	}
+	t.Branch, t.ID = tree.Branch, cmp.Or(t.ID, nameFor(tree.Branch))
+	if err := checkName(t.ID); err != nil {
+		return nil, false, err
+	}
+	h, err = reserve(p, t, func(h *task.Held) error {
+		if old := owner(p, tree); old != nil {
+			return hint.Add(fmt.Errorf("%s belongs to task %s already", tree.Branch, old.ID), "its camp is %s", old.Path)
+		}
+		err := moveIn(ctx, h, tree, voice)
+		if err != nil {
+			_ = h.Forget() // the error that matters is the first
+		}
+		return err
+	})
+	return h, tree.Path == "" || tree.Prunable, err
+}
+
+// findWork returns the worktree that target names. It has no path if target is a branch that is checked out nowhere.
+func findWork(ctx context.Context, p *task.Project, target string) (git.Worktree, error) {
+	main := git.Client{Dir: p.Root}
+	trees, err := main.Worktrees(ctx)
+	if err != nil {
+		return git.Worktree{}, err
+	}
+	var found git.Worktree
+	path := task.RealPath(target)
+	for _, branch := range []string{task.BranchPrefix + target, strings.TrimPrefix(target, git.Heads)} {
+		if tip, _ := main.BranchTip(ctx, branch); tip != "" { // a path is no valid name
+			found.Branch = branch
+		}
+	}
+	if at := slices.IndexFunc(trees, func(tree git.Worktree) bool {
+		return found.Branch != "" && tree.Branch == found.Branch || found.Branch == "" && task.RealPath(tree.Path) == path
+	}); at >= 0 {
+		found = trees[at]
+		found.Path = task.RealPath(found.Path)
+	}
+	switch {
+	case found.Path == p.Root:
+		return found, hint.Add(fmt.Errorf("%s is the main checkout, on %s, which can't be a camp", p.Root, task.DescribeHead(found.Branch)),
+			"name a branch that is not checked out there, or a linked worktree")
+	case found.Path == "" && found.Branch == "":
+		return found, hint.Add(fmt.Errorf("%q is neither a local branch nor a worktree of this project", target), "git branch and git worktree list show them")
+	case found.Branch == "":
+		return found, hint.Add(fmt.Errorf("%s is on a detached HEAD", found.Path), "give it a branch with git switch -c NAME")
+	}
+	return found, nil
+}
+
+func owner(p *task.Project, tree git.Worktree) *task.Task {
+	tasks, _ := p.List() // a damaged record is what adopting replaces
+	for _, t := range tasks {
+		if t.Branch == tree.Branch || t.Path == tree.Path {
+			return t
+		}
+	}
+	return nil
+}
+
+func repitch(ctx context.Context, p *task.Project, id string, tree git.Worktree, voice Voice) (*task.Held, error) {
+	h, err := p.Hold(id, "camp", task.HoldWait)
+	if err != nil {
+		return nil, err
+	}
+	if err := withCheckouts(h, func() error { return moveIn(ctx, h, tree, voice) }); err != nil {
+		h.Release()
+		return nil, err
+	}
+	return h, nil
+}
+
+// moveIn makes tree the task's camp, or a slot if tree has no folder.
+func moveIn(ctx context.Context, h *task.Held, tree git.Worktree, voice Voice) error {
+	if tree.Prunable {
+		if _, err := h.Git().Run(ctx, "worktree", "remove", "--", tree.Path); err != nil {
+			return hint.Add(err, "if the worktree was moved, run git worktree repair in it; else run git worktree prune")
+		}
+	}
+	if tree.Path == "" || tree.Prunable {
+		return pitch(ctx, h, voice)
+	}
+	slots, err := loadPool(h.Project, voice)
+	if err != nil {
+		return err
+	}
+	h.Slot, h.Path = 0, tree.Path
+	if at := slices.IndexFunc(slots.Slots, func(s slot) bool { return s.Path == tree.Path }); at >= 0 {
+		h.Slot, slots.Slots[at].Task = slots.Slots[at].Number, h.ID
+		if err := poolFile(h.Project).Save(slots); err != nil {
+			return err
+		}
+	}
+	return h.Save()
+}
+
+// nameFor turns a branch's name into an id: feat/login becomes feat-login.
+func nameFor(branch string) string {
+	words := strings.FieldsFunc(strings.TrimPrefix(branch, task.BranchPrefix), func(r rune) bool {
+		return checkName("a"+string(r)+"a") != nil
+	})
+	if name := strings.Join(words, "-"); checkName(name) == nil {
+		return name
+	}
+	return task.RandomID()
+}

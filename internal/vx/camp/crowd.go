@@ -1,0 +1,57 @@
+package camp
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"marchas/internal/vx/task"
+)
+
+// A crowd lists the folders in which someone is at work: the sessions that the hook has
+// recorded, and every process, since an agent need not have marchas loaded.
+type crowd func() []string
+
+func newCrowd(ctx context.Context) crowd {
+	return sync.OnceValue(func() []string {
+		folders := workingDirectories(ctx)
+		for _, session := range task.Present() {
+			folders = append(folders, session.Path)
+		}
+		return folders
+	})
+}
+
+func (c crowd) holds(path string) bool {
+	return slices.ContainsFunc(c(), func(folder string) bool { return task.Within(folder, path) })
+}
+
+// workingDirectories lists those of the other processes, as far as the system tells.
+func workingDirectories(ctx context.Context) []string {
+	var folders []string
+	self := strconv.Itoa(os.Getpid())
+	if runtime.GOOS == "linux" {
+		links, _ := filepath.Glob("/proc/[0-9]*/cwd")
+		for _, link := range links {
+			if folder, err := os.Readlink(link); err == nil && link != "/proc/"+self+"/cwd" {
+				folders = append(folders, folder)
+			}
+		}
+		return folders
+	}
+	lsof := exec.CommandContext(ctx, "lsof", "-w", "-Fn", "-d", "cwd", "-p", "^"+self)
+	lsof.Dir = os.TempDir()
+	out, _ := lsof.Output() // it fails if any one process can't be read
+	for line := range strings.SplitSeq(string(out), "\n") {
+		if folder, ok := strings.CutPrefix(line, "n"); ok {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}

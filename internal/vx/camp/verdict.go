@@ -1,0 +1,82 @@
+package camp
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"marchas/internal/git"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/text"
+	"marchas/internal/vx/github"
+	"marchas/internal/vx/task"
+)
+
+// githubWait bounds a question whose answer a strike can do without.
+const githubWait = 20 * time.Second
+
+// A verdict says whether a branch's work is in the local base.
+type verdict struct {
+	refusal  error        // why it is not
+	unlanded []git.Commit // what the base lacks, if it is not
+	keep     string       // why the branch must stay; "" if its landing is proven
+}
+
+// judge weighs the evidence, strongest first. It never fetches.
+func judge(ctx context.Context, h *task.Held, base, tip string, voice Voice) (verdict, error) {
+	commits, err := h.Git().Commits(ctx, base, tip)
+	if err != nil || len(commits) == 0 {
+		return verdict{}, err
+	}
+	if pr, merged := mergedPullRequest(ctx, h, voice); merged {
+		return judgeMerged(ctx, h, pr, base, tip, commits)
+	}
+	has, err := h.Git().HasContent(ctx, base, tip)
+	if has || err != nil {
+		return verdict{keep: h.Base + " has its content, but not its commits"}, err
+	}
+	return unlanded(commits, hint.Add(
+		fmt.Errorf("%s does not have %s of %s yet:%s", h.Base, text.Count(len(commits), "commit"), h.ID, text.Listed(commits, git.Commit.String)),
+		"merge the work (vx land %s), run git pull on %s if it was merged elsewhere, then strike again; --discard gives it up", h.ID, h.Base)), nil
+}
+
+func unlanded(commits []git.Commit, refusal error) verdict {
+	return verdict{refusal: refusal, unlanded: commits, keep: "it holds " + text.Count(len(commits), "unlanded commit")}
+}
+
+func mergedPullRequest(ctx context.Context, h *task.Held, voice Voice) (github.PullRequest, bool) {
+	if h.Status != task.Shipped || h.PR == nil {
+		return github.PullRequest{}, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, githubWait)
+	defer cancel()
+	pr, err := github.ForRepo(h.PR.Repo).View(ctx, h.PR.Number)
+	if err != nil {
+		voice.Warn("GitHub could not be asked about the pull request, so only the content counts: %v", err)
+	}
+	return pr, err == nil && pr.State == github.Merged && git.IsHash(pr.MergeCommit)
+}
+
+func judgeMerged(ctx context.Context, h *task.Held, pr github.PullRequest, base, tip string, commits []git.Commit) (verdict, error) {
+	main := h.Git()
+	// Asking about a commit that was never fetched is an error, and means no.
+	if pulled, _ := main.IsAncestor(ctx, pr.MergeCommit, base); !pulled {
+		return unlanded(commits, hint.Add(
+			fmt.Errorf("pull request #%d is merged, but the local %s lacks its merge commit %s", pr.Number, h.Base, git.Short(pr.MergeCommit)),
+			"run git pull on %s, then strike again", h.Base)), nil
+	}
+	var result verdict
+	carried, _ := main.CommitOf(ctx, pr.Head)
+	if carried == "" { // someone added to the pull request, or rewrote it, and that was never fetched
+		carried, result.keep = h.LastPushedSHA, "the pull request was merged at a commit that has not been fetched"
+	}
+	beyond, err := main.Commits(ctx, carried, tip)
+	beyond = slices.DeleteFunc(beyond, func(c git.Commit) bool { return !slices.Contains(commits, c) })
+	if err != nil || len(beyond) == 0 {
+		return result, err
+	}
+	return unlanded(beyond, hint.Add(
+		fmt.Errorf("pull request #%d is merged, but it never carried %s of %s:%s", pr.Number, text.Count(len(beyond), "commit"), h.ID, text.Listed(beyond, git.Commit.String)),
+		"cherry-pick that into a new camp, then run vx strike %s --discard, which keeps the branch", h.ID)), nil
+}

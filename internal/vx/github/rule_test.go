@@ -1,0 +1,81 @@
+package github
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"marchas/internal/sys/hint"
+)
+
+func TestObstacle(t *testing.T) {
+	run := func(name, conclusion string, day int) Check {
+		return Check{Name: name, Status: "COMPLETED", Conclusion: conclusion, Started: time.Date(2026, 1, day, 0, 0, 0, 0, time.UTC)}
+	}
+	checks := func(all ...Check) func(*PullRequest, *Terms) {
+		return func(pr *PullRequest, _ *Terms) { pr.Checks, pr.MergeState = all, "UNSTABLE" }
+	}
+	otherWorkflow := run("test", "SUCCESS", 2)
+	otherWorkflow.Workflow = "Nightly"
+	for name, row := range map[string]struct {
+		change func(*PullRequest, *Terms)
+		want   string
+	}{
+		"green":              {func(*PullRequest, *Terms) {}, ""},
+		"merged":             {func(pr *PullRequest, _ *Terms) { pr.State = Merged }, "already merged"},
+		"closed":             {func(pr *PullRequest, _ *Terms) { pr.State = Closed }, "closed"},
+		"draft":              {func(pr *PullRequest, _ *Terms) { pr.Draft = true }, "draft"},
+		"moved":              {func(pr *PullRequest, _ *Terms) { pr.Head = "def" }, "head at def"},
+		"no pin":             {func(pr *PullRequest, terms *Terms) { pr.Head, terms.Head = "", "" }, "pushed nothing"},
+		"retargeted":         {func(pr *PullRequest, _ *Terms) { pr.Base = "release" }, "targets release"},
+		"conflict":           {func(pr *PullRequest, _ *Terms) { pr.Mergeable = "CONFLICTING" }, "conflicts"},
+		"unknown":            {func(pr *PullRequest, _ *Terms) { pr.Mergeable = "UNKNOWN" }, "not known"},
+		"blocked":            {func(pr *PullRequest, _ *Terms) { pr.MergeState = "BLOCKED" }, "blocked"},
+		"behind":             {func(pr *PullRequest, _ *Terms) { pr.MergeState = "BEHIND" }, "behind"},
+		"new merge state":    {func(pr *PullRequest, _ *Terms) { pr.MergeState = "NOVEL" }, "NOVEL"},
+		"no checks":          {checks(), "no checks"},
+		"no CI":              {func(pr *PullRequest, terms *Terms) { pr.Checks, terms.NoCI = nil, true }, ""},
+		"no CI, yet red":     {func(pr *PullRequest, terms *Terms) { pr.Checks[0].Conclusion, terms.NoCI = "FAILURE", true }, "failing"},
+		"skipped, neutral":   {checks(run("a", "SKIPPED", 1), run("b", "NEUTRAL", 1)), ""},
+		"cancelled":          {checks(run("a", "CANCELLED", 1)), "a (cancelled)"},
+		"new conclusion":     {checks(run("a", "NOVEL", 1)), "failing"},
+		"rerun to green":     {checks(run("a", "SUCCESS", 2), run("a", "FAILURE", 1)), ""},
+		"rerun to red":       {checks(run("a", "SUCCESS", 1), run("a", "FAILURE", 2)), "failing"},
+		"rerun still queued": {checks(run("a", "SUCCESS", 1), Check{Name: "a", Status: "QUEUED"}), "pending checks: a (queued)"},
+		"a tie":              {checks(run("a", "FAILURE", 1), run("a", "SUCCESS", 1)), "failing"},
+		"another workflow":   {checks(run("test", "FAILURE", 1), otherWorkflow), "failing"},
+		"status green":       {checks(Check{Context: "deploy", State: "SUCCESS"}), ""},
+		"status expected":    {checks(Check{Context: "deploy", State: "EXPECTED"}), "pending"},
+		"status error":       {checks(Check{Context: "deploy", State: "ERROR"}), "deploy (error)"},
+	} {
+		pr := PullRequest{Number: 1, State: Open, Base: "main", Head: "abc", Mergeable: "MERGEABLE", MergeState: "CLEAN", Checks: []Check{run("a", "SUCCESS", 1)}}
+		terms := Terms{Head: "abc", Base: "main"}
+		row.change(&pr, &terms)
+		err := pr.Obstacle(terms)
+		if (err == nil) != (row.want == "") || err != nil && (!strings.Contains(err.Error(), row.want) || len(hint.All(err)) == 0) {
+			t.Errorf("%s: got %v, want %q and a hint", name, err, row.want)
+		}
+	}
+}
+
+func TestParseRemote(t *testing.T) {
+	for remote, want := range map[string]string{
+		"https://github.com/acme/widget.git":         "github.com/acme/widget",
+		"https://me:token@GitHub.com/acme/widget/":   "github.com/acme/widget",
+		"git@github.com:acme/widget.js.git":          "github.com/acme/widget.js",
+		"ssh://git@ssh.github.com:443/acme/widget":   "github.com/acme/widget",
+		"git@github-work:acme/widget":                "github.com/acme/widget",
+		"git@github.example.invalid:acme/widget.git": "github.example.invalid/acme/widget",
+		"/srv/acme/widget.git":                       "",
+		"../a:acme/widget":                           "",
+		"C:/acme/widget":                             "",
+		"file://host/acme/widget":                    "",
+		"https://github.com/acme":                    "",
+		"https://github.com/a/b/c":                   "",
+		"gh:widget":                                  "",
+	} {
+		if got, ok := ParseRemote(remote); got != want || ok != (want != "") {
+			t.Errorf("ParseRemote(%q) = %q, want %q", remote, got, want)
+		}
+	}
+}

@@ -1,0 +1,132 @@
+package ship
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"marchas/internal/git"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/text"
+	"marchas/internal/vx/ship/review"
+	"marchas/internal/vx/task"
+)
+
+const (
+	// fixingRef, which belongs to the camp's worktree, holds the commit on which
+	// a fixer is at work. It outlives a ship that is killed then.
+	fixingRef = "refs/worktree/vx/fixing"
+	// unfinishedRefs keep the edits of fixers that did not finish.
+	unfinishedRefs = "refs/vx/unfinished"
+
+	fixSubject = "fix: address the review's findings"
+)
+
+// fix runs one fix round, and aims at its commit. strays are the untracked
+// files that were there before, and are not the fixer's.
+func (s *shipment) fix(ctx context.Context, strays []string) error {
+	s.fixRounds++
+	findings := slices.DeleteFunc(slices.Clone(s.verdict.Findings), func(f review.Finding) bool { return f.Action != review.AutoFix })
+	s.out.Progress("fix: round %d of %d, on %s", s.fixRounds, s.FixRounds, text.Count(len(findings), "finding"))
+	if _, err := s.camp.Whole().Run(ctx, "update-ref", fixingRef, s.target); err != nil {
+		return err
+	}
+	var tip string
+	err := s.panel("fix").Fix(ctx, s.change(), findings)
+	if err == nil {
+		tip, err = s.commitFix(ctx, findings, strays)
+	}
+	tidy := context.WithoutCancel(ctx)
+	if err != nil {
+		if stuck := s.setAside(tidy); stuck != nil {
+			return errors.Join(err, stuck) // with the ref in place, the next ship tries again
+		}
+	}
+	if _, unmarked := s.camp.Whole().Run(tidy, "update-ref", "-d", fixingRef); err != nil || unmarked != nil {
+		return errors.Join(err, unmarked)
+	}
+
+	reviewed := s.commits
+	if err := s.aim(ctx, tip); err != nil {
+		return err
+	}
+	for _, commit := range s.commits {
+		if !slices.Contains(reviewed, commit) {
+			s.fixes = append(s.fixes, commit.Hash)
+			s.out.Progress("fix: committed %s", commit)
+		}
+	}
+	return nil
+}
+
+// commitFix commits what the fixer left, on top of any commits of its own.
+func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, strays []string) (tip string, err error) {
+	state, err := s.observe(ctx)
+	if err != nil {
+		return "", err
+	}
+	onTop, err := s.camp.IsAncestor(ctx, s.target, state.head)
+	if err != nil {
+		return "", err
+	}
+	if !onTop || state.branch != git.Heads+s.task.Branch {
+		return "", hint.Add(errors.New("the fixer left the branch or rewrote its commits"), "the reviewed commit was %s; look at the camp in %s", s.target, s.task.Path)
+	}
+	if slices.ContainsFunc(state.dirt, func(d git.Dirt) bool { return !slices.Contains(strays, d.Path) }) {
+		pathspecs := []string{":/"}
+		for _, path := range strays {
+			pathspecs = append(pathspecs, ":(exclude,literal)"+path)
+		}
+		if _, err := s.camp.Whole().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+			return "", err
+		}
+		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "commit", "--quiet", "--file=-"); err != nil {
+			return "", err
+		}
+		return s.camp.CommitOf(ctx, "HEAD")
+	}
+	if state.head == s.target {
+		return "", hint.Add(errors.New("the fixer changed nothing, so the findings stand"), "mend the change in %s, commit, and ship again", s.task.Path)
+	}
+	return state.head, nil
+}
+
+// fixMessage is pushed, so it is sanitised like the pull request's text.
+func (s *shipment) fixMessage(findings []review.Finding) string {
+	return strings.TrimSpace(fmt.Sprintf("%s (round %d)\n\n%s", fixSubject, s.fixRounds, s.sanitiser.List(describeFindings(findings)))) + "\n"
+}
+
+// recoverFromFixer clears away the edits of a fixer whose ship was killed.
+func (s *shipment) recoverFromFixer(ctx context.Context) error {
+	if s.task.CampIsGone() {
+		return nil
+	}
+	began, err := s.camp.CommitOf(ctx, fixingRef)
+	if err != nil || began == "" {
+		return err
+	}
+	// Once the task has moved on, what is uncommitted is somebody else's.
+	state, err := s.observe(ctx)
+	if err == nil && s.task.Status != task.Running && state.head == began && state.branch == git.Heads+s.task.Branch {
+		err = s.setAside(ctx)
+	}
+	if err == nil {
+		_, err = s.camp.Whole().Run(ctx, "update-ref", "-d", fixingRef)
+	}
+	return err
+}
+
+// setAside moves the camp's uncommitted changes to a ref that it names.
+func (s *shipment) setAside(ctx context.Context) error {
+	if dirt, err := s.camp.Dirt(ctx); err != nil || len(dirt) == 0 {
+		return err
+	}
+	ref, err := s.camp.Rescue(ctx, unfinishedRefs, s.task.ID, "edits of a fixer that did not finish")
+	if err != nil {
+		return err
+	}
+	s.out.Warn("a fixer did not finish, so the camp's uncommitted changes are moved to %s; git stash apply %s brings them back", ref, ref)
+	return s.camp.Scrub(ctx)
+}

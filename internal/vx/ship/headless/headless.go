@@ -1,0 +1,199 @@
+// Package headless runs one prompt in a fresh session of a coding agent.
+//
+// [Find] returns an [Agent], and [Agent.Ask] runs a session to its end.
+//
+// # Promises
+//
+// A session is never resumed or saved. It loads no hook, plugin, skill or memory
+// file, and no setting of the project's. The one exception is a session that
+// edits in opencode, which runs the plugins of the project that it starts in.
+// Git in it reaches no remote. A session that may not edit has no tool that
+// writes, and its shell is held by marchas's read-only guard.
+package headless
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"marchas/internal/git"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/scratch"
+	"marchas/internal/sys/text"
+)
+
+// ErrMalformed marks a session that ended without a whole answer in the form
+// asked for. Unlike an API error, it may go better the next time.
+var ErrMalformed = errors.New("malformed answer")
+
+// Request is one session's work.
+type Request struct {
+	// Dir is the folder that it works on.
+	Dir    string
+	Prompt string
+	// Edit lets it change files.
+	Edit bool
+	// Schema is a JSON schema for the answer, for a harness that can take one.
+	Schema string
+}
+
+// Agent is an installed harness and the model that it is to use.
+type Agent struct {
+	// Warn, if set, is told when another model answered than the one that was named.
+	Warn func(format string, args ...any)
+
+	name            string
+	model, thinking string
+	program, guard  string
+	harness         harness
+}
+
+// A harness knows one program's flags and output.
+type harness interface {
+	// prepare may write files to scratch, a private folder that lasts one session.
+	prepare(a Agent, r Request, scratch string) (launch, error)
+	// answer finds the last word, or the failure, in the program's output.
+	answer(events []gjson.Result) (string, error)
+}
+
+type launch struct {
+	dir       string
+	args, env []string
+}
+
+// Find looks for a harness (claude if name is empty) and for the guard. Claude
+// Code always runs sonnet at high; for the others, empty is their own default.
+func Find(name, model, thinking string) (Agent, error) {
+	a := Agent{name: cmp.Or(name, "claude"), model: model, thinking: thinking}
+	switch a.name {
+	case "claude":
+		a.harness, a.model, a.thinking = claude{}, "sonnet", "high"
+	case "pi":
+		a.harness = pi{}
+	case "opencode":
+		a.harness = opencode{}
+	default:
+		return a, fmt.Errorf("%q is not claude, pi or opencode", name)
+	}
+	var err error
+	if a.program, err = exec.LookPath(a.name); err != nil {
+		return a, hint.Add(fmt.Errorf("%s, the task's harness, is not installed or not on PATH", a.name), "the review runs in it: install it and log in")
+	}
+	if a.guard, err = paths.Program("marchas-hook"); err != nil {
+		return a, hint.Add(errors.New("marchas-hook, which holds the reviewer read-only, is neither beside vx nor on PATH"), "install marchas's three programs in one folder")
+	}
+	return a, nil
+}
+
+// String reads like "claude, sonnet at high".
+func (a Agent) String() string {
+	s := a.name + ", " + cmp.Or(a.model, "its default model")
+	if a.thinking != "" {
+		s += " at " + a.thinking
+	}
+	return s
+}
+
+// Ask runs a session and returns its answer. When ctx ends, so does the
+// session's whole process group, and the error is the context's.
+func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
+	folder, err := scratch.New()
+	if err != nil {
+		return "", err
+	}
+	defer folder.Remove()
+	l, err := a.harness.prepare(a, r, folder.Path)
+	if err != nil {
+		return "", err
+	}
+
+	cmd := proc.Command(ctx, a.program, l.args...)
+	proc.EndWithParent(cmd)
+	cmd.Dir = l.dir
+	cmd.Env = slices.Concat(environ(), l.env, []string{"PWD=" + l.dir})
+	stdout, stderr := &tail{limit: 32 << 20}, &tail{limit: 2 << 10}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.Prompt), stdout, stderr
+	exit := proc.Run(ctx, cmd)
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+
+	events := events(stdout.kept)
+	if _, isPi := a.harness.(pi); isPi && a.Warn != nil {
+		if other := otherModel(a.model, events); other != "" {
+			a.Warn("pi has no model named exactly %s, and ran %s", a.model, other)
+		}
+	}
+	answer, err := a.harness.answer(events)
+	switch {
+	case exit != nil && (err == nil || errors.Is(err, errSilent)):
+		return "", fmt.Errorf("%s failed: %w: %s", a.name, exit, cmp.Or(text.Line(string(stderr.kept)), "it gave no reason"))
+	case r.Edit && errors.Is(err, errSilent): // its edits are its answer
+		return "", nil
+	case errors.Is(err, ErrMalformed):
+		return "", err
+	case err != nil:
+		return "", fmt.Errorf("%s failed: %s", a.name, text.Cut(text.Line(err.Error()), 1000))
+	}
+	return answer, nil
+}
+
+var errSilent = fmt.Errorf("%w: the session printed no result", ErrMalformed)
+
+// environ leaves out what the author's session would pass down, and what would
+// switch off the guard's hook.
+func environ() []string {
+	return append(proc.Without(git.Environ(),
+		"MARCHAS_GEAR", "MARCHAS_AGENT", "TMUX", "TMUX_PANE", "BASH_ENV", "GIT_EXTERNAL_DIFF",
+		"CLAUDE_CODE_EFFORT_LEVEL", "MAX_THINKING_TOKENS", "CLAUDE_CODE_PLUGIN_DIRS", "CLAUDE_CODE_SHELL_PREFIX",
+		"CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SSE_PORT",
+		"CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE", "CLAUDECODE", "OPENCODE_PERMISSION", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR",
+	), "GIT_ALLOW_PROTOCOL=none", "GIT_OPTIONAL_LOCKS=0", "GIT_PAGER=cat")
+}
+
+// events reads output that is one JSON object, a list of them, or one a line.
+func events(out []byte) []gjson.Result {
+	if gjson.ValidBytes(out) {
+		return gjson.ParseBytes(out).Array()
+	}
+	var all []gjson.Result
+	for line := range bytes.Lines(out) {
+		if gjson.ValidBytes(line) {
+			all = append(all, gjson.ParseBytes(line))
+		}
+	}
+	return all
+}
+
+// tail keeps the end of a stream, where its answer or its error is.
+type tail struct {
+	limit int
+	kept  []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
+		t.kept = slices.Clone(t.kept[len(t.kept)-t.limit:])
+	}
+	return len(p), nil
+}
+
+// option returns flag and its value, or nothing if there is no value.
+func option(flag, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{flag, value}
+}
+
+// systemPrompt stands in for a harness's own, which a user's files may replace.
+const systemPrompt = "You are a careful software engineer, working alone in a git repository. Nobody can answer a question: do what the message asks with the tools that you have."

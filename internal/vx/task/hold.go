@@ -1,0 +1,114 @@
+package task
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/store"
+)
+
+// HoldWait lets short commands queue up, without sitting out a ship.
+const HoldWait = 5 * time.Second
+
+// ErrBusy means that another command holds the task.
+var ErrBusy = errors.New("busy")
+
+// Held is a task that no other command can change until Release.
+type Held struct {
+	*Task
+	Project *Project
+
+	lock   string
+	unlock func()
+}
+
+// Hold locks a task for command, and reads it afresh. It fails with ErrBusy once a single other
+// command has held it for the whole wait. The kernel frees the lock of a process that dies.
+func (p *Project) Hold(id, command string, wait time.Duration) (*Held, error) {
+	h, err := p.lockTask(id, command, wait)
+	if err != nil {
+		return nil, err
+	}
+	if h.Task, err = p.Load(id); err != nil {
+		h.Release()
+		return nil, err
+	}
+	return h, nil
+}
+
+// Reserve locks the id of a task that is yet to be saved. A damaged record of that id is set aside.
+func (p *Project) Reserve(t *Task) (*Held, error) {
+	h, err := p.lockTask(t.ID, "camp", HoldWait)
+	if err != nil {
+		return nil, err
+	}
+	old, err := p.Load(t.ID)
+	if damaged, ok := errors.AsType[*store.DamagedError](err); ok {
+		_, err = store.SetAside(damaged.Path)
+	} else if err == nil {
+		err = hint.Add(fmt.Errorf("task %s exists already, in %s", old.ID, old.Path), "choose another name, or clear it with vx strike %s", old.ID)
+	}
+	if err != nil && !errors.Is(err, ErrNoTask) {
+		h.Release()
+		return nil, err
+	}
+	t.CreatedAt = clock.Now().UTC()
+	h.Task = t
+	return h, nil
+}
+
+func (p *Project) lockTask(id, command string, wait time.Duration) (*Held, error) {
+	if err := store.CheckID(id); err != nil {
+		return nil, err
+	}
+	path := p.State("holds", id)
+	for {
+		before, _ := os.ReadFile(path)
+		unlock, err := store.Lock(path, wait)
+		if err == nil {
+			_ = os.WriteFile(path, fmt.Appendf(nil, "vx %s (process %d)", command, os.Getpid()), 0o600) // only for the message below
+			return &Held{Project: p, lock: path, unlock: unlock}, nil
+		}
+		if !errors.Is(err, store.ErrLocked) {
+			return nil, unwritable(err)
+		}
+		if holder, _ := os.ReadFile(path); wait == 0 || string(holder) == string(before) {
+			return nil, hint.Add(fmt.Errorf("task %s is %w: another command, %s, is working on it", id, ErrBusy, strings.TrimSpace(string(holder))),
+				"run this again when it has finished")
+		}
+	}
+}
+
+// Save writes the task.
+func (h *Held) Save() error {
+	h.UpdatedAt = clock.Now().UTC()
+	if h.Amendments == nil {
+		h.Amendments = []Amendment{}
+	}
+	return unwritable(h.Project.taskFile(h.ID).Save(*h.Task))
+}
+
+// Forget deletes the task's record, which frees its slot.
+func (h *Held) Forget() error {
+	store.Sweep(h.Project.State())
+	store.Sweep(h.Project.State("tasks"))
+	_ = os.Remove(h.PromptFile()) // only a task with a pane has one
+	return h.Project.taskFile(h.ID).Remove()
+}
+
+// PromptFile is where the first prompt waits for a pane to read it.
+func (h *Held) PromptFile() string { return h.Project.State("prompts", h.ID) }
+
+// Release lets other commands have the task. Calling it again does nothing.
+func (h *Held) Release() {
+	if h.unlock != nil {
+		_ = os.Remove(h.lock) // store.Lock notices; a leftover is harmless
+		h.unlock()
+		h.unlock = nil
+	}
+}

@@ -1,0 +1,82 @@
+package task
+
+import (
+	"os"
+	"time"
+
+	"marchas/internal/sys/clock"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/store"
+)
+
+// How long a session that never said goodbye counts as running after its last prompt.
+const (
+	silentSession = 24 * time.Hour      // when its process is unknown
+	knownSession  = 30 * 24 * time.Hour // by then the process id may be another program's
+)
+
+// Presence says that a session is at work in a linked worktree of a project that uses vx.
+type Presence struct {
+	Path   string    `json:"path"`
+	PID    int       `json:"pid,omitempty"` // the host's process, if it is known
+	Pane   string    `json:"pane,omitempty"`
+	SeenAt time.Time `json:"seen_at"`
+}
+
+func presenceFolder() string { return paths.State("campers") }
+
+func presenceFile(session string) store.File[Presence] {
+	return store.File[Presence]{Path: paths.State("campers", session+".json"), Version: 1}
+}
+
+// Arrive records that a session is at work in a worktree.
+func Arrive(session string, at Presence) error {
+	if err := store.CheckID(session); err != nil {
+		return err
+	}
+	file := presenceFile(session)
+	if paths.Missing(file.Path) {
+		Dismiss(Presence.over)
+	}
+	at.SeenAt = clock.Now().UTC()
+	return file.Save(at)
+}
+
+// Leave records that a session has ended or gone elsewhere.
+func Leave(session string) error {
+	if store.CheckID(session) != nil || paths.Missing(presenceFile(session).Path) {
+		return nil
+	}
+	return presenceFile(session).Remove()
+}
+
+// Dismiss forgets the sessions that are gone, and returns the rest.
+func Dismiss(gone func(Presence) bool) []Presence {
+	store.Sweep(presenceFolder())
+	sessions, _ := store.IDs(presenceFolder())
+	var rest []Presence
+	for _, session := range sessions {
+		file := presenceFile(session)
+		switch at, err := file.Load(); {
+		case err == nil && gone(at):
+			_ = file.RemoveIf(gone) // the next call tries again
+		case err == nil:
+			rest = append(rest, at)
+		case !os.IsNotExist(err):
+			_, _ = file.Update(func(*Presence) error { return nil }) // sets a damaged one aside
+		}
+	}
+	return rest
+}
+
+// Present lists the sessions that still run.
+func Present() []Presence { return Dismiss(Presence.over) }
+
+func (p Presence) over() bool {
+	silence := clock.Now().Sub(p.SeenAt)
+	if p.PID > 0 {
+		return !proc.Alive(p.PID) || silence > knownSession
+	}
+	return silence > silentSession
+}

@@ -1,0 +1,128 @@
+package task
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"marchas/internal/git"
+	"marchas/internal/git/checkout"
+	"marchas/internal/sys/hint"
+	"marchas/internal/sys/text"
+)
+
+// Inspect returns the tip of the task's branch, provided that the camp is there, is on that
+// branch and holds nothing uncommitted.
+func (t *Task) Inspect(ctx context.Context) (tip string, err error) {
+	checkout, ok := checkout.Find(t.Path)
+	if t.CampIsGone() || !ok {
+		return "", hint.Add(fmt.Errorf("the camp of %s is gone: %s is no longer a worktree", t.ID, t.Path),
+			"its commits are safe on %s; vx camp --adopt %s gives the task a new camp", t.Branch, t.Branch)
+	}
+	if paused := git.Paused(checkout.GitDir); paused != "" {
+		return "", hint.Add(fmt.Errorf("the camp of %s is in the middle of a git %s", t.ID, paused), "finish or abort it in %s", t.Path)
+	}
+	camp := git.Client{Dir: t.Path}
+	on, err := camp.CurrentBranch(ctx)
+	if err != nil {
+		return "", err
+	}
+	if on != t.Branch {
+		return "", hint.Add(fmt.Errorf("the camp of %s is on %s, not on its branch %s", t.ID, DescribeHead(on), t.Branch),
+			"keep any commits made there, then run git switch %s in %s", t.Branch, t.Path)
+	}
+	if err := t.CheckClean(ctx); err != nil {
+		return "", err
+	}
+	return camp.Run(ctx, "rev-parse", "--verify", "HEAD")
+}
+
+// CheckClean refuses a camp with uncommitted changes, even those that git status overlooks.
+func (t *Task) CheckClean(ctx context.Context) error {
+	dirt, err := git.Client{Dir: t.Path}.AllDirt(ctx)
+	if err != nil || len(dirt) == 0 {
+		return err
+	}
+	return hint.Add(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeDirt(dirt)), "commit or remove them in %s", t.Path)
+}
+
+// FinalTip is Inspect for a command that can do without the camp: a deleted one has nothing uncommitted.
+func (h *Held) FinalTip(ctx context.Context) (string, error) {
+	if h.CampIsGone() {
+		return h.Tip(ctx, h.Branch)
+	}
+	return h.Inspect(ctx)
+}
+
+// Settle makes the task done, given a clean camp with commits that the base lacks, and leaves
+// word for the sessions in the main checkout. A shipped task stays shipped.
+func (h *Held) Settle(ctx context.Context) error {
+	tip, err := h.FinalTip(ctx)
+	if err != nil || h.Status == Shipped || h.Status == Done && h.SettledSHA == tip {
+		return err
+	}
+	base, err := h.Tip(ctx, h.Base)
+	if err != nil {
+		return err
+	}
+	commits, err := h.Git().Commits(ctx, base, tip)
+	if err != nil {
+		return err
+	}
+	if len(commits) == 0 {
+		return hint.Add(fmt.Errorf("%s has no new commits: %s has all that is on %s", h.ID, h.Base, h.Branch),
+			"commit the work in %s, or clear the camp with vx strike %s", h.Path, h.ID)
+	}
+	h.Status, h.SettledSHA = Done, tip
+	if err := h.Save(); err != nil {
+		return err
+	}
+	return h.announce(commits)
+}
+
+// Finish is how land and ship begin. It refuses a running task whose agent still has its pane,
+// and settles one that has none. A task that is done or shipped is left as it is.
+func (h *Held) Finish(ctx context.Context) error {
+	if h.Status != Running {
+		return nil
+	}
+	if h.Pane.Alive(ctx) {
+		return hint.Add(fmt.Errorf("task %s is still running, in tmux pane %s", h.ID, h.Pane.ID),
+			"wait for its agent to stop, or settle it with vx done %s", h.ID)
+	}
+	return h.Settle(ctx)
+}
+
+// Git runs git in the project's main checkout.
+func (h *Held) Git() git.Client { return git.Client{Dir: h.Project.Root} }
+
+// Tip returns the commit of the task's branch or base, and an error if that branch is gone.
+func (h *Held) Tip(ctx context.Context, branch string) (string, error) {
+	tip, err := h.Git().BranchTip(ctx, branch)
+	if err == nil && tip == "" {
+		err = hint.Add(fmt.Errorf("the branch %s, which task %s needs, no longer exists", branch, h.ID),
+			"bring it back with git branch %s COMMIT, or give the task up with vx strike %s --discard", branch, h.ID)
+	}
+	return tip, err
+}
+
+// DescribeHead words what a checkout is on, given its branch or "".
+func DescribeHead(branch string) string {
+	if branch == "" {
+		return "a detached HEAD"
+	}
+	return branch
+}
+
+// DescribeDirt counts changes and names the first few, a line each.
+func DescribeDirt(dirt []git.Dirt) string {
+	return text.Count(len(dirt), "uncommitted change") + text.Listed(dirt, DescribeChange)
+}
+
+// DescribeChange is a change on one line, with an odd name in quotes.
+func DescribeChange(change git.Dirt) string {
+	if quoted := strconv.Quote(change.Path); quoted != `"`+change.Path+`"` {
+		return change.Code + " " + quoted
+	}
+	return change.Code + " " + change.Path
+}

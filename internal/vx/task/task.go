@@ -1,0 +1,76 @@
+// Package task keeps the records of vx: a project's tasks, and who is at work in their camps.
+// Start with [Find]; change a task through [Project.Hold].
+//
+// Readers take no lock and start no child, so that the hook and vx status never wait for a ship.
+package task
+
+import (
+	"time"
+
+	"marchas/internal/vx/tmux"
+)
+
+// BranchPrefix comes before a task's id in the name of its branch.
+const BranchPrefix = "vexillum/"
+
+// Status is where a task stands. There is no "landed": that is worked out from git.
+type Status string
+
+// The states of a task.
+const (
+	Running Status = "running"
+	Done    Status = "done"
+	Shipped Status = "shipped"
+)
+
+// The programs that can work on a task.
+const (
+	Claude   = "claude"
+	Pi       = "pi"
+	Opencode = "opencode"
+)
+
+// Task is one piece of work and its camp.
+type Task struct {
+	ID        string    `json:"id"`
+	Prompt    string    `json:"prompt"`
+	Status    Status    `json:"status"`
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+
+	Slot   int    `json:"camp_slot"` // 0 for an adopted worktree, which is not the pool's
+	Path   string `json:"camp_path"`
+	Branch string `json:"camp_branch"`
+	Base   string `json:"camp_base"` // a local branch
+
+	Harness  string     `json:"harness"`
+	Model    string     `json:"model"`
+	Thinking string     `json:"thinking"`
+	Pane     *tmux.Pane `json:"pane"`
+
+	Amendments []Amendment `json:"amendments"`
+
+	SettledSHA    string `json:"settled_sha,omitempty"` // the branch's tip when it last became done
+	LastPushedSHA string `json:"last_pushed_sha"`
+	// Pushing is written just before a push, so that a ship killed before it recorded the push can be completed.
+	Pushing string       `json:"pushing_sha,omitempty"`
+	PR      *PullRequest `json:"pr"`
+}
+
+// AmendedSinceShip reports whether the task has a pull request, but was amended since. It then lands
+// locally, which whoever expects a merge must be told.
+func (t *Task) AmendedSinceShip() bool { return t.PR != nil && t.Status != Shipped }
+
+// Amendment is an instruction given after the prompt.
+type Amendment struct {
+	At      time.Time `json:"at"`
+	Command string    `json:"command"` // "vx prompt" or "vx decide"
+	Text    string    `json:"text"`
+}
+
+// PullRequest names the pull request that carries a task.
+type PullRequest struct {
+	Repo   string `json:"repo"`
+	Number int    `json:"number"`
+	URL    string `json:"url"`
+}
