@@ -38,10 +38,8 @@ func (r *Run) Brief(now time.Time) string {
 	for _, words := range r.Amendments {
 		fmt.Fprintf(&b, "The person added: %s\n", words)
 	}
-	fmt.Fprintf(&b, "Verifier: %s\n", r.Gate())
-	if r.Stage == Opening {
-		b.WriteString("If the CI configuration runs further checks, propose them in hwip_start's \"verify\".\n")
-	} else {
+	b.WriteString(r.verifierForModel())
+	if r.Stage != Opening {
 		fmt.Fprintf(&b, "Branch: %s\n", r.Branch)
 	}
 	for _, u := range r.Units {
@@ -53,14 +51,6 @@ func (r *Run) Brief(now time.Time) string {
 		}
 	}
 	return b.String() + r.Next(now)
-}
-
-// Gate names what decides that a unit is green.
-func (r *Run) Gate() string {
-	if len(r.Verifier) == 0 {
-		return `none found, so "it builds or runs" is the gate`
-	}
-	return strings.Join(r.Verifier, "; ")
 }
 
 // Next tells the model what to do now, with the time left.

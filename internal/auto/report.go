@@ -25,7 +25,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 	if r.Branch != "" {
 		fmt.Fprintf(&b, "Branch: %s, from %s\n", text.Line(r.Branch), Short(r.Base))
 	}
-	fmt.Fprintf(&b, "Verifier: %s\n", text.Line(r.Gate()))
+	b.WriteString(r.verifierForReport())
 
 	section := func(title string, lines []string) {
 		if len(lines) > 0 {

@@ -9,11 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
-	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/git/checkout"
 	"marchas/internal/phone/local"
@@ -21,7 +19,6 @@ import (
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
-	"marchas/internal/verify"
 )
 
 const usage = `/hwip-auto [DURATION] [TASK…]  work alone for 2h, 90m, 1h30m or a number of minutes (1h if none), steered from your phone
@@ -80,6 +77,9 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
 	predating, err := inspect(ctx, &run, checkout)
 	if err == nil {
+		err = findVerifier(&run, e.Cwd)
+	}
+	if err == nil {
 		err = ledger.Create(run, predating)
 	}
 	if err != nil {
@@ -126,7 +126,7 @@ func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, er
 	return notes, nil
 }
 
-// inspect fixes the run's base and verifier, and returns the untracked files that predate it.
+// inspect fixes the run's base, and returns the untracked files that predate it.
 func inspect(ctx context.Context, run *auto.Run, checkout checkout.Checkout) (predating []string, err error) {
 	client := git.Client{Dir: run.Root}
 	if run.Base, err = client.CommitOf(ctx, "HEAD"); err != nil {
@@ -141,19 +141,8 @@ func inspect(ctx context.Context, run *auto.Run, checkout checkout.Checkout) (pr
 		return nil, err
 	}
 
-	project, problems := config.LoadProject(run.Root)
-	configured := project.Verify
-	// A fault elsewhere in the file is not this command's concern, unless it may hide the verifier.
-	if source, _ := verify.Folder(run.Root)(config.ProjectFile); len(problems) > 0 && strings.Contains(strings.ToLower(source), "verify") &&
-		(configured.Commands == nil && configured.Lint == nil && configured.Test == nil || slices.ContainsFunc(problems, aboutVerify)) {
-		return nil, hint.Add(fmt.Errorf("the verifier can't be read: %s", problems[max(0, slices.IndexFunc(problems, aboutVerify))]), "mend the file and commit it")
-	}
-	run.Verifier = verify.Find(configured, verify.Folder(run.Root))
-	run.Limit = cmp.Or(time.Duration(min(max(configured.Timeout, 0), 3600))*time.Second, defaultLimit)
 	return client.Strays(ctx)
 }
-
-func aboutVerify(p config.Problem) bool { return strings.Contains(p.Message, "verify") }
 
 func protected(ctx context.Context, checkout checkout.Checkout) []string {
 	names := []string{"main", "master", "develop"}

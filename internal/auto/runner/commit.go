@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,18 +13,11 @@ import (
 	"marchas/internal/auto"
 	"marchas/internal/auto/testguard"
 	"marchas/internal/git"
-	"marchas/internal/phone"
 	"marchas/internal/shell"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/scratch"
 	"marchas/internal/sys/text"
 	"marchas/internal/verify"
-)
-
-const (
-	// defaultLimit bounds one run of the verifier; two of them and a question fit in Claude Code's 20 minutes.
-	defaultLimit  = 8 * time.Minute
-	maxByproducts = 1000
 )
 
 type commitInput struct {
@@ -71,23 +63,10 @@ func (t *tree) attempt(ctx context.Context, message string, mayAsk bool) (Result
 	if err != nil {
 		return nil, err
 	}
-	hash, failure, err := t.verified(ctx, message)
-	if err != nil {
-		return nil, err
+	hash, red, err := t.verifyUnit(ctx, message)
+	if red != nil || err != nil {
+		return red, err
 	}
-	var verdict auto.Verdict
-	err = t.record(func(run *auto.Run, _ time.Time) {
-		if u := run.OpenUnit(); u != nil {
-			verdict = u.Judge(hash, failure == nil)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	if verdict != auto.Green {
-		return t.notGreen(ctx, verdict, failure)
-	}
-
 	if refusal, err := t.permitted(ctx, parent, hash, mayAsk); refusal != nil || err != nil {
 		return refusal, err
 	}
@@ -95,77 +74,16 @@ func (t *tree) attempt(ctx context.Context, message string, mayAsk bool) (Result
 		return nil, err
 	}
 	result := Result{"ok": true, "status": "committed", "commit": t.run.Units[len(t.run.Units)-1].Commit}
-	if len(t.run.Verifier) == 0 {
-		result["note"] = "No verifier ran: make sure yourself that it builds or runs."
-	}
+	t.addVerifierNotes(result)
 	if len(altered) > 0 {
 		result["notCommitted"] = "These untracked files predate the run, so their changes are in no commit, and none may rely on them: " + text.Cut(strings.Join(altered, ", "), 500)
 	}
-	if left := slices.Sorted(maps.Keys(t.run.Byproducts)); len(left) > 0 {
-		result["leftOut"] = "The verifier wrote these, so they are not committed; git add any that belong in the next unit: " + text.Cut(strings.Join(left, ", "), 500)
-	}
 	return result, nil
 }
 
-func (t *tree) notGreen(ctx context.Context, verdict auto.Verdict, failure *verify.Failure) (Result, error) {
-	u := t.run.OpenUnit()
-	if u == nil {
-		return nil, errors.New("the unit is no longer open")
-	}
-	result := Result{"ok": false, "status": verdict, "attempts": len(u.Reds)}
-	if failure != nil {
-		result["failed"], result["output"] = failure.Error(), failure.Output
-	}
-	if verdict == auto.Red {
-		result["attemptsLeft"] = auto.MaxReds - len(u.Reds)
-		return result, nil
-	}
-	why := "flaky: the verifier both passed and failed on the same tree"
-	if verdict == auto.ThirdRed {
-		why = "red three times: " + failure.Error()
-	}
-	ref, err := t.revert(ctx, why)
-	if err != nil {
-		return nil, err
-	}
-	result["skipped"], result["ref"] = why, ref
-	if verdict == auto.Flaky {
-		body := fmt.Sprintf("The verifier both passed and failed on the same tree. The unit %q is set aside at %s.", u.Title, ref)
-		_ = t.blocker(ctx, phone.Notice{Title: "Flaky verifier", Body: body, Priority: phone.High}) // an outage is in the ledger
-	}
-	return result, nil
-}
-
-// verified runs the checks and returns the tree that they saw. If they passed
-// but changed it, as a formatter does, they run again on what they left.
-func (t *tree) verified(ctx context.Context, message string) (hash string, failure *verify.Failure, err error) {
-	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
-	if err != nil {
-		return "", nil, err
-	}
-	var moved []string
-	for range 2 {
-		err = t.git.OnSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
-			if hash = s.Tree; hash == head {
-				return errNothing
-			}
-			return t.check(ctx, s, message)
-		})
-		var red bool
-		if failure, red = errors.AsType[*verify.Failure](err); err != nil && !red {
-			return "", nil, err
-		}
-		if moved, err = t.afterCheck(ctx, hash); err != nil || red || len(moved) == 0 {
-			return hash, failure, err
-		}
-	}
-	return "", nil, fmt.Errorf("%s kept changing while the verifier ran, so nothing was committed and no attempt was spent; stop whatever writes there",
-		text.Cut(strings.Join(moved, ", "), 300))
-}
-
-// check runs the repository's own commit hooks, which a commit made from a tree
-// would pass by, and then the verifier.
-func (t *tree) check(ctx context.Context, s git.Snapshot, message string) error {
+// runCommitHooks runs the repository's own commit hooks, which a commit made from
+// a tree would pass by. A hook that refuses is a *verify.Failure.
+func (t *tree) runCommitHooks(ctx context.Context, s git.Snapshot, message string) error {
 	folder, err := scratch.New()
 	if err != nil {
 		return err
@@ -189,38 +107,7 @@ func (t *tree) check(ctx context.Context, s git.Snapshot, message string) error 
 
 	job := verify.Job{Dir: t.run.Root, Commands: hooks, Env: s.Staged.Env, Limit: t.run.Limit}
 	job.Starting = func(command string) { t.Progress("running " + command) }
-	if err := verify.Run(ctx, job); err != nil {
-		return err
-	}
-	job.Commands, job.Env = t.run.Verifier, nil
 	return verify.Run(ctx, job)
-}
-
-// afterCheck notes the new files that the checks wrote, and returns the files of the tree that changed under them.
-func (t *tree) afterCheck(ctx context.Context, before string) ([]string, error) {
-	after, err := t.work(ctx)
-	if err != nil || after == before {
-		return nil, err
-	}
-	written, err := t.git.Differing(ctx, before, after, "A")
-	if err != nil {
-		return nil, err
-	}
-	if len(written)+len(t.run.Byproducts) > maxByproducts {
-		return nil, fmt.Errorf("the verifier wrote %d files that git does not ignore, such as %s; add them to .gitignore and commit again", len(written), written[0])
-	}
-	err = t.record(func(run *auto.Run, _ time.Time) {
-		if run.Byproducts == nil {
-			run.Byproducts = map[string]string{}
-		}
-		for _, name := range written {
-			run.Byproducts[name] = t.stamp(name)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	return t.git.Differing(ctx, before, after, "a")
 }
 
 // permitted asks for a tap if the change weakens the tests or the verifier. It returns a result only to refuse.
@@ -275,20 +162,6 @@ func (t *tree) weakenings(ctx context.Context, parent, hash string) ([]string, e
 	}
 	found := testguard.Find(files)
 
-	var unread error
-	filesOf := func(tree string) verify.Files {
-		read := map[string]map[string][]byte{}
-		return func(name string) (string, bool) {
-			if read[name] == nil && !strings.HasPrefix(name, "..") && !filepath.IsAbs(name) {
-				blobs, err := t.git.Blobs(ctx, tree+":"+name)
-				read[name], unread = blobs, errors.Join(unread, err)
-			}
-			content, ok := read[name][tree+":"+name]
-			return text.Decode(content), ok
-		}
-	}
-	for _, what := range verify.Changed(t.run.Verifier, filesOf(parent), filesOf(hash)) {
-		found = append(found, "changes the verifier: "+what)
-	}
-	return found, unread
+	changes, err := t.verifierChanges(ctx, parent, hash)
+	return append(found, changes...), err
 }

@@ -50,8 +50,9 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
 		return nil, err
 	}
-	q := openingQuestion(&terms, in.Candidates, terms.Branch != current)
-	answer, err := t.ask(ctx, auto.DefaultWait, asWork, q)
+	q, answer, err := t.askOpening(ctx, &terms, func() auto.Question {
+		return openingQuestion(&terms, in.Candidates, terms.Branch != current)
+	})
 	result := answered(answer, "")
 	switch {
 	case err != nil:
@@ -80,7 +81,8 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 		}
 	}
 	err = t.record(func(run *auto.Run, _ time.Time) {
-		run.Stage, run.Task, run.Plan, run.Verifier, run.Branch = auto.Working, terms.Task, terms.Plan, terms.Verifier, terms.Branch
+		run.Stage, run.Task, run.Plan, run.Branch = auto.Working, terms.Task, terms.Plan, terms.Branch
+		run.AdoptVerifier(&terms)
 		run.Untracked, run.Originals = terms.Untracked, terms.Originals
 		if answer.Text != "" {
 			run.Amend(answer.Text)
@@ -91,6 +93,7 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 		return nil, err
 	}
 	t.arm(ctx)
+	t.addStartNotes(result)
 	result["ok"], result["status"], result["task"], result["branch"], result["verifier"] = true, "started", terms.Task, terms.Branch, terms.Gate()
 	return result, nil
 }
@@ -109,18 +112,7 @@ func (t *tree) terms(in startInput) (auto.Run, error) {
 	if len(in.Candidates) > 0 {
 		terms.Task = in.Candidates[0].label()
 	}
-	for _, command := range in.Verify {
-		if err := harmless(&terms, command); err != nil {
-			return terms, err
-		}
-		if !slices.Contains(terms.Verifier, command) {
-			terms.Verifier = append(slices.Clip(terms.Verifier), command)
-		}
-	}
-	if len(strings.Join(in.Verify, "; ")) > 500 {
-		return terms, errors.New(`"verify" is too long for the opening question to show; keep it under 500 bytes`)
-	}
-	return terms, nil
+	return terms, addProposedChecks(&terms, in.Verify)
 }
 
 // branchFor returns the current branch, or a free name for a new one if that is protected.
@@ -162,7 +154,7 @@ func openingQuestion(terms *auto.Run, candidates []action, newBranch bool) auto.
 	return auto.Question{
 		Title: titled(terms, "start an autonomous run?"),
 		Body: fmt.Sprintf("%s\nBudget: %s\nVerifier: %s\nBranch: %s\nPlan:\n%s",
-			task, auto.Span(time.Duration(terms.Minutes)*time.Minute), terms.Gate(), branch, terms.Plan),
+			task, auto.Span(time.Duration(terms.Minutes)*time.Minute), terms.VerifierAtStart(), branch, terms.Plan),
 		Choices:     append(choices, auto.Choice{ID: auto.ActStop, Label: "Cancel"}),
 		Placeholder: "amend the plan",
 		Fallback:    auto.ActStart,
