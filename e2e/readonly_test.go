@@ -70,7 +70,7 @@ func TestAPlannerReadsEverythingAndWritesNothing(t *testing.T) {
 }
 
 func TestUnknownCommandsRunInTheSandboxOnRequest(t *testing.T) {
-	if sandbox.Support() != sandbox.ClosedToo {
+	if sandbox.Support() != sandbox.Full {
 		t.Skip("this kernel can't shut signals and sockets")
 	}
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {

@@ -138,7 +138,7 @@ func TestAnAskBecomesARefusalWhereNobodyCanBeAsked(t *testing.T) {
 }
 
 func TestTheKernelBarrierSettings(t *testing.T) {
-	if sandbox.Support() != sandbox.ClosedToo {
+	if sandbox.Support() != sandbox.Full {
 		t.Skip("this kernel has no full Landlock")
 	}
 	s := newSitting(t)

@@ -46,7 +46,7 @@ func (c *call) confine() {
 	command := c.ev.Call().Command
 	if c.confinement == unconfined {
 		if c.ev.Host == event.Claude {
-			sandbox.Forget(c.caller(), command)
+			sandbox.ExpectUnrestricted(c.caller(), command)
 		}
 		return
 	}
@@ -129,6 +129,6 @@ func (c *call) caller() sandbox.Caller {
 // settleTickets says that the caller's announced commands which have not run were denied.
 func (c *call) settleTickets() {
 	if c.ev.Host == event.Claude {
-		sandbox.Settle(c.caller())
+		sandbox.Expire(c.caller())
 	}
 }

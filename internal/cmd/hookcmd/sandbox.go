@@ -12,7 +12,7 @@ func sandboxCommands() []cli.Command {
 	return []cli.Command{{
 		Name:    "sandbox",
 		Args:    "[--closed] -c COMMAND",
-		Summary: "run a shell command under the kernel barrier, where it can change no file",
+		Summary: "run a shell command in the sandbox, where it can change no file",
 		Details: `The command may write only to its own output and to a private $TMPDIR, which is
 removed afterwards. Elsewhere it cannot change a mode, owner, time or attribute
 either. The exit status is the command's own. Where the kernel cannot do what
@@ -25,7 +25,7 @@ is asked, nothing runs. It needs Linux with Landlock.`,
 				command.Script, given = script, true
 				return nil
 			})
-			flags.BoolVar(&command.Closed, "closed", false, "also shut the network, signals and sockets")
+			flags.BoolVar(&command.Isolated, "closed", false, "also shut the network, signals and sockets")
 			flags.BoolVar(&command.FromClaude, "from-claude", false, "the command is a script of Claude Code's, which reports its last folder in a file")
 			return func(env *cli.Env) error {
 				if !given {

@@ -4,9 +4,9 @@ package sandbox
 func Decide(session, text string) string {
 	kind, _ := decide(session, readScript(text))
 	switch {
-	case kind.closed():
+	case kind.isolated():
 		return "closed"
-	case kind == kindFree:
+	case kind == kindUnrestricted:
 		return "unrestricted"
 	}
 	return "open"

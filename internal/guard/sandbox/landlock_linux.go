@@ -39,7 +39,7 @@ func landlockABI() int {
 
 // restrictFiles takes from the calling thread every right to change a file,
 // except below scratch and on the writable files. Reading is left alone.
-func restrictFiles(abi int, closed bool, scratch string, writable []string) error {
+func restrictFiles(abi int, isolated bool, scratch string, writable []string) error {
 	const devices = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 	onFile := landlock.AccessFSSet(ll.AccessFSWriteFile)
 	onFolder := landlock.AccessFSSet(ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir |
@@ -55,7 +55,7 @@ func restrictFiles(abi int, closed bool, scratch string, writable []string) erro
 	}
 	// A device node in the scratch folder would be a way to the disk, so none can be made.
 	config := landlock.Config{HandledAccessFS: onFile | onFolder | devices}
-	if closed {
+	if isolated {
 		config.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
 	}
 	ruleset, flags, err := config.NewRulesetFD(
@@ -78,8 +78,11 @@ func outputPaths(outputs ...*os.File) []string {
 	for _, output := range outputs {
 		path := "/proc/self/fd/" + strconv.Itoa(int(output.Fd()))
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() && info.Mode()&os.ModeCharDevice == 0 {
+		if err != nil {
 			continue
+		}
+		if isTerminal := info.Mode()&os.ModeCharDevice != 0; !info.Mode().IsRegular() && !isTerminal {
+			continue // a pipe or a socket, which Landlock leaves alone
 		}
 		// A file with no name, such as a memfd, is outside Landlock and cannot be granted.
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok && stat.Nlink > 0 {

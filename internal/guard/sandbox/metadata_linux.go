@@ -147,7 +147,8 @@ func (c *caller) open(call metadataCall, args []uint64) (file int, rest []uint64
 		}
 		rest = rest[1:]
 	}
-	if path != "" && (call.onLink || call.flags != 0 && args[call.flags]&unix.AT_SYMLINK_NOFOLLOW != 0) {
+	asksNoFollow := call.flags != 0 && args[call.flags]&unix.AT_SYMLINK_NOFOLLOW != 0
+	if path != "" && (call.onLink || asksNoFollow) {
 		flags |= unix.O_NOFOLLOW
 	}
 	switch own, ok := strings.CutPrefix(path, "/proc/self/"); {
@@ -174,7 +175,7 @@ func (c *caller) read(address uint64, size int) []byte {
 	return data[:n]
 }
 
-// changeMode sets no set-id bit, which would outlast the barrier until the folder is removed.
+// changeMode sets no set-id bit, which would outlast the sandbox until the folder is removed.
 func changeMode(_ *caller, file int, args []uint64) error {
 	var stat unix.Stat_t
 	if unix.Fstat(file, &stat) != nil || stat.Mode&unix.S_IFMT == unix.S_IFLNK {

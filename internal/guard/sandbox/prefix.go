@@ -20,7 +20,7 @@ const (
 	UserPrefixVariable = "MARCHAS_USER_SHELL_PREFIX"
 )
 
-// CannotRun is the exit status when the barrier could not start a command, as in a shell.
+// CannotRun is the exit status when the sandbox could not start a command, as in a shell.
 const CannotRun = 126
 
 // IsPrefix reports whether a program's first argument names it as the shell prefix.
@@ -63,7 +63,7 @@ func removeDanglingLinks(root string) {
 
 // Prefix is the main function of the shell prefix, and returns its exit
 // status. Its one argument is a script. One that [Expect] announced runs under
-// the barrier, and any other replaces this process as if there were no prefix.
+// the sandbox, and any other replaces this process as if there were no prefix.
 // Either way it goes through the user's own prefix.
 func Prefix(args []string) int {
 	if len(args) != 1 {
@@ -83,17 +83,17 @@ func runScript(s script) (int, error) {
 	if !recognised {
 		fmt.Fprintf(os.Stderr, "%s: this runs read-only, since it may be a read-only agent's call that was rewritten\n", PrefixName)
 	}
-	command := Command{Script: s.text, Closed: decision.closed(), FromClaude: true}
+	command := Command{Script: s.text, Isolated: decision.isolated(), FromClaude: true}
 	userPrefix := userPrefix()
 	switch {
-	case decision == kindFree && userPrefix == nil:
+	case decision == kindUnrestricted && userPrefix == nil:
 		return 0, replaceProcess(s.shell(), "-c", s.text)
-	case decision == kindFree:
+	case decision == kindUnrestricted:
 		return 0, replaceProcess(append(userPrefix, s.text)...)
 	case userPrefix == nil:
 		return Run(command)
 	}
-	// The user's prefix stays outside the barrier, where it can write its log.
+	// The user's prefix stays outside the sandbox, where it can write its log.
 	binary, err := os.Executable()
 	if err != nil {
 		return 0, err
@@ -101,33 +101,33 @@ func runScript(s script) (int, error) {
 	return 0, replaceProcess(append(userPrefix, commandLine(binary, command))...)
 }
 
-// decide takes the script's ticket. A script that has none is free, unless a
+// decide takes the script's announcement. A script that has none is free, unless a
 // restricted call is still to come: another plugin's hook may have rewritten
 // that call, so the script is sandboxed without being recognised.
 func decide(session string, s script) (decision kind, recognised bool) {
 	if !s.mayBeToolCall() {
-		return kindFree, true
+		return kindUnrestricted, true
 	}
 	dirs := []string{sessionDir(session)}
 	if session == "" {
 		dirs = sessionDirs()
 	}
-	decision, command := kindFree, digest(s.command)
+	decision, command := kindUnrestricted, digest(s.command)
 	for _, dir := range dirs {
-		tickets, err := ticketsIn(dir)
-		if err != nil && !errors.Is(err, syscall.ENOTDIR) { // no ticket can be issued there
+		announcements, err := announcementsIn(dir)
+		if err != nil && !errors.Is(err, syscall.ENOTDIR) { // no announcement can be made there
 			return kindOpen, false
 		}
-		for _, t := range tickets {
-			if s.hasCommand && t.command == command && t.take() {
-				return t.kind, true
+		for _, a := range announcements {
+			if s.hasCommand && a.command == command && a.take() {
+				return a.kind, true
 			}
-			if t.kind.pending() && !decision.closed() {
-				decision = t.kind
+			if a.kind.pending() && !decision.isolated() {
+				decision = a.kind
 			}
 		}
 	}
-	return decision, decision == kindFree
+	return decision, decision == kindUnrestricted
 }
 
 // userPrefix is the user's own prefix with its options, or nil.

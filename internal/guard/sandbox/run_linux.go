@@ -16,7 +16,7 @@ import (
 	"marchas/internal/sys/scratch"
 )
 
-// Support reports how much of the barrier this kernel can enforce. It costs
+// Support reports how much of the sandbox this kernel can enforce. It costs
 // three system calls.
 func Support() Level { return levelOf(landlockABI()) }
 
@@ -25,18 +25,18 @@ func levelOf(abi int) Level {
 	case abi < 1 || !hasSeccomp():
 		return None
 	case abi < abiSignals:
-		return OpenOnly
+		return FilesOnly
 	}
-	return ClosedToo
+	return Full
 }
 
-// Run runs c under the barrier and returns its exit status, which is 128 plus
+// Run runs c in the sandbox and returns its exit status, which is 128 plus
 // the signal's number if one ended it. An error means that nothing ran.
 func Run(c Command) (status int, err error) { return run(c, landlockABI()) }
 
 // run uses only what the given Landlock ABI offers.
 func run(c Command, abi int) (int, error) {
-	if err := levelOf(abi).Check(c.Closed); err != nil {
+	if err := levelOf(abi).Check(c.Isolated); err != nil {
 		return 0, err
 	}
 	// From here on a signal goes to the command, so that this process lives to clean up.
@@ -62,17 +62,17 @@ func run(c Command, abi int) (int, error) {
 	}
 	cmd := exec.Command(shell, "-c", c.Script)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	cmd.Env = append(os.Environ(), scratchEnvironment(folder.Path, c.Closed)...)
+	cmd.Env = append(os.Environ(), scratchEnvironment(folder.Path, c.Isolated)...)
 
 	listener := -1
 	err = onSpareThread(func() (err error) {
 		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 			return fmt.Errorf("giving up privileges: %w", err)
 		}
-		if err := restrictFiles(abi, c.Closed, folder.Path, writable); err != nil {
+		if err := restrictFiles(abi, c.Isolated, folder.Path, writable); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		if listener, err = restrictCalls(abi, c.Closed); err != nil {
+		if listener, err = restrictCalls(abi, c.Isolated); err != nil {
 			return fmt.Errorf("applying the seccomp filter: %w", err)
 		}
 		return cmd.Start()

@@ -61,9 +61,9 @@ func Probe(name, target string) error {
 	return err
 }
 
-// enter skips without the barrier, and otherwise moves to a new folder that holds the file f.
-func enter(t *testing.T, closed bool) (dir string) {
-	if err := Support().Check(closed); err != nil {
+// enter skips without the sandbox, and otherwise moves to a new folder that holds the file f.
+func enter(t *testing.T, isolated bool) (dir string) {
+	if err := Support().Check(isolated); err != nil {
 		t.Skip(err)
 	}
 	testenv.Home(t)
@@ -121,13 +121,13 @@ func TestNoWriteTakesEffect(t *testing.T) {
 		}
 	}
 	if err := os.Chmod("f", 0o400); err != nil {
-		t.Errorf("the barrier spread to its caller: %v", err)
+		t.Errorf("the sandbox spread to its caller: %v", err)
 	}
 }
 
 func TestReadsWork(t *testing.T) {
 	enter(t, true)
-	for _, closed := range []bool{false, true} {
+	for _, isolated := range []bool{false, true} {
 		for script, want := range map[string]string{
 			"cp -p f $TMPDIR; cd $TMPDIR; touch g; chmod 741 f; touch -d @9 f; stat -c %a.%Y f": "741.9\n",
 			"tar c f | tar x -C $TMPDIR && git init -q $TMPDIR/r && cat $TMPDIR/f":              "content\n",
@@ -141,8 +141,8 @@ func TestReadsWork(t *testing.T) {
 			"mkdir -p $GOCACHE $npm_config_cache && stat -c %a $TMPDIR":      "700\n",
 			"$PROBE probe stream-pair - && { sleep 9 & kill $!; } && echo x": "x\n",
 		} {
-			if output, status := sandboxed(t, landlockABI(), Command{Script: script, Closed: closed}); output != want || status != 0 {
-				t.Errorf("closed %v: %s: status %d: %s", closed, script, status, output)
+			if output, status := sandboxed(t, landlockABI(), Command{Script: script, Isolated: isolated}); output != want || status != 0 {
+				t.Errorf("closed %v: %s: status %d: %s", isolated, script, status, output)
 			}
 		}
 	}
@@ -158,7 +158,7 @@ func TestAPlantedFsmonitorWritesNothing(t *testing.T) {
 	}
 }
 
-func TestClosedShutsEveryChannel(t *testing.T) {
+func TestIsolatedShutsEveryChannel(t *testing.T) {
 	enter(t, true)
 	child := exec.CommandContext(t.Context(), "sleep", "600")
 	if err := child.Start(); err != nil {
@@ -181,9 +181,9 @@ func TestClosedShutsEveryChannel(t *testing.T) {
 		scripts = append(scripts, "$PROBE probe "+address[0]+" "+listener.Addr().String())
 	}
 	for _, script := range scripts {
-		for _, closed := range []bool{false, true} {
-			if output, status := sandboxed(t, landlockABI(), Command{Script: script, Closed: closed}); (status != 0) != closed {
-				t.Errorf("closed %v: %s: status %d: %s", closed, script, status, output)
+		for _, isolated := range []bool{false, true} {
+			if output, status := sandboxed(t, landlockABI(), Command{Script: script, Isolated: isolated}); (status != 0) != isolated {
+				t.Errorf("closed %v: %s: status %d: %s", isolated, script, status, output)
 			}
 		}
 	}
@@ -196,8 +196,8 @@ func TestClosedShutsEveryChannel(t *testing.T) {
 
 func TestAKernelThatCannotRunsNothing(t *testing.T) {
 	enter(t, false)
-	for abi, want := range map[int]error{0: ErrUnsupported, abiSignals - 1: ErrCannotClose} {
-		if _, err := run(Command{Script: "touch ran", Closed: true}, abi); !errors.Is(err, want) {
+	for abi, want := range map[int]error{0: ErrUnsupported, abiSignals - 1: ErrCannotIsolate} {
+		if _, err := run(Command{Script: "touch ran", Isolated: true}, abi); !errors.Is(err, want) {
 			t.Errorf("ABI %d: %v", abi, err)
 		}
 	}

@@ -2,7 +2,7 @@
 
 package sandbox
 
-// Support reports how much of the barrier this kernel can enforce.
+// Support reports how much of the sandbox this kernel can enforce.
 func Support() Level { return None }
 
 // Run fails with [ErrUnsupported] on this system.

@@ -1,4 +1,4 @@
-// Package sandbox is the second barrier of a read-only agent: it runs a shell
+// Package sandbox is the second line of defence for a read-only agent: it runs a shell
 // command so that the kernel refuses its writes, whatever the command hides.
 //
 // [Run] runs one command. A host reaches it in one of two ways: pi's call is
@@ -13,7 +13,7 @@
 // attributes, and the calls that administer the machine. In the temporary
 // folder, modes, owners and times can still be changed.
 //
-// The network, signals and sockets stay open unless the command is closed, so
+// The network, signals and sockets stay open unless the command is isolated, so
 // an open command can still ask a server or a daemon to write on its behalf.
 package sandbox
 
@@ -23,38 +23,38 @@ import (
 	"strings"
 )
 
-// Level is how much of the barrier a kernel can enforce.
+// Level is how much of the sandbox a kernel can enforce.
 type Level int
 
 // The levels, weakest first.
 const (
-	None      Level = iota // no barrier
-	OpenOnly               // files are protected
-	ClosedToo              // the network, signals and sockets can be shut as well
+	None      Level = iota // no sandbox
+	FilesOnly              // files are protected
+	Full                   // the network, signals and sockets can be shut as well
 )
 
 // The reasons why a kernel cannot run a command as asked.
 var (
-	ErrUnsupported = errors.New("this system has no kernel barrier, which needs Linux 5.13 or later with Landlock on, on amd64 or arm64")
-	ErrCannotClose = errors.New("this kernel cannot shut signals and sockets, which needs Landlock ABI 6 (Linux 6.15, or 6.12 with its fixes)")
+	ErrUnsupported   = errors.New("this system has no sandbox, which needs Linux 5.13 or later with Landlock on, on amd64 or arm64")
+	ErrCannotIsolate = errors.New("this kernel cannot shut signals and sockets, which needs Landlock ABI 6 (Linux 6.15, or 6.12 with its fixes)")
 )
 
-// Check returns nil if a kernel of this level can run an open or a closed
+// Check returns nil if a kernel of this level can run an open or an isolated
 // command, and otherwise the reason.
-func (l Level) Check(closed bool) error {
+func (l Level) Check(isolated bool) error {
 	switch {
 	case l == None:
 		return ErrUnsupported
-	case closed && l != ClosedToo:
-		return ErrCannotClose
+	case isolated && l != Full:
+		return ErrCannotIsolate
 	}
 	return nil
 }
 
-// Command is a shell command to run under the barrier.
+// Command is a shell command to run in the sandbox.
 type Command struct {
-	Script string
-	Closed bool // also shut the network, signals and sockets
+	Script   string
+	Isolated bool // also shut the network, signals and sockets
 
 	// FromClaude marks a script that Claude Code built. It runs in the shell
 	// that it was written for, and may report its last folder to the host.
@@ -64,15 +64,15 @@ type Command struct {
 	Stdin, Stdout, Stderr *os.File
 }
 
-// Wrap returns a shell command that runs command under the barrier by way of
+// Wrap returns a shell command that runs command in the sandbox by way of
 // binary, the path of marchas-hook.
-func Wrap(binary, command string, closed bool) string {
-	return commandLine(binary, Command{Script: command, Closed: closed})
+func Wrap(binary, command string, isolated bool) string {
+	return commandLine(binary, Command{Script: command, Isolated: isolated})
 }
 
 func commandLine(binary string, c Command) string {
 	line := quote(binary) + " sandbox"
-	if c.Closed {
+	if c.Isolated {
 		line += " --closed"
 	}
 	if c.FromClaude {

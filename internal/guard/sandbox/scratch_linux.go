@@ -4,7 +4,7 @@ package sandbox
 
 // scratchEnvironment points the programs that cannot work without a cache at the
 // folder. XDG_CACHE_HOME stays, since many read downloads that are kept there.
-func scratchEnvironment(folder string, closed bool) []string {
+func scratchEnvironment(folder string, isolated bool) []string {
 	env := []string{
 		"TMPDIR=" + folder,
 		"TMPPREFIX=" + folder + "/zsh",
@@ -19,7 +19,7 @@ func scratchEnvironment(folder string, closed bool) []string {
 		"PYTHONDONTWRITEBYTECODE=1",
 		"GIT_OPTIONAL_LOCKS=0",
 	}
-	if closed { // only such a command may be a build
+	if isolated { // only such a command may be a build
 		env = append(env, "CARGO_TARGET_DIR="+folder+"/cargo")
 	}
 	return env

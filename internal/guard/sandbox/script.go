@@ -59,7 +59,7 @@ func cutQuoted(text string) (before, word string, ok bool) {
 }
 
 // mayBeToolCall errs towards yes, so that a host that changes the form of its
-// scripts does not take the barrier away.
+// scripts does not take the sandbox away.
 func (s script) mayBeToolCall() bool {
 	return s.hasCommand || s.cwdFile != "" || s.snapshotShell() != "" || strings.HasSuffix(os.Getenv("AI_AGENT"), "_agent")
 }
@@ -81,7 +81,8 @@ func (s script) shell() string {
 	wanted := s.snapshotShell()
 	for _, candidate := range []string{os.Getenv("CLAUDE_CODE_SHELL"), os.Getenv("SHELL"), wanted} {
 		name := filepath.Base(candidate)
-		if !strings.Contains(name, wanted) || !strings.Contains(name, "bash") && !strings.Contains(name, "zsh") {
+		supported := strings.Contains(name, "bash") || strings.Contains(name, "zsh")
+		if !supported || !strings.Contains(name, wanted) {
 			continue
 		}
 		if path, err := exec.LookPath(candidate); err == nil {

@@ -26,9 +26,9 @@ var refusedCalls = []uint32{
 	unix.SYS_MOUNT_SETATTR, unix.SYS_FSCONFIG,
 }
 
-// refusedWhenClosed are the channels to other processes. Without socket(2)
+// refusedWhenIsolated are the channels to other processes. Without socket(2)
 // there is no network of any protocol and no way to a daemon.
-var refusedWhenClosed = []uint32{
+var refusedWhenIsolated = []uint32{
 	unix.SYS_SOCKET,
 	unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
 	unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL,
@@ -57,12 +57,12 @@ func hasSeccomp() bool {
 // restrictCalls installs the filter on the calling thread, and returns the
 // listener on which [serveMetadata] gets its calls. A process can have only
 // one listener; where a container has it, the result is -1 and those calls fail.
-func restrictCalls(abi int, closed bool) (listener int, err error) {
-	listener, err = install(filter(abi, closed, verdict(unix.SECCOMP_RET_USER_NOTIF)), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+func restrictCalls(abi int, isolated bool) (listener int, err error) {
+	listener, err = install(filter(abi, isolated, verdict(unix.SECCOMP_RET_USER_NOTIF)), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
 	if err == nil {
 		return listener, nil
 	}
-	_, err = install(filter(abi, closed, failWith(unix.EPERM)), 0)
+	_, err = install(filter(abi, isolated, failWith(unix.EPERM)), 0)
 	return -1, err
 }
 
@@ -75,7 +75,7 @@ func install(code bpf, flags uintptr) (int, error) {
 	return int(fd), nil
 }
 
-func filter(abi int, closed bool, onMetadata bpf) bpf {
+func filter(abi int, isolated bool, onMetadata bpf) bpf {
 	allow, refuse, absent := verdict(unix.SECCOMP_RET_ALLOW), failWith(unix.EPERM), failWith(unix.ENOSYS)
 	code := slices.Concat(
 		load(offsetArch), unless(auditArch, absent),
@@ -113,10 +113,10 @@ func filter(abi int, closed bool, onMetadata bpf) bpf {
 			onAny(refuse, unix.SYS_OPEN_BY_HANDLE_AT), on(unix.SYS_OPENAT, argument(2), truncates),
 			onAny(slices.Concat(argument(1), truncates), legacyOpenCalls...))
 	}
-	if closed {
+	if isolated {
 		// One end of a datagram pair can send to any address.
 		const typeMask = 0xf
-		code = slices.Concat(code, onAny(refuse, refusedWhenClosed...),
+		code = slices.Concat(code, onAny(refuse, refusedWhenIsolated...),
 			on(unix.SYS_SOCKETPAIR, argument(1), mask(typeMask), onAny(allow, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse))
 	}
 	return append(code, allow...)

@@ -18,12 +18,12 @@ var (
 	subagent = Caller{Session: "s", Agent: "a1"}
 )
 
-func ticketWorld(t *testing.T) (expect func(Caller, string, bool), runs func(command, want string)) {
+func announceWorld(t *testing.T) (expect func(Caller, string, bool), runs func(command, want string)) {
 	testenv.Home(t)
 	t.Setenv("AI_AGENT", "")
-	expect = func(caller Caller, command string, closed bool) {
-		if t.Helper(); Expect(caller, command, closed) != nil {
-			t.Fatal("no ticket")
+	expect = func(caller Caller, command string, isolated bool) {
+		if t.Helper(); Expect(caller, command, isolated) != nil {
+			t.Fatal("no announcement")
 		}
 	}
 	return expect, func(command, want string) {
@@ -34,8 +34,8 @@ func ticketWorld(t *testing.T) (expect func(Caller, string, bool), runs func(com
 	}
 }
 
-func TestATicketIsGoodForOneCallOfOneSession(t *testing.T) {
-	expect, runs := ticketWorld(t)
+func TestAnAnnouncementIsGoodForOneCallOfOneSession(t *testing.T) {
+	expect, runs := announceWorld(t)
 	runs("ls", "unrestricted")
 	expect(Caller{Session: "../other"}, "ls", false)
 	runs("ls", "unrestricted")
@@ -49,8 +49,8 @@ func TestATicketIsGoodForOneCallOfOneSession(t *testing.T) {
 	runs("ls", "unrestricted")
 }
 
-func TestParallelIdenticalCallsEachGetATicket(t *testing.T) {
-	ticketWorld(t)
+func TestParallelIdenticalCallsEachGetAnAnnouncement(t *testing.T) {
+	announceWorld(t)
 	var group sync.WaitGroup
 	var free atomic.Int32
 	for range 100 {
@@ -67,7 +67,7 @@ func TestParallelIdenticalCallsEachGetATicket(t *testing.T) {
 }
 
 func TestAnUnrecognisedCallFailsClosed(t *testing.T) {
-	expect, runs := ticketWorld(t)
+	expect, runs := announceWorld(t)
 	expect(mainLoop, "make", true)
 	runs("wrapper make", "closed")
 	if got := Decide("", ClaudeScript("make -j", "/tmp/claude-1-cwd")); got != "closed" {
@@ -80,15 +80,15 @@ func TestAnUnrecognisedCallFailsClosed(t *testing.T) {
 }
 
 func TestADeniedCallLeavesNothingBehind(t *testing.T) {
-	expect, runs := ticketWorld(t)
+	expect, runs := announceWorld(t)
 	expect(mainLoop, "make", true)
 	expect(mainLoop, "ls", false)
-	Forget(mainLoop, "make")
+	ExpectUnrestricted(mainLoop, "make")
 	runs("make", "unrestricted")
 
 	expect(mainLoop, "make", true)
 	expect(mainLoop, "in the background", true)
-	Settle(mainLoop)
+	Expire(mainLoop)
 	runs("touch mine", "unrestricted")
 	runs("in the background", "closed")
 	testenv.MoveClock(t, time.Minute)
@@ -96,39 +96,39 @@ func TestADeniedCallLeavesNothingBehind(t *testing.T) {
 }
 
 func TestARestrictedSubagentOutlastsTheSwitch(t *testing.T) {
-	expect, runs := ticketWorld(t)
+	expect, runs := announceWorld(t)
 	expect(subagent, "ls", false)
-	Settle(mainLoop)
-	Forget(mainLoop, "touch a")
+	Expire(mainLoop)
+	ExpectUnrestricted(mainLoop, "touch a")
 	runs("touch a", "unrestricted")
-	Forget(mainLoop, "ls")
+	ExpectUnrestricted(mainLoop, "ls")
 	runs("ls", "open")
 	runs("ls", "open")
 	runs("ls", "unrestricted")
 }
 
-func TestTicketsExpire(t *testing.T) {
-	expect, runs := ticketWorld(t)
+func TestAnnouncementsExpire(t *testing.T) {
+	expect, runs := announceWorld(t)
 	expect(mainLoop, "ls", false)
 	expect(subagent, "ls", false)
 	testenv.MoveClock(t, 72*time.Hour)
 	runs("ls", "open")
-	testenv.MoveClock(t, ticketLife+time.Hour)
+	testenv.MoveClock(t, announcementLife+time.Hour)
 	Prune()
 	if left := sessionDirs(); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
 	}
 }
 
-func TestAStoredTicketIsRead(t *testing.T) {
-	_, runs := ticketWorld(t)
+func TestAStoredAnnouncementIsRead(t *testing.T) {
+	_, runs := announceWorld(t)
 	testenv.Write(t, paths.State(strings.TrimSpace(testenv.Read(t, "testdata/ticket-v1.txt"))), "")
 	runs("make", "closed")
 	runs("make", "unrestricted")
 }
 
 func TestExpectReportsAnUnusableStateFolder(t *testing.T) {
-	_, runs := ticketWorld(t)
+	_, runs := announceWorld(t)
 	testenv.Write(t, paths.State(), "a file")
 	if Expect(mainLoop, "ls", false) == nil {
 		t.Error("no error")
@@ -137,7 +137,7 @@ func TestExpectReportsAnUnusableStateFolder(t *testing.T) {
 }
 
 func TestPrefixPathLinksToThisBinary(t *testing.T) {
-	ticketWorld(t)
+	announceWorld(t)
 	stale := paths.State("sandbox/links/old")
 	if os.MkdirAll(stale, 0o700) != nil || os.Symlink("/nowhere", filepath.Join(stale, PrefixName)) != nil {
 		t.Fatal("no stale link")
