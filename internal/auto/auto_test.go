@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -122,26 +121,6 @@ func TestStopStartsItsOwnGrace(t *testing.T) {
 	r.Stop(noon.Add(time.Minute), "asked again")
 	if !r.WrappingUp(noon) || r.Overdue(noon.Add(Grace-time.Second)) || !r.Overdue(noon.Add(Grace)) || r.Reason != "asked" {
 		t.Errorf("%+v", r)
-	}
-}
-
-func TestConventional(t *testing.T) {
-	for message, want := range map[string]bool{
-		"fix: x": true, "feat(a/b)!: x\n\nbody": true, "chore!: x": true,
-		"fix:x": false, "fix: ": false, "Fix: x": false, "wip: x": false, "fix(): x": false, "fix(a: x": false, "fix(a(: x": false, "x\nfix: y": false,
-	} {
-		if Conventional(message) != want {
-			t.Errorf("Conventional(%q) = %v", message, !want)
-		}
-	}
-}
-
-func TestGitAcceptsEveryBranchName(t *testing.T) {
-	for _, task := range []string{"", "../..", "日本語", "a.lock", "-x @{1} ~^:", strings.Repeat("long", 99), strings.Repeat("a b ", 99)} {
-		name := BranchName(noon, task)
-		if err := exec.CommandContext(t.Context(), "git", "check-ref-format", "refs/heads/"+name).Run(); err != nil || len(name) > 60 || !strings.HasPrefix(name, "auto/20260301-") {
-			t.Errorf("%q gives %q: %v", task, name, err)
-		}
 	}
 }
 

@@ -112,39 +112,3 @@ func (r *Run) TakeHeartbeat(now time.Time) string {
 
 // Short abbreviates a commit's hash.
 func Short(hash string) string { return hash[:min(len(hash), 12)] }
-
-// Conventional reports whether a commit message begins "type(scope)!: subject",
-// where the scope and the mark are optional.
-func Conventional(message string) bool {
-	line, _, _ := strings.Cut(message, "\n")
-	head, subject, _ := strings.Cut(line, ": ")
-	kind, scope, scoped := strings.Cut(strings.TrimSuffix(head, "!"), "(")
-	if strings.TrimSpace(subject) == "" || scoped && (len(scope) < 2 || strings.IndexAny(scope, "()") != len(scope)-1 || !strings.HasSuffix(scope, ")")) {
-		return false
-	}
-	return slices.Contains(strings.Split(CommitTypes, ", "), kind)
-}
-
-// CommitTypes lists the types of a conventional message.
-const CommitTypes = "feat, fix, docs, test, refactor, perf, style, build, ci, chore, revert"
-
-// BranchName returns auto/YYYYMMDD-SLUG for a task.
-func BranchName(now time.Time, task string) string {
-	return "auto/" + now.Format("20060102") + "-" + Slug(task)
-}
-
-// Slug turns the first words of a text into a part of a ref's name.
-func Slug(s string) string {
-	const maxSlug = 40
-	var slug string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(s), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }) {
-		if slug != "" && len(slug)+len(word) > maxSlug {
-			break
-		}
-		slug += word[:min(len(word), maxSlug)] + "-"
-	}
-	if slug == "" {
-		return "work"
-	}
-	return strings.TrimSuffix(slug, "-")
-}

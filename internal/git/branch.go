@@ -79,10 +79,10 @@ func (c Client) DeleteBranch(ctx context.Context, branch, tip string) error {
 	if !IsHash(tip) { // with an empty or zero old value, update-ref deletes unconditionally
 		return fmt.Errorf("%q is not a commit", tip)
 	}
-	if _, err := c.Whole().Run(ctx, "update-ref", "--no-deref", "-d", Heads+branch, tip); err != nil {
+	if _, err := c.Uninterruptible().Run(ctx, "update-ref", "--no-deref", "-d", Heads+branch, tip); err != nil {
 		return err
 	}
-	_, _ = c.Whole().Run(ctx, "config", "--remove-section", "branch."+branch) // most have no section
+	_, _ = c.Uninterruptible().Run(ctx, "config", "--remove-section", "branch."+branch) // most have no section
 	return nil
 }
 

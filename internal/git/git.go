@@ -21,7 +21,7 @@ type Client struct {
 	Dir string
 	Env []string // added to the environment, such as GIT_INDEX_FILE=…
 
-	whole bool
+	uninterruptible bool
 }
 
 // Error is a git command that failed. Code tells git's "no" (1) from its "can't" (128).
@@ -65,10 +65,10 @@ func (c Client) With(env ...string) Client {
 	return c
 }
 
-// Whole returns a client whose commands run to their end even if this process is interrupted or
+// Uninterruptible returns a client whose commands run to their end even if this process is interrupted or
 // killed, for steps that would otherwise leave half a checkout. They can't ask at the terminal.
-func (c Client) Whole() Client {
-	c.whole = true
+func (c Client) Uninterruptible() Client {
+	c.uninterruptible = true
 	return c
 }
 
@@ -89,14 +89,14 @@ func (c Client) Ask(ctx context.Context, args ...string) (bool, error) {
 
 // Feed runs git with stdin and returns its stdout byte for byte.
 func (c Client) Feed(ctx context.Context, stdin string, args ...string) (string, error) {
-	if c.whole {
+	if c.uninterruptible {
 		ctx = context.WithoutCancel(ctx)
 	}
 	// As a rule git stays in our process group, so that ssh and gpg can still ask at the terminal.
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // lets it remove its lock files
 	cmd.WaitDelay = 5 * time.Second
-	if c.whole {
+	if c.uninterruptible {
 		cmd.SysProcAttr = ownSession()
 	}
 	cmd.Dir = c.Dir

@@ -79,12 +79,12 @@ func (c Client) updateIndex(ctx context.Context, how string, paths []string) err
 // Undo puts the files of the snapshot back as HEAD has them, and removes those
 // that HEAD lacks. Files left out of the snapshot stay.
 func (s Snapshot) Undo(ctx context.Context) error {
-	_, err := s.Staged.Whole().Run(ctx, "read-tree", "--reset", "-u", "HEAD")
+	_, err := s.Staged.Uninterruptible().Run(ctx, "read-tree", "--reset", "-u", "HEAD")
 	return err
 }
 
-// Strays lists the untracked files, and the ignored files and folders. A folder ends in a slash.
-func (c Client) Strays(ctx context.Context) ([]string, error) {
+// UntrackedOrIgnored lists the untracked files, and the ignored files and folders. A folder ends in a slash.
+func (c Client) UntrackedOrIgnored(ctx context.Context) ([]string, error) {
 	entries, err := c.names(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
 	var paths []string
 	for _, entry := range entries {

@@ -17,13 +17,13 @@ func FuzzCheckoutParsers(f *testing.F) {
 	}
 	hash := strings.Repeat("a", 40)
 	f.Fuzz(func(t *testing.T, name string) {
-		parseDirt(name)
+		parseChanges(name)
 		parseWorktrees(name)
 		parseCommits(name)
 		if name == "" || strings.Contains(name, "\x00") {
 			return
 		}
-		if got := parseDirt("?? " + name + "\x00 M b\x00"); !slices.Equal(got, []Dirt{{"??", name}, {" M", "b"}}) {
+		if got := parseChanges("?? " + name + "\x00 M b\x00"); !slices.Equal(got, []Change{{"??", name}, {" M", "b"}}) {
 			t.Errorf("status: %q", got)
 		}
 		listing := "worktree " + name + "\x00HEAD " + hash + "\x00branch refs/heads/b\x00locked " + name + "\x00\x00worktree w\x00detached\x00prunable gone\x00\x00"

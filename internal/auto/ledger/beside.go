@@ -13,19 +13,19 @@ type pathList struct {
 	Paths []string `json:"paths"`
 }
 
-func predatingFile(session string) store.File[pathList] {
+func preExistingFile(session string) store.File[pathList] {
 	return store.File[pathList]{Path: paths.State("runs", "untracked", session+".json"), Version: version}
 }
 
-// Predating returns the untracked files, and the folders ending in a slash, that predate the run.
-func Predating(session string) ([]string, error) {
-	list, err := predatingFile(session).Load()
+// PreExisting returns the untracked files, and the folders ending in a slash, that predate the run.
+func PreExisting(session string) ([]string, error) {
+	list, err := preExistingFile(session).Load()
 	return list.Paths, err
 }
 
-// SetPredating replaces that list.
-func SetPredating(session string, paths []string) error {
-	return predatingFile(session).Save(pathList{append([]string{}, paths...)}) // a zero record would not be written
+// SetPreExisting replaces that list.
+func SetPreExisting(session string, paths []string) error {
+	return preExistingFile(session).Save(pathList{append([]string{}, paths...)}) // a zero record would not be written
 }
 
 func lockPath(name string) string { return paths.State("runs", "held", name) }
@@ -54,5 +54,5 @@ func Watching(session string) bool {
 }
 
 func removeBeside(session string) error {
-	return errors.Join(predatingFile(session).Remove(), remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
+	return errors.Join(preExistingFile(session).Remove(), remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
 }

@@ -111,11 +111,11 @@ func Update(session string, change func(run *auto.Run) error) (*auto.Run, error)
 }
 
 // Create stores a new run, with the untracked paths that predate it.
-func Create(run auto.Run, predating []string) error {
+func Create(run auto.Run, preExisting []string) error {
 	if err := store.CheckID(run.Session); err != nil {
 		return err
 	}
-	err := SetPredating(run.Session, predating)
+	err := SetPreExisting(run.Session, preExisting)
 	if err == nil {
 		err = writeDeadlineFile(&run)
 	}

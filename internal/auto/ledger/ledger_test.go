@@ -36,7 +36,7 @@ func TestStoredSamples(t *testing.T) {
 	if got, want := run.Report(clock.Now(), true)+"\n", testenv.Read(t, "testdata/run-v1.txt"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
-	if paths, err := Predating("s"); fmt.Sprint(paths) != "[notes.txt node_modules/]" {
+	if paths, err := PreExisting("s"); fmt.Sprint(paths) != "[notes.txt node_modules/]" {
 		t.Errorf("got %v, %v", paths, err)
 	}
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,7 +11,6 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
-	"marchas/internal/git"
 	"marchas/internal/git/checkout"
 	"marchas/internal/phone/local"
 	"marchas/internal/sys/clock"
@@ -75,12 +73,12 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
 	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
-	predating, err := inspect(ctx, &run, checkout)
+	preExisting, err := inspect(ctx, &run, checkout)
 	if err == nil {
 		err = findVerifier(&run, e.Cwd)
 	}
 	if err == nil {
-		err = ledger.Create(run, predating)
+		err = ledger.Create(run, preExisting)
 	}
 	if err != nil {
 		return auto.Outcome{Person: strings.Join(notes, "\n")}, err
@@ -124,33 +122,4 @@ func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, er
 		notes = append(notes, "Cleared a dead run ("+run.Name()+"); its files were not touched, and hwip-auto report --previous tells what it did.")
 	}
 	return notes, nil
-}
-
-// inspect fixes the run's base, and returns the untracked files that predate it.
-func inspect(ctx context.Context, run *auto.Run, checkout checkout.Checkout) (predating []string, err error) {
-	client := git.Client{Dir: run.Root}
-	if run.Base, err = client.CommitOf(ctx, "HEAD"); err != nil {
-		return nil, err
-	} else if run.Base == "" {
-		return nil, hint.Add(errors.New("the git repository has no commit yet"), "make a first commit")
-	}
-	if operation := git.Paused(checkout.GitDir); operation != "" {
-		return nil, hint.Add(fmt.Errorf("git is in the middle of a %s", operation), "complete or abort it")
-	}
-	if err := noteUntracked(ctx, run); err != nil {
-		return nil, err
-	}
-
-	return client.Strays(ctx)
-}
-
-func protected(ctx context.Context, checkout checkout.Checkout) []string {
-	names := []string{"main", "master", "develop"}
-	client := git.Client{Dir: checkout.Root}
-	origins, _ := client.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") // for both, unset is an error
-	fallback, _ := client.Run(ctx, "config", "init.defaultBranch")
-	if name := cmp.Or(strings.TrimPrefix(origins, "refs/remotes/origin/"), fallback); name != "" && !slices.Contains(names, name) {
-		names = append(names, name)
-	}
-	return names
 }

@@ -26,8 +26,8 @@ type commitInput struct {
 
 func (r *Runner) commit(ctx context.Context, in commitInput) (result Result, err error) {
 	message := strings.TrimSpace(text.Plain(in.Message))
-	if !auto.Conventional(message) {
-		return nil, fmt.Errorf(`the message must begin like "fix(parser): accept empty input", with one of the types %s; no attempt was spent`, auto.CommitTypes)
+	if !git.IsConventional(message) {
+		return nil, fmt.Errorf(`the message must begin like "fix(parser): accept empty input", with one of the types %s; no attempt was spent`, git.ConventionalTypes)
 	}
 	err = r.holding(ctx, 0, func(t *tree) error {
 		switch {

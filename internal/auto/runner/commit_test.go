@@ -224,13 +224,13 @@ func TestNothingIsRevertedUnlessItWasSaved(t *testing.T) {
 func TestOnlyOldAndManySavedTreesExpire(t *testing.T) {
 	g := working(t)
 	for n := range 101 {
-		g.git("update-ref", fmt.Sprintf("%s/20010101/old-%03d", shelf, n), "HEAD")
+		g.git("update-ref", fmt.Sprintf("%s/20010101/old-%03d", backupRefs, n), "HEAD")
 	}
 	g.edit("doomed", "bad")
 	for range 3 {
 		g.commit()
 	}
-	refs := strings.Fields(g.git("for-each-ref", "--format=%(refname)", shelf))
+	refs := strings.Fields(g.git("for-each-ref", "--format=%(refname)", backupRefs))
 	if len(refs) != 100 || !strings.Contains(refs[99], "doomed") {
 		t.Errorf("%d refs are left, the last %s", len(refs), refs[len(refs)-1])
 	}

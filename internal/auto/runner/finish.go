@@ -8,6 +8,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
+	"marchas/internal/git"
 	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/text"
@@ -100,7 +101,7 @@ func (t *tree) clear(ctx context.Context) error {
 	why := "unfinished at wrap-up"
 	if u := t.run.OpenUnit(); u != nil {
 		message := u.Title
-		if !auto.Conventional(message) {
+		if !git.IsConventional(message) {
 			message = "chore: " + message
 		}
 		work, err := t.work(ctx)

@@ -76,7 +76,7 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 		return nil, err
 	}
 	if terms.Branch != current {
-		if _, err := t.git.Whole().Run(ctx, "checkout", "--quiet", "--no-track", "-b", terms.Branch); err != nil {
+		if _, err := t.git.Uninterruptible().Run(ctx, "checkout", "--quiet", "--no-track", "-b", terms.Branch); err != nil {
 			return nil, err
 		}
 	}
@@ -113,23 +113,6 @@ func (t *tree) terms(in startInput) (auto.Run, error) {
 		terms.Task = in.Candidates[0].label()
 	}
 	return terms, addProposedChecks(&terms, in.Verify)
-}
-
-// branchFor returns the current branch, or a free name for a new one if that is protected.
-func (t *tree) branchFor(ctx context.Context, current, task string) (string, error) {
-	if current != "" && !slices.Contains(t.run.Protected, current) {
-		return current, nil
-	}
-	name := auto.BranchName(clock.Now(), task)
-	if tip, _ := t.git.BranchTip(ctx, "auto"); tip != "" { // git can't have both auto and auto/…
-		name = strings.Replace(name, "/", "-", 1)
-	}
-	for n, free := 2, name; ; n++ {
-		if tip, err := t.git.BranchTip(ctx, free); tip == "" || err != nil {
-			return free, err
-		}
-		free = fmt.Sprintf("%s-%d", name, n)
-	}
 }
 
 // openingQuestion ends with the plan, which is the part to lose if the phone cuts the text.

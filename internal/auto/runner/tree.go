@@ -15,15 +15,15 @@ import (
 	"marchas/internal/git"
 )
 
-// shelf holds the trees that runs have set aside.
-const shelf = "refs/hwip-auto"
+// backupRefs holds the trees that runs have set aside.
+const backupRefs = "refs/hwip-auto"
 
 // tree is the working tree of a run.
 type tree struct {
 	*Runner
-	run       *auto.Run // as last read or written
-	git       git.Client
-	predating map[string]bool
+	run         *auto.Run // as last read or written
+	git         git.Client
+	preExisting map[string]bool
 }
 
 func (r *Runner) tree() (*tree, error) {
@@ -31,13 +31,13 @@ func (r *Runner) tree() (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths, err := ledger.Predating(r.Session)
+	paths, err := ledger.PreExisting(r.Session)
 	if err != nil {
 		return nil, fmt.Errorf("the list of files that predate the run is lost, so the tree is left alone: %w", err)
 	}
-	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, predating: map[string]bool{}}
+	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, preExisting: map[string]bool{}}
 	for _, name := range paths {
-		t.predating[name] = true
+		t.preExisting[name] = true
 	}
 	return t, nil
 }
@@ -50,13 +50,13 @@ func (t *tree) record(do func(run *auto.Run, now time.Time)) error {
 	return err
 }
 
-// theirs reports whether an untracked file was there before the run.
-func (t *tree) theirs(name string, _ bool) bool {
-	if t.predating[name] {
+// isPreExisting reports whether an untracked file was there before the run.
+func (t *tree) isPreExisting(name string, _ bool) bool {
+	if t.preExisting[name] {
 		return true
 	}
 	for dir := name; dir != "."; dir = path.Dir(dir) {
-		if t.predating[dir+"/"] {
+		if t.preExisting[dir+"/"] {
 			return true
 		}
 	}
@@ -66,7 +66,7 @@ func (t *tree) theirs(name string, _ bool) bool {
 // notWork also leaves out what the verifier wrote, unless it was since edited or staged.
 func (t *tree) notWork(name string, staged bool) bool {
 	left, byproduct := t.run.Byproducts[name]
-	return t.theirs(name, staged) || byproduct && !staged && left == t.stamp(name)
+	return t.isPreExisting(name, staged) || byproduct && !staged && left == t.stamp(name)
 }
 
 func (t *tree) stamp(name string) string {
@@ -106,20 +106,20 @@ func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
 	if u := t.run.OpenUnit(); u != nil {
 		what = u.Title
 	}
-	return t.shelve(ctx, s.Tree, what)
+	return t.backUp(ctx, s.Tree, what)
 }
 
-// shelve puts a tree on a ref of its own, which it returns.
-func (t *tree) shelve(ctx context.Context, hash, what string) (string, error) {
+// backUp puts a tree on a ref of its own, which it returns.
+func (t *tree) backUp(ctx context.Context, hash, what string) (string, error) {
 	// Saving must not depend on the user's identity or signing key.
 	saver := t.git.With("GIT_AUTHOR_NAME=hwip-auto", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=hwip-auto", "GIT_COMMITTER_EMAIL=")
 	commit, err := saver.Run(ctx, "commit-tree", "--no-gpg-sign", "-p", "HEAD", "-m", "Set aside: "+what, hash)
 	if err != nil {
 		return "", err
 	}
-	ref := fmt.Sprintf("%s/%s/%s-%s", shelf, t.run.Started.Format("20060102"), auto.Slug(what), commit[:7])
-	_, err = t.git.Whole().Run(ctx, "update-ref", ref, commit)
-	t.git.ExpireRescues(ctx, shelf, func(ref string) string { return strings.TrimPrefix(ref, shelf+"/") })
+	ref := fmt.Sprintf("%s/%s/%s-%s", backupRefs, t.run.Started.Format("20060102"), auto.Slug(what), commit[:7])
+	_, err = t.git.Uninterruptible().Run(ctx, "update-ref", ref, commit)
+	t.git.ExpireBackups(ctx, backupRefs, func(ref string) string { return strings.TrimPrefix(ref, backupRefs+"/") })
 	return ref, err
 }
 
@@ -128,7 +128,7 @@ func (t *tree) keep(ctx context.Context, why string) error {
 	if _, err := t.keepOriginals(ctx); err != nil {
 		return err
 	}
-	return t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) error {
+	return t.git.OnSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) error {
 		ref, err := t.save(ctx, s)
 		if err != nil {
 			return err
@@ -148,7 +148,7 @@ func (t *tree) revert(ctx context.Context, why string) (first string, err error)
 	}
 	// Undoing a change to .gitignore can uncover more files, so it looks again.
 	for round, ref := 0, "none yet"; ref != "" && round < 4; round++ {
-		err := t.git.OnSnapshot(ctx, t.theirs, func(s git.Snapshot) (err error) {
+		err := t.git.OnSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) (err error) {
 			if ref, err = t.save(ctx, s); err != nil {
 				return err
 			}
@@ -177,7 +177,7 @@ func (t *tree) revert(ctx context.Context, why string) (first string, err error)
 // unstage makes the user's index agree with HEAD. An editor's git may hold its lock for a moment.
 func (t *tree) unstage(ctx context.Context) (err error) {
 	for range 20 {
-		if _, err = t.git.Whole().Run(ctx, "reset", "--quiet"); err == nil || !strings.Contains(err.Error(), ".lock") {
+		if _, err = t.git.Uninterruptible().Run(ctx, "reset", "--quiet"); err == nil || !strings.Contains(err.Error(), ".lock") {
 			break
 		}
 		time.Sleep(tick)
@@ -219,7 +219,7 @@ func (t *tree) completeLanding(ctx context.Context) error {
 		return nil
 	}
 	ctx, branch := context.WithoutCancel(ctx), git.Heads+t.run.Branch
-	_, moveErr := t.git.Whole().Run(ctx, "update-ref", "-m", "hwip-auto: "+landing.Subject, branch, landing.Commit, landing.Parent)
+	_, moveErr := t.git.Uninterruptible().Run(ctx, "update-ref", "-m", "hwip-auto: "+landing.Subject, branch, landing.Commit, landing.Parent)
 	tip, err := t.git.BranchTip(ctx, t.run.Branch)
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (j *judge) displace(name string) (relative string, inTree bool) {
 	if _, holds := overlap(name, j.root+"/.git"); holds && !strings.Contains(name, anyDepth) {
 		j.grant("changes git's own files")
 	}
-	if kept := j.predatingIn(name, nil); kept != "" {
+	if kept := j.preExistingIn(name, nil); kept != "" {
 		j.grant("removes " + kept + fromBefore)
 	}
 	return j.relative(name), true

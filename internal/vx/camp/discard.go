@@ -23,17 +23,17 @@ func (s *strike) discard(ctx context.Context) error {
 		return nil
 	}
 	camp := git.Client{Dir: s.Path}
-	dirt, err := camp.AllDirt(ctx)
+	dirt, err := camp.AllChanges(ctx)
 	if err != nil {
 		return err
 	}
-	dirt = slices.DeleteFunc(dirt, func(change git.Dirt) bool { return strings.HasSuffix(change.Path, "/") }) // nested repositories stay
+	dirt = slices.DeleteFunc(dirt, func(change git.Change) bool { return strings.HasSuffix(change.Path, "/") }) // nested repositories stay
 	loose, err := camp.LooseCommits(ctx)
 	if err != nil {
 		return err
 	}
 	if len(dirt)+len(loose) > 0 {
-		ref, err := camp.Rescue(ctx, discardedRefs, s.ID, "vx strike "+s.ID+" --discard")
+		ref, err := camp.Backup(ctx, discardedRefs, s.ID, "vx strike "+s.ID+" --discard")
 		if err != nil {
 			return fmt.Errorf("nothing is discarded, since it could not be saved first: %w", err)
 		}
@@ -45,5 +45,5 @@ func (s *strike) discard(ctx context.Context) error {
 		}
 		s.voice.Printf("saved to %s\nto get the files back, run git restore --source %s . in a clean checkout\n", ref, ref)
 	}
-	return camp.Scrub(ctx)
+	return camp.DiscardChanges(ctx)
 }

@@ -73,7 +73,7 @@ func fastForward(ctx context.Context, h *task.Held, tip string, voice Voice) err
 	if err != nil {
 		return err
 	}
-	_, err = main.Whole().Run(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-autostash", tip)
+	_, err = main.Uninterruptible().Run(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-autostash", tip)
 	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "untracked") {
 		// The checkout is clean, so what git calls untracked is ignored.
 		return hint.Add(fmt.Errorf("landing %s would overwrite ignored files in %s:%s", h.ID, h.Project.Root, filesIn(failure.Stderr)),
@@ -114,7 +114,7 @@ func checkReceiver(ctx context.Context, h *task.Held) error {
 	if on != h.Base {
 		return hint.Add(fmt.Errorf("%s is on %s, not on the base %s", root, task.DescribeHead(on), h.Base), "run git switch %s there, then land again", h.Base)
 	}
-	dirt, err := h.Git().Dirt(ctx)
+	dirt, err := h.Git().Changes(ctx)
 	if err != nil || len(dirt) == 0 {
 		return err
 	}

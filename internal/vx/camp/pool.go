@@ -103,7 +103,7 @@ func (s slot) idle(ctx context.Context, p *task.Project) bool {
 	if on, err := camp.CurrentBranch(ctx); err != nil || on != "" {
 		return false
 	}
-	dirt, err := camp.AllDirt(ctx)
+	dirt, err := camp.AllChanges(ctx)
 	if err != nil || len(dirt) > 0 {
 		return false
 	}
@@ -132,19 +132,19 @@ func (pl pool) next(p *task.Project) (slot, error) {
 
 // reuse switches an idle slot to the task's branch, unless its ignored files get in the way.
 func reuse(ctx context.Context, h *task.Held) bool {
-	camp := git.Client{Dir: h.Path}.Whole()
+	camp := git.Client{Dir: h.Path}.Uninterruptible()
 	_, _ = camp.Run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", h.Branch) // a hook's failure fails it too
 	if on, _ := camp.CurrentBranch(ctx); on != h.Branch {
 		return false
 	}
-	if dirt, err := camp.Dirt(ctx); err == nil && len(dirt) == 0 {
+	if dirt, err := camp.Changes(ctx); err == nil && len(dirt) == 0 {
 		return true
 	}
 	return detach(ctx, h.Path, "HEAD") != nil // if it can't be left, it will have to do
 }
 
 func addWorktree(ctx context.Context, h *task.Held, voice Voice) error {
-	main := h.Git().Whole()
+	main := h.Git().Uninterruptible()
 	_, _ = main.Run(ctx, "worktree", "remove", "--", h.Path) // git may still list a folder that was deleted
 	_, err := main.Run(ctx, "worktree", "add", "--quiet", "--", h.Path, h.Branch)
 	if err == nil {
@@ -159,7 +159,7 @@ func addWorktree(ctx context.Context, h *task.Held, voice Voice) error {
 
 // detach takes a worktree off its branch, to commit. It overwrites nothing and runs no hook.
 func detach(ctx context.Context, path, commit string) error {
-	_, err := git.Client{Dir: path}.Whole().Run(ctx, "-c", "core.hooksPath="+os.DevNull,
+	_, err := git.Client{Dir: path}.Uninterruptible().Run(ctx, "-c", "core.hooksPath="+os.DevNull,
 		"checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit, "--")
 	return err
 }

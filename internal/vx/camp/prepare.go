@@ -38,7 +38,7 @@ func Prepare(ctx context.Context, h *task.Held, settings config.Camp, voice Voic
 		return hint.Add(fmt.Errorf("the camp of %s is made, but not prepared: %w", h.ID, err),
 			"finish by hand in %s, or mend [camp] in %s and start again after vx strike %s", h.Path, config.UserPath(), h.ID)
 	}
-	if dirt, _ := (git.Client{Dir: h.Path}).Dirt(ctx); len(dirt) > 0 {
+	if dirt, _ := (git.Client{Dir: h.Path}).Changes(ctx); len(dirt) > 0 {
 		voice.Warn("[camp] copy and setup left files that git does not ignore, so the agent may commit them: %s", task.DescribeDirt(dirt))
 	}
 	return nil

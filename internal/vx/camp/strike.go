@@ -134,7 +134,7 @@ func (s *strike) leaveCamp(ctx context.Context) error {
 		}
 	}
 	s.did = append(s.did, fmt.Sprintf("returned camp %d to the pool", s.Slot))
-	if dirt, _ := (git.Client{Dir: s.Path}).Dirt(ctx); len(dirt) > 0 {
+	if dirt, _ := (git.Client{Dir: s.Path}).Changes(ctx); len(dirt) > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("%s is not reused while it holds files that vx will not delete, such as %s", s.Path, task.DescribeChange(dirt[0])))
 	}
 	return nil
@@ -150,7 +150,7 @@ func (s *strike) leaveAdopted(ctx context.Context) error {
 	if ignored == "" {
 		why = "someone is working in it"
 		if !newCrowd(ctx).holds(s.Path) {
-			if _, err = s.Git().Whole().Run(ctx, "worktree", "remove", "--", s.Path); err == nil {
+			if _, err = s.Git().Uninterruptible().Run(ctx, "worktree", "remove", "--", s.Path); err == nil {
 				s.did = append(s.did, "removed the worktree "+s.Path)
 				return nil
 			}
@@ -173,7 +173,7 @@ func (s *strike) prune(ctx context.Context) error {
 		}
 	}
 	s.did = append(s.did, "pruned "+cmp.Or(strings.Join(stale, ", "), "no worktree"))
-	_, err = s.Git().Whole().Run(ctx, "worktree", "prune")
+	_, err = s.Git().Uninterruptible().Run(ctx, "worktree", "prune")
 	return err
 }
 

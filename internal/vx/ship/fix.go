@@ -30,7 +30,7 @@ func (s *shipment) fix(ctx context.Context, strays []string) error {
 	s.fixRounds++
 	findings := slices.DeleteFunc(slices.Clone(s.verdict.Findings), func(f review.Finding) bool { return f.Action != review.AutoFix })
 	s.out.Progress("fix: round %d of %d, on %s", s.fixRounds, s.FixRounds, text.Count(len(findings), "finding"))
-	if _, err := s.camp.Whole().Run(ctx, "update-ref", fixingRef, s.target); err != nil {
+	if _, err := s.camp.Uninterruptible().Run(ctx, "update-ref", fixingRef, s.target); err != nil {
 		return err
 	}
 	var tip string
@@ -44,7 +44,7 @@ func (s *shipment) fix(ctx context.Context, strays []string) error {
 			return errors.Join(err, stuck) // with the ref in place, the next ship tries again
 		}
 	}
-	if _, unmarked := s.camp.Whole().Run(tidy, "update-ref", "-d", fixingRef); err != nil || unmarked != nil {
+	if _, unmarked := s.camp.Uninterruptible().Run(tidy, "update-ref", "-d", fixingRef); err != nil || unmarked != nil {
 		return errors.Join(err, unmarked)
 	}
 
@@ -74,12 +74,12 @@ func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, str
 	if !onTop || state.branch != git.Heads+s.task.Branch {
 		return "", hint.Add(errors.New("the fixer left the branch or rewrote its commits"), "the reviewed commit was %s; look at the camp in %s", s.target, s.task.Path)
 	}
-	if slices.ContainsFunc(state.dirt, func(d git.Dirt) bool { return !slices.Contains(strays, d.Path) }) {
+	if slices.ContainsFunc(state.dirt, func(d git.Change) bool { return !slices.Contains(strays, d.Path) }) {
 		pathspecs := []string{":/"}
 		for _, path := range strays {
 			pathspecs = append(pathspecs, ":(exclude,literal)"+path)
 		}
-		if _, err := s.camp.Whole().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		if _, err := s.camp.Uninterruptible().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 			return "", err
 		}
 		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "commit", "--quiet", "--file=-"); err != nil {
@@ -113,20 +113,20 @@ func (s *shipment) recoverFromFixer(ctx context.Context) error {
 		err = s.setAside(ctx)
 	}
 	if err == nil {
-		_, err = s.camp.Whole().Run(ctx, "update-ref", "-d", fixingRef)
+		_, err = s.camp.Uninterruptible().Run(ctx, "update-ref", "-d", fixingRef)
 	}
 	return err
 }
 
 // setAside moves the camp's uncommitted changes to a ref that it names.
 func (s *shipment) setAside(ctx context.Context) error {
-	if dirt, err := s.camp.Dirt(ctx); err != nil || len(dirt) == 0 {
+	if dirt, err := s.camp.Changes(ctx); err != nil || len(dirt) == 0 {
 		return err
 	}
-	ref, err := s.camp.Rescue(ctx, unfinishedRefs, s.task.ID, "edits of a fixer that did not finish")
+	ref, err := s.camp.Backup(ctx, unfinishedRefs, s.task.ID, "edits of a fixer that did not finish")
 	if err != nil {
 		return err
 	}
 	s.out.Warn("a fixer did not finish, so the camp's uncommitted changes are moved to %s; git stash apply %s brings them back", ref, ref)
-	return s.camp.Scrub(ctx)
+	return s.camp.DiscardChanges(ctx)
 }

@@ -15,7 +15,7 @@ import (
 // campState is the camp at one moment, in enough detail to notice a change.
 type campState struct {
 	branch, head string
-	dirt         []git.Dirt
+	dirt         []git.Change
 	// files describes each path that is changed, untracked or ignored.
 	files map[string]string
 }
@@ -29,10 +29,10 @@ func (s *shipment) observe(ctx context.Context) (campState, error) {
 		return state, err
 	}
 	state.head, state.branch, _ = strings.Cut(head, "\n")
-	if state.dirt, err = s.camp.AllDirt(ctx); err != nil {
+	if state.dirt, err = s.camp.AllChanges(ctx); err != nil {
 		return state, err
 	}
-	strays, err := s.camp.Strays(ctx)
+	strays, err := s.camp.UntrackedOrIgnored(ctx)
 	describe := func(path, code string) {
 		if info, err := os.Lstat(filepath.Join(s.task.Path, path)); err == nil && !info.IsDir() {
 			code = fmt.Sprint(code, info.Mode(), info.Size(), info.ModTime())

@@ -39,7 +39,7 @@ func (t *Task) Inspect(ctx context.Context) (tip string, err error) {
 
 // CheckClean refuses a camp with uncommitted changes, even those that git status overlooks.
 func (t *Task) CheckClean(ctx context.Context) error {
-	dirt, err := git.Client{Dir: t.Path}.AllDirt(ctx)
+	dirt, err := git.Client{Dir: t.Path}.AllChanges(ctx)
 	if err != nil || len(dirt) == 0 {
 		return err
 	}
@@ -115,12 +115,12 @@ func DescribeHead(branch string) string {
 }
 
 // DescribeDirt counts changes and names the first few, a line each.
-func DescribeDirt(dirt []git.Dirt) string {
+func DescribeDirt(dirt []git.Change) string {
 	return text.Count(len(dirt), "uncommitted change") + text.Listed(dirt, DescribeChange)
 }
 
 // DescribeChange is a change on one line, with an odd name in quotes.
-func DescribeChange(change git.Dirt) string {
+func DescribeChange(change git.Change) string {
 	if quoted := strconv.Quote(change.Path); quoted != `"`+change.Path+`"` {
 		return change.Code + " " + quoted
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"marchas/internal/git"
 )
 
 const (
@@ -24,8 +26,7 @@ const (
 )
 
 var (
-	conventional = regexp.MustCompile(`^(?:feat|fix|docs|refactor|perf|test|build|ci|chore|style|revert)(?:\([^()]+\))?!?: \S`)
-	headline     = regexp.MustCompile(`^(?:feat|fix|docs)(?:\([^()]+\))?!?: \S`)
+	headline = regexp.MustCompile(`^(?:feat|fix|docs)(?:\([^()]+\))?!?: \S`)
 	// A heading, its underline or a code fence, in a quotation or list too.
 	structure = regexp.MustCompile("(?im)^[ \t>*+-]*(?:#{1,6}(?:\\s|$)|[=-]+[ \t]*$|```|~~~|<h[1-6])")
 )
@@ -59,7 +60,7 @@ func (s *Sanitiser) checkProposedTitle(title string) error {
 		return errMissing
 	case err != nil:
 		return err
-	case !conventional.MatchString(title):
+	case !git.IsConventional(title):
 		return errors.New("is not a conventional-commit line")
 	case utf8.RuneCountInString(title) > titleLength+titleSlack:
 		return fmt.Errorf("is far longer than %d characters", titleLength)

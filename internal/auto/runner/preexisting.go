@@ -28,7 +28,7 @@ const (
 
 // noteUntracked refuses a tree whose tracked files have changes, and lists its untracked files for the guard.
 func noteUntracked(ctx context.Context, run *auto.Run) error {
-	dirt, err := git.Client{Dir: run.Root}.Dirt(ctx)
+	dirt, err := git.Client{Dir: run.Root}.Changes(ctx)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func noteUntracked(ctx context.Context, run *auto.Run) error {
 	for _, d := range dirt[:min(len(dirt), guardedUntracked)] {
 		run.Untracked = append(run.Untracked, strings.TrimSuffix(d.Path, "/"))
 	}
-	if dirt = slices.DeleteFunc(dirt, func(d git.Dirt) bool { return d.Code == "??" }); len(dirt) == 0 {
+	if dirt = slices.DeleteFunc(dirt, func(d git.Change) bool { return d.Code == "??" }); len(dirt) == 0 {
 		return nil
 	}
 	which := dirt[0].Path
@@ -52,26 +52,26 @@ func (t *tree) takeStock(ctx context.Context, terms *auto.Run) error {
 	if err := noteUntracked(ctx, terms); err != nil {
 		return fmt.Errorf("the run can't start, since %w. Tell the person, who must commit or stash them", err)
 	}
-	strays, err := t.git.Strays(ctx)
+	strays, err := t.git.UntrackedOrIgnored(ctx)
 	if err == nil {
-		err = ledger.SetPredating(t.Session, strays)
+		err = ledger.SetPreExisting(t.Session, strays)
 	}
 	if err != nil || len(terms.Untracked) == 0 {
 		return err
 	}
 	for _, name := range strays {
-		t.predating[name] = true
+		t.preExisting[name] = true
 	}
-	terms.Originals, err = t.withTheirs(ctx)
+	terms.Originals, err = t.withPreExisting(ctx)
 	return err
 }
 
-// withTheirs returns a tree that has the person's untracked files as they are now.
-func (t *tree) withTheirs(ctx context.Context) (hash string, err error) {
+// withPreExisting returns a tree that has the person's untracked files as they are now.
+func (t *tree) withPreExisting(ctx context.Context) (hash string, err error) {
 	copied := 0
 	leave := func(name string, staged bool) bool {
 		info, err := os.Lstat(filepath.Join(t.run.Root, name))
-		if !t.theirs(name, staged) || err != nil || info.Size() > copiedSize || copied >= copiedUntracked {
+		if !t.isPreExisting(name, staged) || err != nil || info.Size() > copiedSize || copied >= copiedUntracked {
 			return true
 		}
 		copied++
@@ -90,17 +90,17 @@ func (t *tree) keepOriginals(ctx context.Context) ([]string, error) {
 	if t.run.Originals == "" {
 		return nil, nil
 	}
-	now, err := t.withTheirs(ctx)
+	now, err := t.withPreExisting(ctx)
 	if err != nil {
 		return nil, err
 	}
 	changed, err := t.git.Differing(ctx, t.run.Originals, now, "DMT")
-	changed = slices.DeleteFunc(changed, func(name string) bool { return !t.predating[name] })
+	changed = slices.DeleteFunc(changed, func(name string) bool { return !t.preExisting[name] })
 	const what = "your untracked files before the run"
 	if err != nil || len(changed) == 0 || slices.ContainsFunc(t.run.Saved, func(s auto.Saved) bool { return strings.HasPrefix(s.What, what) }) {
 		return changed, err
 	}
-	ref, err := t.shelve(ctx, t.run.Originals, what)
+	ref, err := t.backUp(ctx, t.run.Originals, what)
 	if err != nil {
 		return nil, err
 	}

@@ -30,8 +30,8 @@ func (j *judge) overwrite(name string) {
 	}
 }
 
-// predatingIn returns a file from before the run that is at or below a resolved path and passes the test, or "".
-func (j *judge) predatingIn(name string, test func(kept string) bool) string {
+// preExistingIn returns a file from before the run that is at or below a resolved path and passes the test, or "".
+func (j *judge) preExistingIn(name string, test func(kept string) bool) string {
 	for _, kept := range j.Untracked {
 		if inside, holds := overlap(name, path.Join(j.root, kept)); !j.spend() || (inside || holds) && (test == nil || test(kept)) {
 			return kept
@@ -50,7 +50,7 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 		for _, source := range sources {
 			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !shell.Among(base, ". .. * /") {
 				namesake := j.entry(dir + "/" + base)
-				if kept := j.predatingIn(namesake, func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
+				if kept := j.preExistingIn(namesake, func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
 					j.grant("replaces " + kept + fromBefore)
 				}
 				j.overwrite(namesake)
@@ -66,7 +66,7 @@ func (j *judge) unstage(pathspecs []shell.Word) {
 		return
 	}
 	for _, name := range j.pathspecs(pathspecs) {
-		if kept := j.predatingIn(name, j.isStaged); kept != "" {
+		if kept := j.preExistingIn(name, j.isStaged); kept != "" {
 			j.grant("takes away " + kept + fromBefore + " that git add has staged; unstage it first, with git reset -- " + kept)
 		}
 	}

@@ -28,33 +28,33 @@ func (c Client) commitTree(ctx context.Context, tree, message string, parents ..
 }
 
 const (
-	rescueTime = "20060102-150405.000"
-	// A rescue is deleted once it is old and there are many newer ones; a wrong clock alone deletes none.
-	rescueDays  = 90
-	keptRescues = 100
+	backupTime = "20060102-150405.000"
+	// A backup is deleted once it is old and there are many newer ones; a wrong clock alone deletes none.
+	backupDays  = 90
+	keptBackups = 100
 )
 
-// Rescue saves a checkout to the new ref shelf/name/TIME, and expires the shelf's oldest refs. The
+// Backup saves a checkout to the new ref prefix/name/TIME, and expires the oldest refs under prefix. The
 // commit has the shape of a stash: its tree is the working tree with the untracked files, its first
 // parent is HEAD, and its second holds the index. Ignored files and nested repositories, which
-// Scrub spares, are left out.
-func (c Client) Rescue(ctx context.Context, shelf, name, message string) (ref string, err error) {
-	ref = shelf + "/" + name + "/" + clock.Now().UTC().Format(rescueTime)
+// DiscardChanges spares, are left out.
+func (c Client) Backup(ctx context.Context, prefix, name, message string) (ref string, err error) {
+	ref = prefix + "/" + name + "/" + clock.Now().UTC().Format(backupTime)
 	if err := c.stashAt(ctx, ref, message); err != nil {
 		return "", err
 	}
-	c.ExpireRescues(ctx, shelf, path.Base)
+	c.ExpireBackups(ctx, prefix, path.Base)
 	return ref, nil
 }
 
-// ExpireRescues deletes a shelf's refs that are 90 days old and have 100 newer ones. dateOf finds the part
-// of a ref's name that starts with its date, as 20060102. It does what it can; the next rescue tries again.
-func (c Client) ExpireRescues(ctx context.Context, shelf string, dateOf func(ref string) string) {
-	out, _ := c.Run(ctx, "for-each-ref", "--format=%(refname)", shelf)
+// ExpireBackups deletes the refs under prefix that are 90 days old and have 100 newer ones. dateOf finds the part
+// of a ref's name that starts with its date, as 20060102. It does what it can; the next backup tries again.
+func (c Client) ExpireBackups(ctx context.Context, prefix string, dateOf func(ref string) string) {
+	out, _ := c.Run(ctx, "for-each-ref", "--format=%(refname)", prefix)
 	refs := strings.Fields(out)
 	slices.SortFunc(refs, func(a, b string) int { return strings.Compare(dateOf(a), dateOf(b)) })
-	oldest := clock.Now().UTC().AddDate(0, 0, -rescueDays).Format(rescueTime)
-	for _, ref := range refs[:max(0, len(refs)-keptRescues)] {
+	oldest := clock.Now().UTC().AddDate(0, 0, -backupDays).Format(backupTime)
+	for _, ref := range refs[:max(0, len(refs)-keptBackups)] {
 		if dateOf(ref) < oldest {
 			_, _ = c.Run(ctx, "update-ref", "-d", ref)
 		}
@@ -92,12 +92,12 @@ func (c Client) stageEverything(ctx context.Context) error {
 	if err := c.Unmask(ctx); err != nil {
 		return err
 	}
-	dirt, err := c.Dirt(ctx)
+	changes, err := c.Changes(ctx)
 	if err != nil {
 		return err
 	}
 	var present, absent strings.Builder
-	for _, change := range dirt {
+	for _, change := range changes {
 		if info, err := os.Lstat(filepath.Join(c.Dir, change.Path)); err == nil && !info.IsDir() {
 			present.WriteString(change.Path + "\x00")
 		} else if err != nil || strings.Contains(change.Code, "D") {
@@ -111,10 +111,10 @@ func (c Client) stageEverything(ctx context.Context) error {
 	return err
 }
 
-// Scrub ends any paused operation and drops every uncommitted change. It spares ignored files and
-// nested repositories. Call Rescue first.
-func (c Client) Scrub(ctx context.Context) error {
-	c = c.Whole()
+// DiscardChanges ends any paused operation and drops every uncommitted change. It spares ignored files and
+// nested repositories. Call Backup first.
+func (c Client) DiscardChanges(ctx context.Context) error {
+	c = c.Uninterruptible()
 	if err := c.Unmask(ctx); err != nil {
 		return err
 	}

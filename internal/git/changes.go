@@ -9,46 +9,46 @@ import (
 	"marchas/internal/sys/scratch"
 )
 
-// Dirt is one uncommitted change.
-type Dirt struct {
+// Change is one uncommitted change.
+type Change struct {
 	Code string // the two letters of git status
 	Path string // raw bytes; a nested repository ends in a slash
 }
 
-// Dirt lists the uncommitted changes, untracked files included, whatever the user's settings hide.
-func (c Client) Dirt(ctx context.Context) ([]Dirt, error) {
+// Changes lists the uncommitted changes, untracked files included, whatever the user's settings hide.
+func (c Client) Changes(ctx context.Context) ([]Change, error) {
 	out, err := c.Feed(ctx, "", "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
-	return parseDirt(out), err
+	return parseChanges(out), err
 }
 
-func parseDirt(out string) []Dirt {
-	var dirt []Dirt
+func parseChanges(out string) []Change {
+	var changes []Change
 	for entry := range strings.SplitSeq(out, "\x00") {
 		if len(entry) > 3 && entry[2] == ' ' {
-			dirt = append(dirt, Dirt{Code: entry[:2], Path: entry[3:]})
+			changes = append(changes, Change{Code: entry[:2], Path: entry[3:]})
 		}
 	}
-	return dirt
+	return changes
 }
 
-// AllDirt is Dirt, plus edits to files marked assume-unchanged or skip-worktree.
+// AllChanges is Changes, plus edits to files marked assume-unchanged or skip-worktree.
 // The client must be at the top of its checkout.
-func (c Client) AllDirt(ctx context.Context) ([]Dirt, error) {
+func (c Client) AllChanges(ctx context.Context) ([]Change, error) {
 	masked, err := c.masked(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if masked == "" {
-		return c.Dirt(ctx)
+		return c.Changes(ctx)
 	}
-	var dirt []Dirt
+	var changes []Change
 	err = c.OnIndexCopy(ctx, func(onCopy Client) (err error) {
 		if err = onCopy.Unmask(ctx); err == nil {
-			dirt, err = onCopy.Dirt(ctx)
+			changes, err = onCopy.Changes(ctx)
 		}
 		return err
 	})
-	return dirt, err
+	return changes, err
 }
 
 // Unmask makes git look again at files marked assume-unchanged or skip-worktree.
