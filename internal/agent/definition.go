@@ -26,13 +26,17 @@ type Definition struct {
 	Advertise   bool
 	Shortcuts   []string // in lower case, such as "f5" or "ctrl+shift+p"
 
-	Model    string       // as written; "" for the session's own
-	Thinking effort.Level // "" for the session's own
+	Model  string       // as written; "" for the session's own
+	Effort effort.Level // "" for the session's own
 
 	Prompt        string
 	ReplacePrompt bool // systemPromptMode: replace
 	HideContext   bool // inheritProjectContext: false
 	HideSkills    bool // inheritSkills: false
+
+	// Handoff names the agent that takes over when the person approves a plan, or is "" for the default.
+	// One that would let a project's file loosen a restriction has been dropped.
+	Handoff string
 
 	ReadOnly bool
 	// Limits must each admit a call. The first is the file's own; any others are those of the

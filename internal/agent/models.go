@@ -6,13 +6,13 @@ import (
 	"strconv"
 	"strings"
 
+	"marchas/internal/host"
 	"marchas/internal/sys/text"
 )
 
 // Models is what a host can run.
 type Models struct {
-	// Claude is true in Claude Code, which lists no models and resolves its own aliases.
-	Claude  bool
+	Host    *host.Host
 	Current string   // the session's model
 	Usable  []string // provider/id of each model with credentials
 	Locked  []string // and of each without
@@ -21,8 +21,8 @@ type Models struct {
 // Resolve turns a reference from a file or a command into what the host takes.
 // The error says that it is unknown, ambiguous or without credentials.
 func (m Models) Resolve(ref string) (string, error) {
-	if m.Claude {
-		return m.resolveInClaude(ref)
+	if m.Host.RewritesModel {
+		return m.resolveUnlisted(ref)
 	}
 	if len(m.Usable)+len(m.Locked) == 0 {
 		return ref, nil // the host did not list its models, so it must judge
@@ -41,10 +41,11 @@ func (m Models) Resolve(ref string) (string, error) {
 			return "", fmt.Errorf("model %s has no credentials: log in to its provider with /login", ref)
 		}
 	}
-	return "", fmt.Errorf("model %s is unknown: /model lists those that pi has", ref)
+	return "", fmt.Errorf("model %s is unknown: /model lists those that %s has", ref, m.Host.Title)
 }
 
-func (m Models) resolveInClaude(ref string) (string, error) {
+// resolveUnlisted checks the form of a reference, which is all that can be done without a list of models.
+func (m Models) resolveUnlisted(ref string) (string, error) {
 	id := ref
 	if provider, rest, ok := strings.Cut(ref, "/"); ok && strings.EqualFold(provider, "anthropic") {
 		id = rest
@@ -56,7 +57,7 @@ func (m Models) resolveInClaude(ref string) (string, error) {
 	case id == m.Current, strings.HasPrefix(id, "arn:"), strings.Contains(lower, "claude") && !strings.ContainsAny(id, "/ "):
 		return id, nil
 	}
-	return "", fmt.Errorf("model %s is unknown to Claude Code: write sonnet, opus, haiku, fable or a Claude model's id", ref)
+	return "", fmt.Errorf("model %s is unknown to %s: write sonnet, opus, haiku, fable or a Claude model's id", ref, m.Host.Title)
 }
 
 func isFamily(name string) bool {

@@ -3,11 +3,14 @@ package agent
 import (
 	"strings"
 	"testing"
+
+	"marchas/internal/host"
 )
 
 func TestResolve(t *testing.T) {
-	claude := Models{Claude: true}
+	claude := Models{Host: host.Claude}
 	pi := Models{
+		Host:    host.Pi,
 		Current: "anthropic/claude-opus-5-5",
 		Usable: []string{
 			"anthropic/claude-opus-5-5", "anthropic/claude-sonnet-4-6", "anthropic/claude-sonnet-5-5-20260101", "anthropic/claude-sonnet-5-5",

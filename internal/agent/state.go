@@ -16,17 +16,17 @@ type State struct {
 	// Chosen is true once the person has switched, even to no agent.
 	Chosen bool `json:"agent_chosen,omitempty"`
 	// Blocked says why no tool runs until the person chooses.
-	Blocked   string              `json:"blocked,omitempty"`
-	Overrides map[string]Override `json:"overrides,omitempty"`
-	Home      Home                `json:"home,omitzero"`
-	Subagents Subagents           `json:"subagents,omitzero"`
-	Loadout   Loadout             `json:"loadout,omitzero"`
+	Blocked     string              `json:"blocked,omitempty"`
+	Overrides   map[string]Override `json:"overrides,omitempty"`
+	UserModel   UserModel           `json:"home,omitzero"`
+	Subagents   Subagents           `json:"subagents,omitzero"`
+	ToolChanges ToolChanges         `json:"loadout,omitzero"`
 }
 
 // Active is what applies to each request and call of the active agent.
 type Active struct {
 	Model    string       `json:"model,omitempty"` // as the host takes it; "" for the session's own
-	Thinking effort.Level `json:"thinking,omitempty"`
+	Effort   effort.Level `json:"thinking,omitempty"`
 	ReadOnly bool         `json:"read_only,omitempty"`
 	Limits   []Limits     `json:"limits,omitempty"`
 	// Opened is true if the conversation began with this agent, when Claude Code can still shape its start.
@@ -35,10 +35,10 @@ type Active struct {
 
 // Override is the person's choice for one agent in one session, with what the file said at the time.
 type Override struct {
-	Model        string       `json:"model,omitempty"`
-	FileModel    string       `json:"file_model,omitempty"`
-	Thinking     effort.Level `json:"thinking,omitempty"`
-	FileThinking effort.Level `json:"file_thinking,omitempty"`
+	Model      string       `json:"model,omitempty"`
+	FileModel  string       `json:"file_model,omitempty"`
+	Effort     effort.Level `json:"thinking,omitempty"`
+	FileEffort effort.Level `json:"file_thinking,omitempty"`
 }
 
 // Role is what the active agent may do.
@@ -58,8 +58,8 @@ func (s State) OverrideOf(d Definition) Override {
 	if o.Model == "" || o.FileModel != d.Model {
 		o.Model, o.FileModel = "", ""
 	}
-	if o.Thinking == "" || o.FileThinking != d.Thinking {
-		o.Thinking, o.FileThinking = "", ""
+	if o.Effort == "" || o.FileEffort != d.Effort {
+		o.Effort, o.FileEffort = "", ""
 	}
 	return o
 }
@@ -68,8 +68,8 @@ func (s State) OverrideOf(d Definition) Override {
 func (s *State) SetOverride(d Definition, o Override) {
 	overrides := map[string]Override{}
 	maps.Copy(overrides, s.Overrides)
-	o.FileModel, o.FileThinking = d.Model, d.Thinking
-	if overrides[strings.ToLower(d.Name)] = o; o.Model == "" && o.Thinking == "" {
+	o.FileModel, o.FileEffort = d.Model, d.Effort
+	if overrides[strings.ToLower(d.Name)] = o; o.Model == "" && o.Effort == "" {
 		delete(overrides, strings.ToLower(d.Name))
 	}
 	if s.Overrides = overrides; len(overrides) == 0 {
@@ -90,7 +90,7 @@ func (s *State) Apply(d Definition, models Models) (err error) {
 	o := s.OverrideOf(d)
 	s.SetOverride(d, o)
 	s.Agent = d.Name
-	s.Active = Active{Thinking: cmp.Or(o.Thinking, d.Thinking), ReadOnly: d.ReadOnly, Limits: d.Role().Limits, Opened: s.Active.Opened}
+	s.Active = Active{Effort: cmp.Or(o.Effort, d.Effort), ReadOnly: d.ReadOnly, Limits: d.Role().Limits, Opened: s.Active.Opened}
 	if ref := cmp.Or(o.Model, d.Model); ref != "" {
 		s.Active.Model, err = models.Resolve(ref)
 	}

@@ -16,22 +16,22 @@ const (
 // so that they hold after the session has switched to another agent.
 type Subagents struct {
 	Known []Subagent `json:"known,omitempty"`
-	// The host does not say who started a subagent. So while a held subagent's child is expected,
-	// each one that starts is held, and the starts that others asked for are counted off first.
-	Expected      []Role    `json:"expected,omitempty"`
-	ExpectedHeld  int       `json:"expected_held,omitempty"`
-	ExpectedFree  int       `json:"expected_free,omitempty"`
-	ExpectedUntil time.Time `json:"expected_until,omitzero"`
+	// The host does not say who started a subagent. So while a restricted subagent's child is expected,
+	// each one that starts is restricted, and the starts that others asked for are counted off first.
+	Expected           []Role    `json:"expected,omitempty"`
+	ExpectedRestricted int       `json:"expected_held,omitempty"`
+	ExpectedFree       int       `json:"expected_free,omitempty"`
+	ExpectedUntil      time.Time `json:"expected_until,omitzero"`
 }
 
-// Subagent is one subagent and the roles that hold it, if any.
+// Subagent is one subagent and the roles that restrict it, if any.
 type Subagent struct {
 	ID      string `json:"id"`
 	Roles   []Role `json:"roles,omitempty"`
 	Stopped bool   `json:"stopped,omitempty"`
 }
 
-// Roles returns the roles that hold a subagent, and whether it has been seen before.
+// Roles returns the roles that restrict a subagent, and whether it has been seen before.
 func (s Subagents) Roles(id string) ([]Role, bool) {
 	if at := s.index(id); at >= 0 {
 		return s.Known[at].Roles, true
@@ -39,13 +39,13 @@ func (s Subagents) Roles(id string) ([]Role, bool) {
 	return nil, false
 }
 
-// Held lists the held subagents that are running.
-func (s Subagents) Held() []Subagent {
+// Restricted lists the restricted subagents that are running.
+func (s Subagents) Restricted() []Subagent {
 	return slices.DeleteFunc(slices.Clone(s.Known), func(known Subagent) bool { return len(known.Roles) == 0 || known.Stopped })
 }
 
-// AnyHeld reports whether a held subagent is running.
-func (s Subagents) AnyHeld() bool { return len(s.Held()) > 0 }
+// AnyRestricted reports whether a restricted subagent is running.
+func (s Subagents) AnyRestricted() bool { return len(s.Restricted()) > 0 }
 
 // Start notes that a subagent runs under roles. One that is resumed keeps those that it had.
 func (s *Subagents) Start(id string, roles []Role, now time.Time) {
@@ -62,7 +62,7 @@ func (s *Subagents) Start(id string, roles []Role, now time.Time) {
 	s.Known = slices.Concat(known, []Subagent{{ID: id, Roles: merged(had, roles)}})
 }
 
-// Stop notes that a subagent has stopped. A held one is remembered, since it can be woken.
+// Stop notes that a subagent has stopped. A restricted one is remembered, since it can be woken.
 func (s *Subagents) Stop(id string) {
 	at := s.index(id)
 	if at < 0 {
@@ -81,13 +81,13 @@ func (s *Subagents) StopAll() {
 	}
 }
 
-// Expect notes a call that will start a subagent, made by a caller whom roles hold.
+// Expect notes a call that will start a subagent, made by a caller whom roles restrict.
 func (s *Subagents) Expect(roles []Role, now time.Time) {
 	s.expire(now)
 	switch {
 	case len(roles) > 0:
-		s.Expected, s.ExpectedHeld, s.ExpectedUntil = merged(s.Expected, roles), s.ExpectedHeld+1, now.Add(spawnWait)
-	case s.ExpectedHeld > 0:
+		s.Expected, s.ExpectedRestricted, s.ExpectedUntil = merged(s.Expected, roles), s.ExpectedRestricted+1, now.Add(spawnWait)
+	case s.ExpectedRestricted > 0:
 		s.ExpectedFree++
 	}
 }
@@ -98,8 +98,8 @@ func (s *Subagents) countOff(now time.Time) []Role {
 	switch {
 	case s.ExpectedFree > 0:
 		s.ExpectedFree--
-	case s.ExpectedHeld > 1:
-		s.ExpectedHeld--
+	case s.ExpectedRestricted > 1:
+		s.ExpectedRestricted--
 	default:
 		*s = Subagents{Known: s.Known}
 	}

@@ -57,15 +57,16 @@ type Project struct {
 // Problem is one fault in a file, with its fix.
 type Problem struct {
 	File    string `json:"file"`
-	Line    int    `json:"line,omitempty"` // 0 if it concerns the whole file
+	Line    int    `json:"line"` // 0 if it concerns the whole file
 	Message string `json:"message"`
 }
 
+// String gives "FILE:LINE: MESSAGE", safe for a terminal.
 func (p Problem) String() string {
 	if p.Line == 0 {
-		return p.File + ": " + p.Message
+		return text.Line(p.File + ": " + p.Message)
 	}
-	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+	return text.Line(fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message))
 }
 
 // UserPath is the place of the user's file.

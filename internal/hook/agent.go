@@ -10,6 +10,7 @@ import (
 	"marchas/internal/agent"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
+	"marchas/internal/host"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 )
@@ -17,11 +18,11 @@ import (
 func (c *call) roster() agent.Roster { return c.catalog().Agents }
 
 func (c *call) models() agent.Models {
-	return agent.Models{Claude: c.ev.Host == event.Claude, Current: c.ownModel(), Usable: c.ev.List("models"), Locked: c.ev.List("locked_models")}
+	return agent.Models{Host: host.Named(string(c.ev.Host)), Current: c.ownModel(), Usable: c.ev.List("models"), Locked: c.ev.List("locked_models")}
 }
 
 // ownModel is the model that the person chose for the session, or "" if that is not known yet.
-func (c *call) ownModel() string { return c.rec.Home.Own(cmp.Or(c.ev.Text("model"), c.rec.Model)) }
+func (c *call) ownModel() string { return c.rec.UserModel.Own(cmp.Or(c.ev.Text("model"), c.rec.Model)) }
 
 // effectiveModel names the model on which the next request will run.
 func (c *call) effectiveModel() string {

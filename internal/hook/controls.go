@@ -19,14 +19,14 @@ func (c *call) hostEffort(args string) {
 	if c.ev.Get("pending").Bool() {
 		args = "" // the host may yet reject it, or ask; its output tells, as for the menu
 	}
-	governed := c.rec.Active.Thinking != ""
+	governed := c.rec.Active.Effort != ""
 	setsLevel := c.rec.EffortCommand(args, c.ev.ByPerson() && !governed)
 	c.debugf("effort %q: set by hand %v", args, c.rec.Manual)
-	if setsLevel && c.ev.ByPerson() && c.rec.Home.Model != "" && c.ev.Host == event.Pi {
-		c.rec.Home.Thinking = c.rec.Baseline
+	if setsLevel && c.ev.ByPerson() && c.rec.UserModel.Model != "" && c.ev.Host == event.Pi {
+		c.rec.UserModel.Effort = c.rec.Baseline
 	}
 	if governed && c.ev.ByPerson() && (setsLevel || args == "") {
-		c.out.Say(fmt.Sprintf("Agent %s has its own level, %s, which applies at the next prompt. /agent thinking LEVEL changes it.", c.rec.Agent, c.rec.Active.Thinking))
+		c.out.Say(fmt.Sprintf("Agent %s has its own level, %s, which applies at the next prompt. /agent thinking LEVEL changes it.", c.rec.Agent, c.rec.Active.Effort))
 	}
 }
 
@@ -67,11 +67,11 @@ func (c *call) selectModel() {
 	}
 	c.noteSelection()
 	thinking := c.rec.Baseline
-	if c.rec.Home.Own(hosts) != hosts && c.rec.Home.Thinking != "" {
-		thinking = c.rec.Home.Thinking
+	if c.rec.UserModel.Own(hosts) != hosts && c.rec.UserModel.Effort != "" {
+		thinking = c.rec.UserModel.Effort
 	}
 	if wanted := c.rec.Route(hosts); wanted != hosts {
-		c.rec.Home.Thinking = thinking
+		c.rec.UserModel.Effort = thinking
 		c.out.Set("select", map[string]string{"model": wanted, "thinking": string(thinking)})
 	}
 }

@@ -120,7 +120,7 @@ func (c *call) listTools() {
 	all := c.ev.List("tools")
 	offered := slices.DeleteFunc(slices.Clone(all), hide)
 	if c.ev.Get("active").Exists() {
-		offered = c.rec.Loadout.Arrange(all, c.ev.List("active"), hide, add)
+		offered = c.rec.ToolChanges.Arrange(all, c.ev.List("active"), hide, add)
 	}
 	c.out.Set("tools", append([]string{}, offered...))
 }

@@ -46,7 +46,7 @@ func (c *call) start() {
 		c.reportAgentFiles()
 	}
 	c.rec = c.stamped()
-	if c.ev.HooksOnly() && (c.rec.EverShifted() || c.rec.Active.Model != "" || c.rec.Active.Thinking != "") {
+	if c.ev.HooksOnly() && (c.rec.EverShifted() || c.rec.Active.Model != "" || c.rec.Active.Effort != "") {
 		c.out.Notify(notRewritten)
 	}
 	// An adapter may yet say what the conversation holds, so its sessions are told at the prompt.
@@ -81,7 +81,7 @@ func (c *call) findConversation() {
 		c.rec = c.stamped()
 	}
 	if c.ev.Name != event.UserPromptSubmit && c.ev.Name != event.PreToolUse {
-		c.rec.Loadout.Rewound()
+		c.rec.ToolChanges.Rewound()
 	}
 }
 
@@ -184,20 +184,20 @@ func (c *call) restore() {
 
 // end leaves word for the session that replaces this one in the same process.
 func (c *call) end() {
-	ended := session.Ended{At: c.now, Subagents: c.rec.Subagents.Held()}
+	ended := session.Ended{At: c.now, Subagents: c.rec.Subagents.Restricted()}
 	switch c.ev.Text("reason") {
 	case "clear":
 		if c.rec.Restricted() {
 			ended.Agent = c.rec.Agent
 		}
 		if c.ev.Host == event.Claude {
-			ended.Home = c.rec.Home
+			ended.UserModel = c.rec.UserModel
 		}
 	case "resume":
 	default:
 		return
 	}
-	if ended.Agent != "" || len(ended.Subagents) > 0 || ended.Home.Model != "" {
+	if ended.Agent != "" || len(ended.Subagents) > 0 || ended.UserModel.Model != "" {
 		c.later(func() { c.debugf("handover: %v", c.handover().Save(ended)) })
 	}
 }
@@ -211,8 +211,8 @@ func (c *call) takeOver() (session.Ended, bool) {
 	for _, held := range ended.Subagents {
 		c.rec.Subagents.Start(held.ID, held.Roles, c.now)
 	}
-	if ended.Home.Model != "" {
-		c.rec.Home = ended.Home
+	if ended.UserModel.Model != "" {
+		c.rec.UserModel = ended.UserModel
 	}
 	return ended, true
 }

@@ -20,7 +20,7 @@ func (c *call) listAgents() {
 	for _, d := range c.roster() {
 		o := c.rec.OverrideOf(d)
 		rows = append(rows, []string{
-			c.marked(d), setting(o.Model, d.Model), setting(string(o.Thinking), string(d.Thinking)), string(d.Source), roleOf(d),
+			c.marked(d), setting(o.Model, d.Model), setting(string(o.Effort), string(d.Effort)), string(d.Source), roleOf(d),
 		})
 	}
 	c.out.Say("Active agent: " + cmp.Or(text.Line(c.rec.Agent), "none") + "\n" + text.Columns(rows))

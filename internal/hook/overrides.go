@@ -51,14 +51,14 @@ func (c *call) overrideThinking(word string) {
 	}
 	o := c.rec.OverrideOf(d)
 	if chosen, known := effort.Parse(word); known || strings.EqualFold(word, "reset") {
-		o.Thinking = chosen
+		o.Effort = chosen
 	} else if word != "" {
 		c.out.Say(fmt.Sprintf("Nothing changed: %q is no level. Write %s.", text.Cut(word, 40), text.Or(append(effort.Names(), "reset"))))
 		return
 	}
 	c.override(d, o)
-	thinking := string(cmp.Or(c.rec.Active.Thinking, c.rec.Baseline, "not seen yet"))
-	c.out.Say(text.Line("Active agent: " + d.Name + " · thinking " + thinking + origin(o.Thinking != "", c.rec.Active.Thinking != "")))
+	thinking := string(cmp.Or(c.rec.Active.Effort, c.rec.Baseline, "not seen yet"))
+	c.out.Say(text.Line("Active agent: " + d.Name + " · thinking " + thinking + origin(o.Effort != "", c.rec.Active.Effort != "")))
 	if request := c.request(); request.Agent != "" && c.gear().Effort(request) != request.Agent {
 		c.out.Say("Effort: " + c.gear().Explain(request) + ".")
 	}

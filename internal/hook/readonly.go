@@ -113,7 +113,7 @@ func (c *call) barriers() string {
 // shellPrefix is the program through which Claude Code must run its shell, or "" when nothing needs confining.
 // It is set only then, since a prefix that fails takes every shell command with it.
 func (c *call) shellPrefix() string {
-	needed := c.rec.Active.ReadOnly || c.rec.RunsAs.ReadOnly || c.rec.Subagents.AnyHeld()
+	needed := c.rec.Active.ReadOnly || c.rec.RunsAs.ReadOnly || c.rec.Subagents.AnyRestricted()
 	if !needed || c.ev.Host != event.Claude || c.readOnlySettings().Sandbox == "off" || c.barrierObstacle(false) != nil {
 		return ""
 	}

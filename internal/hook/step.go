@@ -84,7 +84,7 @@ func (c *call) request() gear.Request {
 			levels = levels[slices.Index(levels, effort.Low):]
 		}
 	}
-	return gear.Request{Session: c.rec.Baseline, Agent: c.rec.Active.Thinking, Manual: c.rec.Manual, Levels: levels}
+	return gear.Request{Session: c.rec.Baseline, Agent: c.rec.Active.Effort, Manual: c.rec.Manual, Levels: levels}
 }
 
 // usageTag goes out with a step and comes back with its usage, which a shift in between must not move.

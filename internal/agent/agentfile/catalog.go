@@ -14,13 +14,13 @@
 package agentfile
 
 import (
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 
 	"marchas/agents"
 	"marchas/internal/agent"
+	"marchas/internal/config"
 	"marchas/internal/git/checkout"
 	"marchas/internal/host"
 	"marchas/internal/sys/paths"
@@ -43,23 +43,8 @@ type Search struct {
 // Catalog is what a search found.
 type Catalog struct {
 	Agents   []agent.Definition // sorted by name
-	Errors   []Problem          // files that did not load
-	Warnings []Problem          // anything else that did not take effect as written
-}
-
-// Problem is a remark on one file. Line counts from 1, and is 0 if the file could not be read.
-type Problem struct {
-	File    string `json:"file"`
-	Line    int    `json:"line"`
-	Message string `json:"message"`
-}
-
-// String gives "FILE:LINE: MESSAGE", safe for a terminal.
-func (p Problem) String() string {
-	if p.Line == 0 {
-		return text.Line(p.File + ": " + p.Message)
-	}
-	return text.Line(fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message))
+	Errors   []config.Problem   // files that did not load
+	Warnings []config.Problem   // anything else that did not take effect as written
 }
 
 // Load reads the bundled agents, the user's and the project's. Of two with one

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"marchas/internal/agent"
+	"marchas/internal/config"
 	"marchas/internal/host"
 	"marchas/internal/sys/testenv"
 )
@@ -58,8 +59,8 @@ func named(t *testing.T, c Catalog, name string) agent.Definition {
 	return c.Agents[at]
 }
 
-func mentions(problems []Problem, words ...string) bool {
-	return slices.ContainsFunc(problems, func(p Problem) bool {
+func mentions(problems []config.Problem, words ...string) bool {
+	return slices.ContainsFunc(problems, func(p config.Problem) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(p.String(), word) })
 	})
 }
@@ -71,7 +72,7 @@ func TestBundledAgents(t *testing.T) {
 	}
 	for name, key := range map[string]string{"planner": "f5", "build": "f6"} {
 		d := named(t, c, name)
-		if d.ReadOnly != (name == "planner") || !slices.Equal(d.Shortcuts, []string{key}) || d.Model != "" || d.Thinking != "" ||
+		if d.ReadOnly != (name == "planner") || !slices.Equal(d.Shortcuts, []string{key}) || d.Model != "" || d.Effort != "" ||
 			d.Source != agent.Bundled || d.Prompt == "" || d.Description == "" || !d.Advertise {
 			t.Errorf("%+v", d)
 		}

@@ -21,7 +21,7 @@ func kindOf(id string) keyKind {
 	case "tools", "allowedtools", "disallowedtools", "excludetools", "permission", "permissions", "permissionmode",
 		"acceptancerole", "readonly", "isolation", "sandbox", "hooks":
 		return restriction
-	case "name", "description", "aliases", "alias", "advertise", "hidden", "mode", "shortcut", "shortcuts", "disable", "disabled", "enabled",
+	case "name", "description", "aliases", "alias", "advertise", "hidden", "mode", "shortcut", "shortcuts", "handoff", "disable", "disabled", "enabled",
 		"model", "thinking", "effort", "variant", "reasoningeffort", "defaultthinking",
 		"systempromptmode", "promptmode", "inheritprojectcontext", "inheritskills", "mcpservers", "initialprompt":
 		return setting

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
+	"marchas/internal/config"
 	"marchas/internal/host/effort"
 	"marchas/internal/sys/text"
 )
@@ -24,8 +25,8 @@ type file struct {
 	content  string
 	fields   []*field
 	disabled bool
-	broken   *Problem // the first fault
-	warnings []Problem
+	broken   *config.Problem // the first fault
+	warnings []config.Problem
 }
 
 // parse reads decoded content. It never fails: see the result's broken.
@@ -127,13 +128,13 @@ func (f *file) failChoice(id string, choices ...string) {
 
 func (f *file) fail(line int, format string, args ...any) {
 	if f.broken == nil || line < f.broken.Line {
-		f.broken = &Problem{f.File, line, fmt.Sprintf(format, args...)}
+		f.broken = &config.Problem{File: f.File, Line: line, Message: fmt.Sprintf(format, args...)}
 	}
 }
 
 func (f *file) warn(line int, format string, args ...any) {
 	if len(f.warnings) < maxWarnings {
-		f.warnings = append(f.warnings, Problem{f.File, line, fmt.Sprintf(format, args...)})
+		f.warnings = append(f.warnings, config.Problem{File: f.File, Line: line, Message: fmt.Sprintf(format, args...)})
 	}
 }
 
@@ -141,7 +142,7 @@ func (f *file) warn(line int, format string, args ...any) {
 func (f *file) unenforced(line int, what, why string) {
 	what = text.Line(text.Cut(what, 80))
 	f.Unenforced = append(f.Unenforced, what)
-	f.warnings = append(f.warnings, Problem{f.File, line, what + " is not enforced: " + why})
+	f.warnings = append(f.warnings, config.Problem{File: f.File, Line: line, Message: what + " is not enforced: " + why})
 }
 
 func (f *file) readIdentity() {
@@ -155,6 +156,7 @@ func (f *file) readIdentity() {
 	if v := f.field("description"); v != nil {
 		f.Description = text.Plain(v.prose())
 	}
+	f.Handoff = text.Line(f.word("handoff"))
 	f.Aliases = f.names("aliases", "alias")
 	for _, key := range f.names("shortcut", "shortcuts") {
 		if key = strings.ToLower(strings.ReplaceAll(key, " ", "")); key != "none" {
@@ -168,7 +170,7 @@ func (f *file) readModel() {
 	f.Model = text.Line(f.word("model"))
 	if at := strings.LastIndexByte(f.Model, ':'); at > 0 {
 		if suffix, ok := effort.Parse(f.Model[at+1:]); ok {
-			f.Model, f.Thinking = f.Model[:at], suffix
+			f.Model, f.Effort = f.Model[:at], suffix
 		}
 	}
 	if strings.EqualFold(f.Model, "inherit") {
@@ -180,9 +182,9 @@ func (f *file) readModel() {
 		parsed, isLevel := effort.Parse(word)
 		switch {
 		case isLevel:
-			f.Thinking = parsed
+			f.Effort = parsed
 		case word == "none" || word == "false":
-			f.Thinking = effort.Off
+			f.Effort = effort.Off
 		case word == "" || word == "inherit" || word == "auto" || word == "default":
 		case id == "variant" || id == "effort" && isNumber(word): // valid in their own hosts
 			f.warn(f.line(id), "%s: %q is no thinking level, so it is ignored", id, text.Cut(f.word(id), 40))

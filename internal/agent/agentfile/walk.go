@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"marchas/internal/agent"
+	"marchas/internal/config"
 	"marchas/internal/sys/text"
 )
 
@@ -120,7 +121,7 @@ func (l *loader) readQueue(source agent.Source) {
 func readFile(path string, source agent.Source) (f *file) {
 	defer func() {
 		if cause := recover(); cause != nil { // nothing else can catch it on a worker
-			f = &file{broken: &Problem{File: path, Message: fmt.Sprintf("internal fault: %v", cause)}}
+			f = &file{broken: &config.Problem{File: path, Message: fmt.Sprintf("internal fault: %v", cause)}}
 		}
 	}()
 	content, err := text.ReadFile(path, MaxFileSize)
@@ -142,12 +143,12 @@ func (l *loader) add(f *file) {
 
 func (l *loader) stop(path, why string) {
 	if !l.full {
-		l.Errors = append(l.Errors, Problem{File: path, Message: why + ", so this one and the rest were not read; move some away"})
+		l.Errors = append(l.Errors, config.Problem{File: path, Message: why + ", so this one and the rest were not read; move some away"})
 	}
 	l.full = true
 }
 
-func unreadable(path string, err error) Problem {
+func unreadable(path string, err error) config.Problem {
 	message := strings.TrimPrefix(err.Error(), path+" ")
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		message = "cannot be read: " + pathErr.Err.Error()
@@ -155,5 +156,5 @@ func unreadable(path string, err error) Problem {
 	if errors.Is(err, text.ErrTooLarge) {
 		message = fmt.Sprintf("is too large: the limit is %d MiB; shorten the prompt", MaxFileSize>>20)
 	}
-	return Problem{File: path, Message: message}
+	return config.Problem{File: path, Message: message}
 }

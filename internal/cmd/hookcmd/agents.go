@@ -11,6 +11,7 @@ import (
 	"marchas/internal/agent"
 	"marchas/internal/agent/agentfile"
 	"marchas/internal/cmd/cli"
+	"marchas/internal/config"
 	"marchas/internal/host"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
@@ -66,7 +67,7 @@ func findAgents(env *cli.Env, own *host.Host) (agentfile.Catalog, error) {
 	for i := range catalog.Agents {
 		shorten(&catalog.Agents[i].File)
 	}
-	for _, problems := range [][]agentfile.Problem{catalog.Errors, catalog.Warnings} {
+	for _, problems := range [][]config.Problem{catalog.Errors, catalog.Warnings} {
 		for i := range problems {
 			shorten(&problems[i].File)
 		}
@@ -101,7 +102,7 @@ func agentsReport(catalog agentfile.Catalog) any {
 	for i, a := range catalog.Agents {
 		reports[i] = agentReport{
 			File: a.File, Name: a.Name, Description: a.Description, Aliases: append([]string{}, a.Aliases...),
-			Model: orNull(a.Model), Thinking: orNull(string(a.Thinking)), ReadOnly: a.ReadOnly, Advertise: a.Advertise,
+			Model: orNull(a.Model), Thinking: orNull(string(a.Effort)), ReadOnly: a.ReadOnly, Advertise: a.Advertise,
 			Source: a.Source, Shortcuts: append([]string{}, a.Shortcuts...), Denied: []string{}, Unenforced: append([]string{}, a.Unenforced...),
 		}
 		for _, limits := range a.Limits {
@@ -112,10 +113,10 @@ func agentsReport(catalog agentfile.Catalog) any {
 		}
 	}
 	return struct {
-		Agents   []agentReport       `json:"agents"`
-		Errors   []agentfile.Problem `json:"errors"`
-		Warnings []agentfile.Problem `json:"warnings"`
-	}{reports, append([]agentfile.Problem{}, catalog.Errors...), append([]agentfile.Problem{}, catalog.Warnings...)}
+		Agents   []agentReport    `json:"agents"`
+		Errors   []config.Problem `json:"errors"`
+		Warnings []config.Problem `json:"warnings"`
+	}{reports, append([]config.Problem{}, catalog.Errors...), append([]config.Problem{}, catalog.Warnings...)}
 }
 
 func listAgents(env *cli.Env, catalog agentfile.Catalog) {
@@ -131,7 +132,7 @@ func listAgents(env *cli.Env, catalog agentfile.Catalog) {
 			file = "(bundled)"
 		}
 		keys := strings.Join(a.Shortcuts, ",")
-		rows = append(rows, []string{a.Name, role, cmp.Or(a.Model, "-"), cmp.Or(string(a.Thinking), "-"), cmp.Or(keys, "-"), file})
+		rows = append(rows, []string{a.Name, role, cmp.Or(a.Model, "-"), cmp.Or(string(a.Effort), "-"), cmp.Or(keys, "-"), file})
 	}
 	if len(catalog.Agents) == 0 {
 		env.Progress("no agent was found")

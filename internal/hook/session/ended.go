@@ -18,7 +18,7 @@ type Ended struct {
 	At    time.Time `json:"at"`
 	// Claude Code's process keeps its running subagents and its model when the conversation is swapped.
 	Subagents []agent.Subagent `json:"subagents,omitempty"`
-	Home      agent.Home       `json:"home,omitzero"`
+	UserModel agent.UserModel  `json:"home,omitzero"`
 }
 
 // Note is a place for an Ended.

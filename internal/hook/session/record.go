@@ -52,7 +52,9 @@ type Record struct {
 func (r Record) Exists() bool { return r.Gear != "" }
 
 // Guarded reports whether any tool call of the session is under a restriction, and so needs the marker.
-func (r Record) Guarded() bool { return r.Restricted() || r.RunsAs.ReadOnly || r.Subagents.AnyHeld() }
+func (r Record) Guarded() bool {
+	return r.Restricted() || r.RunsAs.ReadOnly || r.Subagents.AnyRestricted()
+}
 
 // Expired reports whether the record's time is up. A legacy record has no date, and never expires.
 func (r Record) Expired(now time.Time) bool {
@@ -77,7 +79,7 @@ func (r Record) ForkOf(parent Record, now time.Time) Record {
 		r.Agents, r.StartedAs = parent.Agents, parent.StartedAs
 		r.Subagents = running
 	}
-	r.Home, r.Loadout, r.Reported, r.Orphan = parent.Home, parent.Loadout, parent.Reported, false
+	r.UserModel, r.ToolChanges, r.Reported, r.Orphan = parent.UserModel, parent.ToolChanges, parent.Reported, false
 	if r.CreatedAt.IsZero() {
 		r.CreatedAt = now.UTC().Truncate(time.Second)
 	}

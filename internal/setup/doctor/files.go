@@ -42,7 +42,7 @@ func configFiles(cwd string) []Finding {
 
 func agentFiles(cwd string) []Finding {
 	var findings []Finding
-	add := func(status Status, problems []agentfile.Problem) {
+	add := func(status Status, problems []config.Problem) {
 		for _, p := range problems {
 			if f := (Finding{"agents", status, p.String(), "edit " + p.File}); !slices.Contains(findings, f) {
 				findings = append(findings, f)

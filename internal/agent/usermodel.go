@@ -8,42 +8,42 @@ import (
 	"marchas/internal/host/effort"
 )
 
-// Home remembers the model that the person chose, since both hosts let an agent's model become the
+// UserModel remembers the model that the person chose, since both hosts let an agent's model become the
 // session's: pi at the switch, and Claude Code at a resume, which adopts the last response's model.
-type Home struct {
-	Model    string       `json:"model,omitempty"`
-	Thinking effort.Level `json:"thinking,omitempty"` // pi resets the level with the model
-	Borrowed []string     `json:"borrowed,omitempty"` // agents' models that the host may have adopted
+type UserModel struct {
+	Model       string       `json:"model,omitempty"`
+	Effort      effort.Level `json:"thinking,omitempty"` // pi resets the level with the model
+	AgentModels []string     `json:"borrowed,omitempty"` // agents' models that the host may have adopted
 }
 
 // Own is the person's model, given the one that the host now calls the session's.
-func (h Home) Own(hosts string) string {
-	if h.Model != "" && (hosts == "" || h.borrowed(hosts)) {
+func (h UserModel) Own(hosts string) string {
+	if h.Model != "" && (hosts == "" || h.isAnAgents(hosts)) {
 		return h.Model
 	}
 	return hosts
 }
 
-func (h Home) borrowed(model string) bool {
-	return slices.ContainsFunc(h.Borrowed, func(ref string) bool { return SameModel(ref, model) })
+func (h UserModel) isAnAgents(model string) bool {
+	return slices.ContainsFunc(h.AgentModels, func(ref string) bool { return SameModel(ref, model) })
 }
 
 // Route returns the model for the next request, given the one that the host would use.
 func (s *State) Route(hosts string) string {
-	own := s.Home.Own(hosts)
+	own := s.UserModel.Own(hosts)
 	wanted := cmp.Or(s.Active.Model, own)
 	switch {
 	case hosts == "":
 	case wanted == own && own == hosts:
-		s.Home = Home{}
-	case wanted != own && !s.Home.borrowed(wanted):
-		s.Home.Model, s.Home.Borrowed = own, append(slices.Clip(s.Home.Borrowed), wanted)
+		s.UserModel = UserModel{}
+	case wanted != own && !s.UserModel.isAnAgents(wanted):
+		s.UserModel.Model, s.UserModel.AgentModels = own, append(slices.Clip(s.UserModel.AgentModels), wanted)
 	}
 	return wanted
 }
 
 // ChoseModel notes that the person picked the session's model with the host's own controls.
-func (s *State) ChoseModel() { s.Home = Home{} }
+func (s *State) ChoseModel() { s.UserModel = UserModel{} }
 
 // SameModel reports whether ref, perhaps an alias such as sonnet, names the model id.
 func SameModel(ref, id string) bool {

@@ -2,8 +2,8 @@ package agent
 
 import "slices"
 
-// Loadout is what agents have done to the host's active tools, so that it can be undone exactly.
-type Loadout struct {
+// ToolChanges is what agents have done to the host's active tools, so that it can be undone exactly.
+type ToolChanges struct {
 	Hidden []string `json:"hidden,omitempty"`
 	Added  []string `json:"added,omitempty"`
 	// pi stores its active tools in the conversation, so a rewind can bring back an earlier agent's.
@@ -12,10 +12,10 @@ type Loadout struct {
 }
 
 // Rewound notes that the active tools may be those of any earlier moment.
-func (l *Loadout) Rewound() { l.Hidden, l.Added = l.EverHidden, l.EverAdded }
+func (l *ToolChanges) Rewound() { l.Hidden, l.Added = l.EverHidden, l.EverAdded }
 
 // Arrange returns the tools that should be active. Those that anything else has switched on or off stay so.
-func (l *Loadout) Arrange(all, active []string, hide, add func(name string) bool) []string {
+func (l *ToolChanges) Arrange(all, active []string, hide, add func(name string) bool) []string {
 	var arranged, hidden, added []string
 	for _, name := range all {
 		plain := slices.Contains(active, name) && !slices.Contains(l.Added, name) || slices.Contains(l.Hidden, name)
@@ -29,7 +29,7 @@ func (l *Loadout) Arrange(all, active []string, hide, add func(name string) bool
 			arranged, added = append(arranged, name), append(added, name)
 		}
 	}
-	*l = Loadout{hidden, added, union(l.EverHidden, hidden), union(l.EverAdded, added)}
+	*l = ToolChanges{hidden, added, union(l.EverHidden, hidden), union(l.EverAdded, added)}
 	if len(arranged) == len(active) && len(union(active, arranged)) == len(active) {
 		return active // in its own order, which the prompt cache depends on
 	}
