@@ -123,13 +123,13 @@ func (c *call) settleCamp() {
 	if visitor := !task.Within(task.RealPath(c.ev.ProjectDir()), t.Path); visitor && t.Pane.Alive(ctx) {
 		return // a session that only looked in does not speak for the task's own agent
 	}
-	held, err := project.Hold(t.ID, "done", 0)
+	held, err := project.Lock(t.ID, "done", 0)
 	if err != nil {
 		c.debugf("%v", err)
 		return
 	}
 	defer held.Release()
-	if err := held.Settle(ctx); err != nil {
+	if err := held.MarkDone(ctx); err != nil {
 		c.debugf("task %s is not settled: %v", t.ID, err)
 	} else if t.Status == task.Running && held.Status == task.Done {
 		c.out.Notify(fmt.Sprintf("vx: task %s is done; vx land %[1]s or vx ship %[1]s takes it from here.", t.ID))

@@ -38,6 +38,13 @@ type Host struct {
 	// Variables name what the host tells its children through the environment.
 	Variables Variables
 
+	// EffortFlag sets the effort on the command line of an interactive session. It is empty if there is none.
+	EffortFlag string
+	// PromptFlag goes before the first prompt on that command line.
+	PromptFlag string
+	// SessionEnv are the variables that tie a process to the session that started it.
+	SessionEnv []string
+
 	// userDir is the folder of the user's settings.
 	userDir func() string
 	// ProjectDir is the folder of a project's settings, relative to the project.

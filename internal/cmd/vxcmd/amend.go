@@ -34,13 +34,13 @@ func amendCommand(name, operand, summary, example string) cli.Command {
 		if err := checkLength(instruction); err != nil {
 			return err
 		}
-		return withTask(env, name, func(ctx context.Context, held *task.Held) error {
-			delivered, err := camp.Amend(ctx, held, "vx "+name, instruction)
+		return withTask(env, name, func(ctx context.Context, locked *task.Locked) error {
+			delivered, err := camp.Amend(ctx, locked, "vx "+name, instruction)
 			switch {
 			case delivered:
-				env.Printf("amended %s and passed it to pane %s; the task is running\n", held.ID, held.Pane.ID)
+				env.Printf("amended %s and passed it to pane %s; the task is running\n", locked.ID, locked.Pane.ID)
 			case err == nil:
-				env.Printf("amended %s; it has no pane, so this is only recorded; the task is running\n", held.ID)
+				env.Printf("amended %s; it has no pane, so this is only recorded; the task is running\n", locked.ID)
 			}
 			return err
 		})

@@ -10,6 +10,7 @@ import (
 
 	"marchas/internal/cmd/cli"
 	"marchas/internal/config"
+	"marchas/internal/host"
 	"marchas/internal/host/effort"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/proc"
@@ -36,9 +37,9 @@ func campCommand() cli.Command {
 			var t task.Task
 			flags.StringVar(&t.Prompt, "prompt", "", "the `TEXT` of the task; ship's review holds the work to it")
 			flags.StringVar(&t.Base, "base", "", "the `BRANCH` to start from and land on (default: the main checkout's)")
-			flags.StringVar(&t.Harness, "harness", task.Claude, "the agent's `PROGRAM`: claude, pi or opencode")
+			flags.StringVar(&t.Host, "harness", host.Named("").Name, "the agent's `PROGRAM`: claude, pi or opencode")
 			flags.StringVar(&t.Model, "model", "", "the agent's `MODEL`")
-			flags.StringVar(&t.Thinking, "thinking", "", "the agent's effort `LEVEL`")
+			flags.StringVar(&t.Effort, "thinking", "", "the agent's effort `LEVEL`")
 			tmux := flags.Bool("tmux", false, "start the agent in a tmux window")
 			adopt := flags.Bool("adopt", false, "take over an existing branch or worktree (default: this one)")
 			return func(env *cli.Env) error { return runCamp(env, &t, *adopt, *tmux) }
@@ -64,46 +65,48 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 	if err != nil {
 		return err
 	}
-	var held *task.Held
-	pitched := true
+	var locked *task.Locked
+	inSlot := true
 	if adopt {
-		held, pitched, err = camp.Adopt(ctx, project, t, target, env)
+		locked, inSlot, err = camp.Adopt(ctx, project, t, target, env.Console)
 	} else {
-		held, err = camp.Make(ctx, project, t, env)
+		locked, err = camp.Make(ctx, project, t, env.Console)
 	}
 	if err != nil {
 		return err
 	}
-	defer held.Release()
-	env.Progress("task %s is on %s, from %s", held.ID, held.Branch, held.Base)
-	if pitched {
-		if err := camp.Prepare(ctx, held, loadSettings(env).Camp, env); err != nil {
+	defer locked.Release()
+	env.Progress("task %s is on %s, from %s", locked.ID, locked.Branch, locked.Base)
+	if inSlot {
+		if err := camp.Prepare(ctx, locked, loadSettings(env).Camp, env.Console); err != nil {
 			return err
 		}
 	}
 	if tmux {
-		if err := startAgent(ctx, env, held); err != nil {
+		if err := startAgent(ctx, env, locked); err != nil {
 			return err
 		}
 	}
-	env.Printf("%s\n", held.Path)
+	env.Printf("%s\n", locked.Path)
 	return nil
 }
 
 func checkRequest(t *task.Task, tmux bool) error {
-	harnesses := []string{task.Claude, task.Pi, task.Opencode}
-	if t.Harness = strings.ToLower(t.Harness); !slices.Contains(harnesses, t.Harness) {
-		return cli.Usagef("--harness must be %s, not %q", text.Or(harnesses), t.Harness)
+	program := host.Named(t.Host)
+	if t.Host == "" || !slices.Contains(host.All(), program) {
+		names := host.Names(func(*host.Host) bool { return true })
+		return cli.Usagef("--harness must be %s, not %q", text.Or(names), t.Host)
 	}
-	if t.Thinking != "" {
-		thinking, ok := effort.Parse(t.Thinking)
+	t.Host = program.Name
+	if t.Effort != "" {
+		chosen, ok := effort.Parse(t.Effort)
 		if !ok {
-			return cli.Usagef("--thinking must be %s, not %q", text.Or(effort.Names()), t.Thinking)
+			return cli.Usagef("--thinking must be %s, not %q", text.Or(effort.Names()), t.Effort)
 		}
-		if t.Harness == task.Claude && thinking.Below(effort.Low) {
-			return hint.Add(fmt.Errorf("claude has no level %s", thinking), "its lowest is low")
+		if len(program.Efforts) > 0 && chosen.Below(program.Efforts[0]) {
+			return hint.Add(fmt.Errorf("%s has no level %s", program.Name, chosen), "its lowest is %s", program.Efforts[0])
 		}
-		t.Thinking = string(thinking)
+		t.Effort = string(chosen)
 	}
 	if strings.HasPrefix(t.Model, "-") || t.Model != text.Line(t.Model) {
 		return cli.Usagef("%q is no model's name", t.Model)
@@ -112,7 +115,7 @@ func checkRequest(t *task.Task, tmux bool) error {
 	if err := checkLength(t.Prompt); err != nil || !tmux {
 		return err
 	}
-	return camp.CanStart(t.Harness)
+	return camp.CanStart(t.Host)
 }
 
 func checkLength(s string) error {
@@ -122,18 +125,18 @@ func checkLength(s string) error {
 	return hint.Add(errors.New("the text is too long: the limit is 100,000 bytes"), "put the detail in a file and name that")
 }
 
-func startAgent(ctx context.Context, env *cli.Env, held *task.Held) error {
-	if held.Pane.Alive(ctx) {
-		env.Warn("no agent is started: pane %s still has one", held.Pane.ID)
+func startAgent(ctx context.Context, env *cli.Env, locked *task.Locked) error {
+	if locked.Pane.Alive(ctx) {
+		env.Warn("no agent is started: pane %s still has one", locked.Pane.ID)
 		return nil
 	}
-	if err := camp.Start(ctx, held); errors.Is(err, tmux.ErrExited) { // a moment later, this would have gone unseen
+	if err := camp.Start(ctx, locked); errors.Is(err, tmux.ErrExited) { // a moment later, this would have gone unseen
 		env.Warn("%v", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	env.Progress("%s runs in tmux window %s; to watch it, run %s", held.Harness, held.ID, held.Pane.ShowCommand())
+	env.Progress("%s runs in tmux window %s; to watch it, run %s", locked.Host, locked.ID, locked.Pane.ShowCommand())
 	return nil
 }
 

@@ -10,12 +10,12 @@ import (
 )
 
 // onTask is the runner of a command whose only operand is an optional task.
-func onTask(command string, do func(context.Context, *cli.Env, *task.Held) error) cli.Runner {
+func onTask(command string, do func(context.Context, *cli.Env, *task.Locked) error) cli.Runner {
 	return func(env *cli.Env) error {
 		if err := env.Operands(0, 1); err != nil {
 			return err
 		}
-		return withTask(env, command, func(ctx context.Context, held *task.Held) error { return do(ctx, env, held) })
+		return withTask(env, command, func(ctx context.Context, locked *task.Locked) error { return do(ctx, env, locked) })
 	}
 }
 
@@ -23,18 +23,18 @@ func doneCommand() cli.Command {
 	return cli.Command{
 		Name:     "done",
 		Args:     "[ID]",
-		Summary:  "settle a task whose camp is clean and has new commits",
+		Summary:  "mark a task done whose camp is clean and has new commits",
 		Details:  "An agent with marchas loaded does this by itself when it stops. ID defaults to the current camp.",
 		Example:  "vx done fix-login",
 		Complete: completeTask,
 		Setup: func(*flag.FlagSet) cli.Runner {
-			return onTask("done", func(ctx context.Context, env *cli.Env, held *task.Held) error {
-				if err := held.Settle(ctx); err != nil {
+			return onTask("done", func(ctx context.Context, env *cli.Env, locked *task.Locked) error {
+				if err := locked.MarkDone(ctx); err != nil {
 					return err
 				}
-				env.Printf("%s is %s\n", held.ID, held.Status)
-				if held.AmendedSinceShip() {
-					env.Progress("vx ship %s updates %s; until then, vx land lands it locally instead of merging that", held.ID, held.PR.URL)
+				env.Printf("%s is %s\n", locked.ID, locked.Status)
+				if locked.AmendedSinceShip() {
+					env.Progress("vx ship %s updates %s; until then, vx land lands it locally instead of merging that", locked.ID, locked.PR.URL)
 				}
 				return nil
 			})
@@ -52,8 +52,8 @@ func landCommand() cli.Command {
 		Example:  "vx land fix-login",
 		Complete: completeTask,
 		Setup: func(*flag.FlagSet) cli.Runner {
-			return onTask("land", func(ctx context.Context, env *cli.Env, held *task.Held) error {
-				return camp.Land(ctx, held, loadSettings(env).Land, env)
+			return onTask("land", func(ctx context.Context, env *cli.Env, locked *task.Locked) error {
+				return camp.Land(ctx, locked, loadSettings(env).Land, env.Console)
 			})
 		},
 	}
@@ -70,8 +70,8 @@ func strikeCommand() cli.Command {
 		Complete: completeTask,
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			discard := flags.Bool("discard", false, "strike anyway; uncommitted changes are saved to a ref, and unlanded commits keep their branch")
-			return onTask("strike", func(ctx context.Context, env *cli.Env, held *task.Held) error {
-				return camp.Strike(ctx, held, *discard, env)
+			return onTask("strike", func(ctx context.Context, env *cli.Env, locked *task.Locked) error {
+				return camp.Strike(ctx, locked, *discard, env.Console)
 			})
 		},
 	}

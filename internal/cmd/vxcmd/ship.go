@@ -24,7 +24,7 @@ func shipCommands() []cli.Command {
 		Args:    "[ID] [--fix] [--max-rounds N] [--timeout D] [--title T] [--body T | --body-file F]",
 		Summary: "take a task through lint, tests, a review and a docs check to a pull request",
 		Details: `It stops at the first failure, with nothing pushed. The reviewer is a fresh,
-read-only session of the task's harness; any error or warning that it finds
+read-only session of the task's host; any error or warning that it finds
 blocks. Shipping again runs every step again and refreshes the same pull request.`,
 		Example:  "vx ship fix-login\nvx ship fix-login --fix --title 'fix(login): lock after five tries'",
 		Setup:    setUpShip,
@@ -71,8 +71,8 @@ func setUpShip(flags *flag.FlagSet) cli.Runner {
 		case given["max-rounds"]:
 			env.Warn("--max-rounds does nothing without --fix")
 		}
-		return withTask(env, "ship", func(ctx context.Context, held *task.Held) error {
-			return ship.Run(ctx, env.Console, held, options)
+		return withTask(env, "ship", func(ctx context.Context, locked *task.Locked) error {
+			return ship.Run(ctx, env.Console, locked, options)
 		})
 	}
 }

@@ -79,7 +79,7 @@ type boardTask struct {
 func newBoard(project *task.Project, tasks []*task.Task) board {
 	b := board{SchemaVersion: 1, GeneratedAt: clock.Now().UTC(), ProjectRoot: project.Root, Yolo: project.Yolo, Tasks: []boardTask{}}
 	for _, t := range tasks {
-		b.Tasks = append(b.Tasks, boardTask{Task: t, Kind: "mission", Effort: t.Thinking, CampMissing: t.CampIsGone()})
+		b.Tasks = append(b.Tasks, boardTask{Task: t, Kind: "mission", Effort: t.Effort, CampMissing: t.CampIsGone()})
 	}
 	return b
 }
@@ -154,7 +154,7 @@ func printTask(env *cli.Env, t *task.Task) {
 	} else {
 		row("camp", t.Path)
 	}
-	row("agent", t.Harness+" "+t.Model+" "+t.Thinking)
+	row("agent", t.Host+" "+t.Model+" "+t.Effort)
 	if t.Pane.Alive(context.Background()) {
 		row("pane", t.Pane.ShowCommand())
 	}

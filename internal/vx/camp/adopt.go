@@ -8,21 +8,22 @@ import (
 	"strings"
 
 	"marchas/internal/git"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/vx/task"
 )
 
 // Adopt records t as the task of an existing branch or worktree; an empty target is the current
-// worktree. A branch that is checked out nowhere gets a slot, and then pitched is true. So does a
+// worktree. A branch that is checked out nowhere gets a slot, and then inSlot is true. So does a
 // task whose camp was deleted, which keeps its record. The caller releases the task.
-func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, voice Voice) (h *task.Held, pitched bool, err error) {
+func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, out console.Console) (locked *task.Locked, inSlot bool, err error) {
 	tree, err := findWork(ctx, p, cmp.Or(target, p.Here.Root))
 	if err != nil {
 		return nil, false, err
 	}
 	if old := owner(p, tree); old != nil && old.Branch == tree.Branch && old.CampIsGone() {
-		h, err := repitch(ctx, p, old.ID, tree, voice)
-		return h, tree.Path == "" || tree.Prunable, err
+		locked, err := replaceCamp(ctx, p, old.ID, tree, out)
+		return locked, tree.Path == "" || tree.Prunable, err
 	}
 	if _, err := chooseBase(ctx, p, t); err != nil {
 		return nil, false, err
@@ -34,17 +35,17 @@ func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, vo
 	if err := checkName(t.ID); err != nil {
 		return nil, false, err
 	}
-	h, err = reserve(p, t, func(h *task.Held) error {
+	locked, err = reserve(p, t, func(locked *task.Locked) error {
 		if old := owner(p, tree); old != nil {
 			return hint.Add(fmt.Errorf("%s belongs to task %s already", tree.Branch, old.ID), "its camp is %s", old.Path)
 		}
-		err := moveIn(ctx, h, tree, voice)
+		err := moveIn(ctx, locked, tree, out)
 		if err != nil {
-			_ = h.Forget() // the error that matters is the first
+			_ = locked.Forget() // the error that matters is the first
 		}
 		return err
 	})
-	return h, tree.Path == "" || tree.Prunable, err
+	return locked, tree.Path == "" || tree.Prunable, err
 }
 
 // findWork returns the worktree that target names. It has no path if target is a branch that is checked out nowhere.
@@ -61,9 +62,13 @@ func findWork(ctx context.Context, p *task.Project, target string) (git.Worktree
 			found.Branch = branch
 		}
 	}
-	if at := slices.IndexFunc(trees, func(tree git.Worktree) bool {
-		return found.Branch != "" && tree.Branch == found.Branch || found.Branch == "" && task.RealPath(tree.Path) == path
-	}); at >= 0 {
+	isTarget := func(tree git.Worktree) bool {
+		if found.Branch != "" {
+			return tree.Branch == found.Branch
+		}
+		return task.RealPath(tree.Path) == path
+	}
+	if at := slices.IndexFunc(trees, isTarget); at >= 0 {
 		found = trees[at]
 		found.Path = task.RealPath(found.Path)
 	}
@@ -89,40 +94,40 @@ func owner(p *task.Project, tree git.Worktree) *task.Task {
 	return nil
 }
 
-func repitch(ctx context.Context, p *task.Project, id string, tree git.Worktree, voice Voice) (*task.Held, error) {
-	h, err := p.Hold(id, "camp", task.HoldWait)
+func replaceCamp(ctx context.Context, p *task.Project, id string, tree git.Worktree, out console.Console) (*task.Locked, error) {
+	locked, err := p.Lock(id, "camp", task.LockWait)
 	if err != nil {
 		return nil, err
 	}
-	if err := withCheckouts(h, func() error { return moveIn(ctx, h, tree, voice) }); err != nil {
-		h.Release()
+	if err := withCheckouts(locked, func() error { return moveIn(ctx, locked, tree, out) }); err != nil {
+		locked.Release()
 		return nil, err
 	}
-	return h, nil
+	return locked, nil
 }
 
 // moveIn makes tree the task's camp, or a slot if tree has no folder.
-func moveIn(ctx context.Context, h *task.Held, tree git.Worktree, voice Voice) error {
+func moveIn(ctx context.Context, locked *task.Locked, tree git.Worktree, out console.Console) error {
 	if tree.Prunable {
-		if _, err := h.Git().Run(ctx, "worktree", "remove", "--", tree.Path); err != nil {
+		if _, err := locked.Git().Run(ctx, "worktree", "remove", "--", tree.Path); err != nil {
 			return hint.Add(err, "if the worktree was moved, run git worktree repair in it; else run git worktree prune")
 		}
 	}
 	if tree.Path == "" || tree.Prunable {
-		return pitch(ctx, h, voice)
+		return assignSlot(ctx, locked, out)
 	}
-	slots, err := loadPool(h.Project, voice)
+	slots, err := loadPool(locked.Project, out)
 	if err != nil {
 		return err
 	}
-	h.Slot, h.Path = 0, tree.Path
+	locked.Slot, locked.Path = 0, tree.Path
 	if at := slices.IndexFunc(slots.Slots, func(s slot) bool { return s.Path == tree.Path }); at >= 0 {
-		h.Slot, slots.Slots[at].Task = slots.Slots[at].Number, h.ID
-		if err := poolFile(h.Project).Save(slots); err != nil {
+		locked.Slot, slots.Slots[at].Task = slots.Slots[at].Number, locked.ID
+		if err := poolFile(locked.Project).Save(slots); err != nil {
 			return err
 		}
 	}
-	return h.Save()
+	return locked.Save()
 }
 
 // nameFor turns a branch's name into an id: feat/login becomes feat-login.

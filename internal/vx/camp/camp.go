@@ -15,22 +15,16 @@ import (
 	"strings"
 
 	"marchas/internal/git"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/task"
 )
 
-// Voice tells the person what is going on. Others' text must be made safe before Printf.
-type Voice interface {
-	Printf(format string, args ...any)
-	Progress(format string, args ...any)
-	Warn(format string, args ...any)
-}
-
 // Make records t as a new task, on a new branch in a slot of the pool. It fills in an id and a
 // base if t has none. The caller releases the task.
-func Make(ctx context.Context, p *task.Project, t *task.Task, voice Voice) (*task.Held, error) {
+func Make(ctx context.Context, p *task.Project, t *task.Task, out console.Console) (*task.Locked, error) {
 	t.ID = cmp.Or(t.ID, task.RandomID())
 	t.Branch = task.BranchPrefix + t.ID
 	if err := checkName(t.ID); err != nil {
@@ -40,43 +34,43 @@ func Make(ctx context.Context, p *task.Project, t *task.Task, voice Voice) (*tas
 	if err != nil {
 		return nil, err
 	}
-	return reserve(p, t, func(h *task.Held) error {
-		if tip, err := h.Git().BranchTip(ctx, t.Branch); err != nil {
+	return reserve(p, t, func(locked *task.Locked) error {
+		if tip, err := locked.Git().BranchTip(ctx, t.Branch); err != nil {
 			return err
 		} else if tip != "" {
 			return hint.Add(fmt.Errorf("the branch %s exists already", t.Branch),
 				"take it over with vx camp --adopt %s, or choose another name", t.Branch)
 		}
-		if _, err := h.Git().Run(ctx, "branch", "--no-track", t.Branch, start); err != nil {
+		if _, err := locked.Git().Run(ctx, "branch", "--no-track", t.Branch, start); err != nil {
 			return err
 		}
-		err := pitch(ctx, h, voice)
+		err := assignSlot(ctx, locked, out)
 		if err != nil {
-			err = errors.Join(err, h.Git().DeleteBranch(ctx, t.Branch, start), h.Forget())
+			err = errors.Join(err, locked.Git().DeleteBranch(ctx, t.Branch, start), locked.Forget())
 		}
 		return err
 	})
 }
 
 // reserve holds a new task and, while start runs, the project's checkouts.
-func reserve(p *task.Project, t *task.Task, start func(*task.Held) error) (*task.Held, error) {
+func reserve(p *task.Project, t *task.Task, start func(*task.Locked) error) (*task.Locked, error) {
 	if err := p.Register(); err != nil {
 		return nil, err
 	}
 	t.Status = task.Running
-	h, err := p.Reserve(t)
+	locked, err := p.Reserve(t)
 	if err != nil {
 		return nil, err
 	}
-	if err := withCheckouts(h, func() error { return start(h) }); err != nil {
-		h.Release()
+	if err := withCheckouts(locked, func() error { return start(locked) }); err != nil {
+		locked.Release()
 		return nil, err
 	}
-	return h, nil
+	return locked, nil
 }
 
-func withCheckouts(h *task.Held, do func() error) error {
-	unlock, err := h.Project.LockCheckouts()
+func withCheckouts(locked *task.Locked, do func() error) error {
+	unlock, err := locked.Project.LockCheckouts()
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"marchas/internal/git"
 	"marchas/internal/git/checkout"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 	"marchas/internal/vx/task"
@@ -34,46 +35,49 @@ func poolFile(p *task.Project) store.File[pool] {
 	return store.File[pool]{Path: p.State("pool.json"), Version: 1}
 }
 
-func loadPool(p *task.Project, voice Voice) (pool, error) {
+func loadPool(p *task.Project, out console.Console) (pool, error) {
 	slots, err := poolFile(p).Update(func(*pool) error { return nil })
 	if damaged, ok := errors.AsType[*store.DamagedError](err); ok && damaged.KeptAs != "" {
-		voice.Warn("%v; new camps get new folders", err)
+		out.Warn("%v; new camps get new folders", err)
 		return pool{}, nil
 	}
 	return slots, err
 }
 
-// pitch checks the task's branch out in an idle slot, else in a new one, and saves the task.
+// assignSlot checks the task's branch out in an idle slot, else in a new one, and saves the task.
 // The caller holds the project's checkouts.
-func pitch(ctx context.Context, h *task.Held, voice Voice) error {
-	slots, err := loadPool(h.Project, voice)
+func assignSlot(ctx context.Context, t *task.Locked, out console.Console) error {
+	slots, err := loadPool(t.Project, out)
 	if err != nil {
 		return err
 	}
 	claim := func(at int) error {
 		s := &slots.Slots[at]
-		s.Task, h.Slot, h.Path = h.ID, s.Number, s.Path
-		if err := poolFile(h.Project).Save(slots); err != nil {
+		s.Task, t.Slot, t.Path = t.ID, s.Number, s.Path
+		if err := poolFile(t.Project).Save(slots); err != nil {
 			return err
 		}
-		return h.Save()
+		return t.Save()
 	}
-	crowd := newCrowd(ctx)
+	busy := findBusyFolders(ctx)
 	for at, s := range slots.Slots {
-		if s.taken(h) || crowd.holds(s.Path) || !paths.Missing(s.Path) && !s.idle(ctx, h.Project) {
+		if s.taken(t) || busy.include(s.Path) {
+			continue
+		}
+		if !paths.Missing(s.Path) && !s.idle(ctx, t.Project) {
 			continue
 		}
 		if err := claim(at); err != nil {
 			return err
 		}
 		if paths.Missing(s.Path) {
-			return addWorktree(ctx, h, voice)
+			return addWorktree(ctx, t, out)
 		}
-		if reuse(ctx, h) {
+		if reuse(ctx, t) {
 			return nil
 		}
 	}
-	fresh, err := slots.next(h.Project)
+	fresh, err := slots.next(t.Project)
 	if err != nil {
 		return err
 	}
@@ -81,16 +85,16 @@ func pitch(ctx context.Context, h *task.Held, voice Voice) error {
 	if err := claim(len(slots.Slots) - 1); err != nil {
 		return err
 	}
-	return addWorktree(ctx, h, voice)
+	return addWorktree(ctx, t, out)
 }
 
-// taken reports whether a task other than h has the slot, or may have it for all that can be read.
-func (s slot) taken(h *task.Held) bool {
-	owner, err := h.Project.Load(s.Task)
+// taken reports whether a task other than t has the slot, or may have it for all that can be read.
+func (s slot) taken(t *task.Locked) bool {
+	owner, err := t.Project.Load(s.Task)
 	if err != nil {
 		return !errors.Is(err, task.ErrNoTask)
 	}
-	return owner.ID != h.ID && owner.Path == s.Path
+	return owner.ID != t.ID && owner.Path == s.Path
 }
 
 // idle reports whether the slot is as a strike left it: someone may have worked there since.
@@ -103,8 +107,8 @@ func (s slot) idle(ctx context.Context, p *task.Project) bool {
 	if on, err := camp.CurrentBranch(ctx); err != nil || on != "" {
 		return false
 	}
-	dirt, err := camp.AllChanges(ctx)
-	if err != nil || len(dirt) > 0 {
+	changes, err := camp.AllChanges(ctx)
+	if err != nil || len(changes) > 0 {
 		return false
 	}
 	loose, err := camp.LooseCommits(ctx)
@@ -131,29 +135,29 @@ func (pl pool) next(p *task.Project) (slot, error) {
 }
 
 // reuse switches an idle slot to the task's branch, unless its ignored files get in the way.
-func reuse(ctx context.Context, h *task.Held) bool {
-	camp := git.Client{Dir: h.Path}.Uninterruptible()
-	_, _ = camp.Run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", h.Branch) // a hook's failure fails it too
-	if on, _ := camp.CurrentBranch(ctx); on != h.Branch {
+func reuse(ctx context.Context, t *task.Locked) bool {
+	camp := git.Client{Dir: t.Path}.Uninterruptible()
+	_, _ = camp.Run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", t.Branch) // a hook's failure fails it too
+	if on, _ := camp.CurrentBranch(ctx); on != t.Branch {
 		return false
 	}
-	if dirt, err := camp.Changes(ctx); err == nil && len(dirt) == 0 {
+	if changes, err := camp.Changes(ctx); err == nil && len(changes) == 0 {
 		return true
 	}
-	return detach(ctx, h.Path, "HEAD") != nil // if it can't be left, it will have to do
+	return detach(ctx, t.Path, "HEAD") != nil // if it can't be left, it will have to do
 }
 
-func addWorktree(ctx context.Context, h *task.Held, voice Voice) error {
-	main := h.Git().Uninterruptible()
-	_, _ = main.Run(ctx, "worktree", "remove", "--", h.Path) // git may still list a folder that was deleted
-	_, err := main.Run(ctx, "worktree", "add", "--quiet", "--", h.Path, h.Branch)
+func addWorktree(ctx context.Context, t *task.Locked, out console.Console) error {
+	main := t.Git().Uninterruptible()
+	_, _ = main.Run(ctx, "worktree", "remove", "--", t.Path) // git may still list a folder that was deleted
+	_, err := main.Run(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch)
 	if err == nil {
 		return nil
 	}
-	if h.CampIsGone() {
-		return fmt.Errorf("cannot make a camp in %s: %w", h.Path, err)
+	if t.CampIsGone() {
+		return fmt.Errorf("cannot make a camp in %s: %w", t.Path, err)
 	}
-	voice.Warn("the camp is checked out, but a git hook failed: %v", err)
+	out.Warn("the camp is checked out, but a git hook failed: %v", err)
 	return nil
 }
 

@@ -13,45 +13,46 @@ import (
 
 	"marchas/internal/config"
 	"marchas/internal/git"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/verify"
 	"marchas/internal/vx/task"
 )
 
 // Prepare copies the user's untracked files into a new camp and runs their setup commands there.
-func Prepare(ctx context.Context, h *task.Held, settings config.Camp, voice Voice) error {
+func Prepare(ctx context.Context, t *task.Locked, settings config.Camp, out console.Console) error {
 	if len(settings.Copy)+len(settings.Setup) == 0 {
 		return nil
 	}
-	err := copyIn(ctx, h, settings.Copy, voice)
+	err := copyIn(ctx, t, settings.Copy, out)
 	if err == nil {
 		err = verify.Run(ctx, verify.Job{
-			Dir: h.Path, Commands: settings.Setup,
-			Env:      []string{"VX_TASK=" + h.ID, "VX_PROJECT=" + h.Project.Root},
-			Starting: func(command string) { voice.Progress("setup: %s", command) },
+			Dir: t.Path, Commands: settings.Setup,
+			Env:      []string{"VX_TASK=" + t.ID, "VX_PROJECT=" + t.Project.Root},
+			Starting: func(command string) { out.Progress("setup: %s", command) },
 		})
 	}
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
-		voice.Progress("%s", failure.Output)
+		out.Progress("%s", failure.Output)
 	}
 	if err != nil {
-		return hint.Add(fmt.Errorf("the camp of %s is made, but not prepared: %w", h.ID, err),
-			"finish by hand in %s, or mend [camp] in %s and start again after vx strike %s", h.Path, config.UserPath(), h.ID)
+		return hint.Add(fmt.Errorf("the camp of %s is made, but not prepared: %w", t.ID, err),
+			"finish by hand in %s, or mend [camp] in %s and start again after vx strike %s", t.Path, config.UserPath(), t.ID)
 	}
-	if dirt, _ := (git.Client{Dir: h.Path}).Changes(ctx); len(dirt) > 0 {
-		voice.Warn("[camp] copy and setup left files that git does not ignore, so the agent may commit them: %s", task.DescribeDirt(dirt))
+	if changes, _ := (git.Client{Dir: t.Path}).Changes(ctx); len(changes) > 0 {
+		out.Warn("[camp] copy and setup left files that git does not ignore, so the agent may commit them: %s", task.DescribeChanges(changes))
 	}
 	return nil
 }
 
-func copyIn(ctx context.Context, h *task.Held, patterns []string, voice Voice) error {
+func copyIn(ctx context.Context, t *task.Locked, patterns []string, out console.Console) error {
 	// The root keeps a link that the repository tracks from leading a copy out of the camp.
-	camp, err := os.OpenRoot(h.Path)
+	camp, err := os.OpenRoot(t.Path)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = camp.Close() }()
-	listed, err := git.Client{Dir: h.Path}.Feed(ctx, "", "ls-files", "-z")
+	listed, err := git.Client{Dir: t.Path}.Feed(ctx, "", "ls-files", "-z")
 	if err != nil {
 		return err
 	}
@@ -59,12 +60,12 @@ func copyIn(ctx context.Context, h *task.Held, patterns []string, voice Voice) e
 	for name := range strings.SplitSeq(listed, "\x00") {
 		tracked[name] = true
 	}
-	project := os.DirFS(h.Project.Root)
+	project := os.DirFS(t.Project.Root)
 	for _, pattern := range patterns {
 		// A pattern that matches nothing is normal: one list serves all of the user's projects.
 		matches, err := fs.Glob(project, path.Clean(filepath.ToSlash(pattern)))
 		if err != nil || !filepath.IsLocal(pattern) {
-			voice.Warn("[camp] copy: %q is skipped; write a path or glob inside the project, such as .env or config/*.local", pattern)
+			out.Warn("[camp] copy: %q is skipped; write a path or glob inside the project, such as .env or config/*.local", pattern)
 			continue
 		}
 		for _, match := range matches {

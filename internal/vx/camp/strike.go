@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/git"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/task"
@@ -14,8 +15,8 @@ import (
 
 // A strike is one clearing of a camp.
 type strike struct {
-	*task.Held
-	voice   Voice
+	*task.Locked
+	out     console.Console
 	present bool   // the camp is still a worktree of the project
 	baseTip string // "" if the base is gone
 	tip     string // "" if the branch is gone
@@ -27,9 +28,9 @@ type strike struct {
 
 // Strike clears a camp whose work is in the local base, and forgets its task. With discard it
 // clears any camp, after saving what is uncommitted. A branch goes only if its landing is proven.
-func Strike(ctx context.Context, h *task.Held, discard bool, voice Voice) error {
-	s := &strike{Held: h, voice: voice}
-	_, s.present = worktreeOf(h.Project, h.Path)
+func Strike(ctx context.Context, t *task.Locked, discard bool, out console.Console) error {
+	s := &strike{Locked: t, out: out}
+	_, s.present = worktreeOf(t.Project, t.Path)
 	if err := s.examine(ctx, discard); err != nil {
 		return err
 	}
@@ -37,7 +38,7 @@ func Strike(ctx context.Context, h *task.Held, discard bool, voice Voice) error 
 		return err
 	}
 	ctx = context.WithoutCancel(ctx) // from here on, finishing is tidier than stopping
-	ownPane := h.Pane.HoldsCaller()
+	ownPane := t.Pane.HoldsCaller()
 	if !ownPane {
 		s.closePane(ctx)
 	}
@@ -46,15 +47,15 @@ func Strike(ctx context.Context, h *task.Held, discard bool, voice Voice) error 
 			return err
 		}
 	}
-	if err := withCheckouts(h, func() error { return s.clear(ctx) }); err != nil {
-		return hint.Add(err, "nothing is lost; run vx strike %s again", h.ID)
+	if err := withCheckouts(t, func() error { return s.clear(ctx) }); err != nil {
+		return hint.Add(err, "nothing is lost; run vx strike %s again", t.ID)
 	}
-	voice.Printf("struck %s: %s\n", h.ID, text.Line(strings.Join(s.did, "; ")))
+	out.Printf("struck %s: %s\n", t.ID, text.Line(strings.Join(s.did, "; ")))
 	for _, note := range s.notes {
-		voice.Printf("%s\n", text.Line(note))
+		out.Printf("%s\n", text.Line(note))
 	}
 	if ownPane { // last, since it ends this process too
-		h.Release()
+		t.Release()
 		s.closePane(ctx)
 	}
 	return nil
@@ -77,7 +78,7 @@ func (s *strike) examine(ctx context.Context, discard bool) (err error) {
 	case s.baseTip == "":
 		s.verdict.keep, err = "its base "+s.Base+" is gone", nil
 	case s.tip != "":
-		s.verdict, err = judge(ctx, s.Held, s.baseTip, s.tip, s.voice)
+		s.verdict, err = judge(ctx, s.Locked, s.baseTip, s.tip, s.out)
 	}
 	if err != nil || discard {
 		return err
@@ -91,7 +92,8 @@ func (s *strike) checkCamp(ctx context.Context) error {
 	checkout, _ := worktreeOf(s.Project, s.Path)
 	if on, err := camp.CurrentBranch(ctx); err == nil && on == "" && git.Paused(checkout.GitDir) == "" {
 		head, _ := camp.CommitOf(ctx, "HEAD")
-		if inBase, _ := camp.IsAncestor(ctx, "HEAD", s.baseTip); inBase || head != "" && head == s.tip {
+		atTip := head != "" && head == s.tip
+		if inBase, _ := camp.IsAncestor(ctx, "HEAD", s.baseTip); inBase || atTip {
 			return s.CheckClean(ctx)
 		}
 	}
@@ -102,11 +104,11 @@ func (s *strike) checkCamp(ctx context.Context) error {
 func (s *strike) closePane(ctx context.Context) {
 	closed, err := s.Pane.Close(ctx)
 	if err != nil {
-		s.voice.Warn("pane %s stays open: %v", s.Pane.ID, err)
+		s.out.Warn("pane %s stays open: %v", s.Pane.ID, err)
 	}
 	if closed {
 		s.did = append(s.did, "closed pane "+s.Pane.ID)
-		task.Dismiss(func(at task.Presence) bool { return at.Path == s.Path && at.Pane == s.Pane.ID })
+		task.ForgetSessions(func(at task.Presence) bool { return at.Path == s.Path && at.Pane == s.Pane.ID })
 	}
 }
 
@@ -134,8 +136,8 @@ func (s *strike) leaveCamp(ctx context.Context) error {
 		}
 	}
 	s.did = append(s.did, fmt.Sprintf("returned camp %d to the pool", s.Slot))
-	if dirt, _ := (git.Client{Dir: s.Path}).Changes(ctx); len(dirt) > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("%s is not reused while it holds files that vx will not delete, such as %s", s.Path, task.DescribeChange(dirt[0])))
+	if changes, _ := (git.Client{Dir: s.Path}).Changes(ctx); len(changes) > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("%s is not reused while it holds files that vx will not delete, such as %s", s.Path, task.DescribeChange(changes[0])))
 	}
 	return nil
 }
@@ -149,7 +151,7 @@ func (s *strike) leaveAdopted(ctx context.Context) error {
 	why := "it holds ignored files"
 	if ignored == "" {
 		why = "someone is working in it"
-		if !newCrowd(ctx).holds(s.Path) {
+		if !findBusyFolders(ctx).include(s.Path) {
 			if _, err = s.Git().Uninterruptible().Run(ctx, "worktree", "remove", "--", s.Path); err == nil {
 				s.did = append(s.did, "removed the worktree "+s.Path)
 				return nil

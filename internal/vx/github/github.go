@@ -77,7 +77,10 @@ func (c *Client) Find(ctx context.Context, branch string) (*PullRequest, error) 
 	}
 	var found *PullRequest
 	for i, pr := range all {
-		own := !pr.Fork && c.fork == "" || pr.Fork && c.fork != "" && strings.EqualFold(pr.HeadOwner, c.fork)
+		own := !pr.Fork
+		if c.fork != "" {
+			own = pr.Fork && strings.EqualFold(pr.HeadOwner, c.fork)
+		}
 		switch {
 		case own && pr.State == Open:
 			return &all[i], nil

@@ -24,7 +24,7 @@ const (
 // terms.Head, and returns it as GitHub then shows it. If its State is still
 // [Open], it waits in a merge queue.
 func (c *Client) Merge(ctx context.Context, number int, terms Terms) (PullRequest, error) {
-	pr, err := c.settled(ctx, number)
+	pr, err := c.viewWhenKnown(ctx, number)
 	if err != nil {
 		return pr, err
 	}
@@ -52,11 +52,12 @@ func (c *Client) Merge(ctx context.Context, number int, terms Terms) (PullReques
 	return after, nil
 }
 
-// settled views a pull request, waiting briefly for its mergeability.
-func (c *Client) settled(ctx context.Context, number int) (PullRequest, error) {
+// viewWhenKnown views a pull request, waiting briefly for its mergeability.
+func (c *Client) viewWhenKnown(ctx context.Context, number int) (PullRequest, error) {
 	for poll := 1; ; poll++ {
 		pr, err := c.View(ctx, number)
-		if err != nil || pr.State != Open || poll == mergeablePolls || pr.Mergeable != "UNKNOWN" && pr.MergeState != "UNKNOWN" {
+		known := pr.Mergeable != "UNKNOWN" && pr.MergeState != "UNKNOWN"
+		if err != nil || known || pr.State != Open || poll == mergeablePolls {
 			return pr, err
 		}
 		if !clock.Pause(ctx, mergeablePause) {

@@ -3,6 +3,8 @@ package github
 import (
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // ParseRemote returns HOST/OWNER/NAME for an https, ssh or scp-style remote,
@@ -30,7 +32,7 @@ func ParseRemote(remote string) (repo string, ok bool) {
 	}
 	host = strings.ToLower(host)
 	// An ssh alias such as github.com-work selects a key, not another server.
-	alias := strings.HasPrefix(host, "github.com-") || strings.HasPrefix(host, "github") && !strings.Contains(host, ".")
+	alias := strings.HasPrefix(host, "github.com-") || (strings.HasPrefix(host, "github") && !strings.Contains(host, "."))
 	if alias || host == "ssh.github.com" || host == "www.github.com" {
 		host = "github.com"
 	}
@@ -39,7 +41,7 @@ func ParseRemote(remote string) (repo string, ok bool) {
 
 func plainName(s string) bool {
 	return s != "" && s[0] != '-' && !strings.ContainsFunc(s, func(r rune) bool {
-		alnum := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+		alnum := r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
 		return !alnum && r != '-' && r != '_' && r != '.'
 	})
 }

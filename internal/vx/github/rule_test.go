@@ -52,7 +52,7 @@ func TestObstacle(t *testing.T) {
 		terms := Terms{Head: "abc", Base: "main"}
 		row.change(&pr, &terms)
 		err := pr.Obstacle(terms)
-		if (err == nil) != (row.want == "") || err != nil && (!strings.Contains(err.Error(), row.want) || len(hint.All(err)) == 0) {
+		if (err == nil) != (row.want == "") || (err != nil && (!strings.Contains(err.Error(), row.want) || len(hint.All(err)) == 0)) {
 			t.Errorf("%s: got %v, want %q and a hint", name, err, row.want)
 		}
 	}

@@ -24,9 +24,9 @@ const (
 	fixSubject = "fix: address the review's findings"
 )
 
-// fix runs one fix round, and aims at its commit. strays are the untracked
+// fix runs one fix round, and aims at its commit. untracked are the untracked
 // files that were there before, and are not the fixer's.
-func (s *shipment) fix(ctx context.Context, strays []string) error {
+func (s *shipment) fix(ctx context.Context, untracked []string) error {
 	s.fixRounds++
 	findings := slices.DeleteFunc(slices.Clone(s.verdict.Findings), func(f review.Finding) bool { return f.Action != review.AutoFix })
 	s.out.Progress("fix: round %d of %d, on %s", s.fixRounds, s.FixRounds, text.Count(len(findings), "finding"))
@@ -36,7 +36,7 @@ func (s *shipment) fix(ctx context.Context, strays []string) error {
 	var tip string
 	err := s.panel("fix").Fix(ctx, s.change(), findings)
 	if err == nil {
-		tip, err = s.commitFix(ctx, findings, strays)
+		tip, err = s.commitFix(ctx, findings, untracked)
 	}
 	tidy := context.WithoutCancel(ctx)
 	if err != nil {
@@ -62,7 +62,7 @@ func (s *shipment) fix(ctx context.Context, strays []string) error {
 }
 
 // commitFix commits what the fixer left, on top of any commits of its own.
-func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, strays []string) (tip string, err error) {
+func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, untracked []string) (tip string, err error) {
 	state, err := s.observe(ctx)
 	if err != nil {
 		return "", err
@@ -74,9 +74,9 @@ func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, str
 	if !onTop || state.branch != git.Heads+s.task.Branch {
 		return "", hint.Add(errors.New("the fixer left the branch or rewrote its commits"), "the reviewed commit was %s; look at the camp in %s", s.target, s.task.Path)
 	}
-	if slices.ContainsFunc(state.dirt, func(d git.Change) bool { return !slices.Contains(strays, d.Path) }) {
+	if slices.ContainsFunc(state.changes, func(d git.Change) bool { return !slices.Contains(untracked, d.Path) }) {
 		pathspecs := []string{":/"}
-		for _, path := range strays {
+		for _, path := range untracked {
 			pathspecs = append(pathspecs, ":(exclude,literal)"+path)
 		}
 		if _, err := s.camp.Uninterruptible().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
@@ -120,7 +120,7 @@ func (s *shipment) recoverFromFixer(ctx context.Context) error {
 
 // setAside moves the camp's uncommitted changes to a ref that it names.
 func (s *shipment) setAside(ctx context.Context) error {
-	if dirt, err := s.camp.Changes(ctx); err != nil || len(dirt) == 0 {
+	if changes, err := s.camp.Changes(ctx); err != nil || len(changes) == 0 {
 		return err
 	}
 	ref, err := s.camp.Backup(ctx, unfinishedRefs, s.task.ID, "edits of a fixer that did not finish")

@@ -45,7 +45,7 @@ func (s *shipment) prepare(ctx context.Context) error {
 	if err := s.readChecks(ctx, localBase); err != nil {
 		return err
 	}
-	if s.agent, err = headless.Find(s.task.Harness, s.task.Model, s.task.Thinking); err != nil {
+	if s.agent, err = headless.Find(s.task.Host, s.task.Model, s.task.Effort); err != nil {
 		return err
 	}
 	s.agent.Warn = s.out.Warn
@@ -84,7 +84,7 @@ func (s *shipment) openPullRequest(ctx context.Context) (*github.PullRequest, er
 		"reopen it with gh pr reopen %d, or move the work to a camp with a new name", pr.Number)
 }
 
-// findBase settles what the pull request will show, which depends on the base
+// findBase decides what the pull request will show, which depends on the base
 // as origin has it now, not as it was last fetched.
 func (s *shipment) findBase(ctx context.Context, localBase, tip string) error {
 	name := s.task.Base

@@ -40,7 +40,7 @@ type Options struct {
 type shipment struct {
 	Options
 	out       console.Console
-	task      *task.Held
+	task      *task.Locked
 	camp      git.Client
 	sanitiser *prtext.Sanitiser
 
@@ -65,15 +65,15 @@ type shipment struct {
 }
 
 // Run ships a task. Findings and the pull request's URL go to env's stdout.
-func Run(ctx context.Context, out console.Console, held *task.Held, options Options) error {
-	s := &shipment{Options: options, out: out, task: held, camp: git.Client{Dir: held.Path}}
-	s.sanitiser = prtext.NewSanitiser(paths.Home(), append(s.amendments(), held.Prompt)...)
+func Run(ctx context.Context, out console.Console, locked *task.Locked, options Options) error {
+	s := &shipment{Options: options, out: out, task: locked, camp: git.Client{Dir: locked.Path}}
+	s.sanitiser = prtext.NewSanitiser(paths.Home(), append(s.amendments(), locked.Prompt)...)
 	for _, stage := range []func(context.Context) error{s.prepare, s.verify, s.reviewAndFix, s.checkDocs, s.publish} {
 		err := stage(ctx)
 		switch {
 		case err == nil:
 		case ctx.Err() != nil && s.pushBegun:
-			return hint.Add(errors.New("interrupted while publishing"), "vx ship %s completes it", held.ID)
+			return hint.Add(errors.New("interrupted while publishing"), "vx ship %s completes it", locked.ID)
 		case ctx.Err() != nil:
 			return errors.New("interrupted; nothing was pushed")
 		default:

@@ -15,7 +15,7 @@ import (
 // campState is the camp at one moment, in enough detail to notice a change.
 type campState struct {
 	branch, head string
-	dirt         []git.Change
+	changes      []git.Change
 	// files describes each path that is changed, untracked or ignored.
 	files map[string]string
 }
@@ -29,24 +29,24 @@ func (s *shipment) observe(ctx context.Context) (campState, error) {
 		return state, err
 	}
 	state.head, state.branch, _ = strings.Cut(head, "\n")
-	if state.dirt, err = s.camp.AllChanges(ctx); err != nil {
+	if state.changes, err = s.camp.AllChanges(ctx); err != nil {
 		return state, err
 	}
-	strays, err := s.camp.UntrackedOrIgnored(ctx)
+	untracked, err := s.camp.UntrackedOrIgnored(ctx)
 	describe := func(path, code string) {
 		if info, err := os.Lstat(filepath.Join(s.task.Path, path)); err == nil && !info.IsDir() {
 			code = fmt.Sprint(code, info.Mode(), info.Size(), info.ModTime())
 		}
 		state.files[path] = code
 	}
-	for _, path := range strays {
+	for _, path := range untracked {
 		if strings.HasSuffix(path, ".log") {
 			state.files[path] = "!!"
 		} else {
 			describe(path, "!!")
 		}
 	}
-	for _, change := range state.dirt {
+	for _, change := range state.changes {
 		describe(change.Path, change.Code)
 	}
 	return state, err
@@ -74,7 +74,7 @@ func (now campState) changesSince(before campState) []string {
 // untracked returns the files that git neither tracks nor ignores.
 func (now campState) untracked() []string {
 	var paths []string
-	for _, change := range now.dirt {
+	for _, change := range now.changes {
 		if change.Code == "??" {
 			paths = append(paths, change.Path)
 		}
@@ -85,7 +85,7 @@ func (now campState) untracked() []string {
 // departures names the ways in which the camp's tracked files are not commit's.
 func (now campState) departures(branch, commit string) []string {
 	tracked := campState{branch: now.branch, head: now.head, files: map[string]string{}}
-	for _, change := range now.dirt {
+	for _, change := range now.changes {
 		if change.Code != "??" {
 			tracked.files[change.Path] = change.Code
 		}

@@ -15,7 +15,7 @@ const (
 	mostListeners = 100
 )
 
-// News says that a task has settled.
+// News says that a task is done.
 type News struct {
 	Number  int    `json:"number"`
 	Task    string `json:"task"`
@@ -39,22 +39,22 @@ func (p *Project) newsFile() store.File[newsRecord] {
 	return store.File[newsRecord]{Path: p.State("news.json"), Version: 1}
 }
 
-func (h *Held) announce(commits []git.Commit) error {
+func (l *Locked) announce(commits []git.Commit) error {
 	add := func(r *newsRecord) error {
 		r.Last++
-		r.News = slices.DeleteFunc(r.News, func(n News) bool { return n.Task == h.ID })
-		r.News = append(r.News, News{r.Last, h.ID, len(commits), text.Cut(text.Line(commits[len(commits)-1].Subject), 100)})
+		r.News = slices.DeleteFunc(r.News, func(n News) bool { return n.Task == l.ID })
+		r.News = append(r.News, News{r.Last, l.ID, len(commits), text.Cut(text.Line(commits[len(commits)-1].Subject), 100)})
 		r.News = r.News[max(0, len(r.News)-mostNews):]
 		return nil
 	}
-	_, err := h.Project.newsFile().Update(add)
+	_, err := l.Project.newsFile().Update(add)
 	if _, damaged := errors.AsType[*store.DamagedError](err); damaged { // now set aside; the tasks hold the facts
-		_, err = h.Project.newsFile().Update(add)
+		_, err = l.Project.newsFile().Update(add)
 	}
 	return err
 }
 
-// TakeNews returns, once for each session, the tasks that have settled and are still done.
+// TakeNews returns, once for each session, the tasks that have become done and still are.
 func (p *Project) TakeNews(session string) []News {
 	if p.ID == "" {
 		return nil

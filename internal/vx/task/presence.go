@@ -2,6 +2,7 @@ package task
 
 import (
 	"os"
+	"path/filepath"
 	"time"
 
 	"marchas/internal/sys/clock"
@@ -24,10 +25,10 @@ type Presence struct {
 	SeenAt time.Time `json:"seen_at"`
 }
 
-func presenceFolder() string { return paths.State("campers") }
+func presenceFolder() string { return paths.State("campers") } // the name is as released
 
 func presenceFile(session string) store.File[Presence] {
-	return store.File[Presence]{Path: paths.State("campers", session+".json"), Version: 1}
+	return store.File[Presence]{Path: filepath.Join(presenceFolder(), session+".json"), Version: 1}
 }
 
 // Arrive records that a session is at work in a worktree.
@@ -37,7 +38,7 @@ func Arrive(session string, at Presence) error {
 	}
 	file := presenceFile(session)
 	if paths.Missing(file.Path) {
-		Dismiss(Presence.over)
+		ForgetSessions(Presence.over)
 	}
 	at.SeenAt = clock.Now().UTC()
 	return file.Save(at)
@@ -51,8 +52,8 @@ func Leave(session string) error {
 	return presenceFile(session).Remove()
 }
 
-// Dismiss forgets the sessions that are gone, and returns the rest.
-func Dismiss(gone func(Presence) bool) []Presence {
+// ForgetSessions forgets the sessions that are gone, and returns the rest.
+func ForgetSessions(gone func(Presence) bool) []Presence {
 	store.Sweep(presenceFolder())
 	sessions, _ := store.IDs(presenceFolder())
 	var rest []Presence
@@ -71,7 +72,7 @@ func Dismiss(gone func(Presence) bool) []Presence {
 }
 
 // Present lists the sessions that still run.
-func Present() []Presence { return Dismiss(Presence.over) }
+func Present() []Presence { return ForgetSessions(Presence.over) }
 
 func (p Presence) over() bool {
 	silence := clock.Now().Sub(p.SeenAt)

@@ -32,7 +32,7 @@ func (p *Project) Load(id string) (*Task, error) {
 	}
 	file := p.taskFile(id)
 	t, err := file.Load()
-	if err == nil && (t.ID == "" || !filepath.IsAbs(t.Path) || t.Branch == "" || t.Base == "" || !slices.Contains([]Status{Running, Done, Shipped}, t.Status)) {
+	if err == nil && !t.complete() {
 		err = &store.DamagedError{Path: file.Path, Cause: errors.New("it lacks an id, a camp, a branch, a base or a state")}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -45,6 +45,12 @@ func (p *Project) Load(id string) (*Task, error) {
 		return nil, err
 	}
 	return &t, nil
+}
+
+// complete reports whether a record has what every task has.
+func (t *Task) complete() bool {
+	named := t.ID != "" && t.Branch != "" && t.Base != ""
+	return named && filepath.IsAbs(t.Path) && slices.Contains([]Status{Running, Done, Shipped}, t.Status)
 }
 
 // IDs lists the project's tasks by id.
@@ -113,7 +119,8 @@ func (p *Project) Resolve(ref string) (*Task, error) {
 	for _, candidate := range tasks {
 		ids = append(ids, candidate.ID)
 		generated := len(candidate.ID) == len(RandomID()) && strings.Trim(candidate.ID, "0123456789abcdef") == ""
-		if candidate.Branch == ref || candidate.Path == path || generated && len(ref) >= shortestPrefix && strings.HasPrefix(candidate.ID, ref) {
+		abbreviated := generated && len(ref) >= shortestPrefix && strings.HasPrefix(candidate.ID, ref)
+		if candidate.Branch == ref || candidate.Path == path || abbreviated {
 			t, matches = candidate, append(matches, candidate.ID)
 		}
 	}

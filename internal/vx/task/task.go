@@ -1,5 +1,5 @@
 // Package task keeps the records of vx: a project's tasks, and who is at work in their camps.
-// Start with [Find]; change a task through [Project.Hold].
+// Start with [Find]; change a task through [Project.Lock].
 //
 // Readers take no lock and start no child, so that the hook and vx status never wait for a ship.
 package task
@@ -23,13 +23,6 @@ const (
 	Shipped Status = "shipped"
 )
 
-// The programs that can work on a task.
-const (
-	Claude   = "claude"
-	Pi       = "pi"
-	Opencode = "opencode"
-)
-
 // Task is one piece of work and its camp.
 type Task struct {
 	ID        string    `json:"id"`
@@ -43,14 +36,14 @@ type Task struct {
 	Branch string `json:"camp_branch"`
 	Base   string `json:"camp_base"` // a local branch
 
-	Harness  string     `json:"harness"`
-	Model    string     `json:"model"`
-	Thinking string     `json:"thinking"`
-	Pane     *tmux.Pane `json:"pane"`
+	Host   string     `json:"harness"`
+	Model  string     `json:"model"`
+	Effort string     `json:"thinking"`
+	Pane   *tmux.Pane `json:"pane"`
 
 	Amendments []Amendment `json:"amendments"`
 
-	SettledSHA    string `json:"settled_sha,omitempty"` // the branch's tip when it last became done
+	DoneSHA       string `json:"settled_sha,omitempty"` // the branch's tip when it last became done
 	LastPushedSHA string `json:"last_pushed_sha"`
 	// Pushing is written just before a push, so that a ship killed before it recorded the push can be completed.
 	Pushing string       `json:"pushing_sha,omitempty"`

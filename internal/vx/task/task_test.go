@@ -45,7 +45,7 @@ func TestNewsIsBounded(t *testing.T) {
 	testenv.Home(t)
 	p := &Project{ID: "sample"}
 	for i := range 2 * mostListeners {
-		h := &Held{Project: p, Task: &Task{ID: strconv.Itoa(i), Status: Done, Path: "/camp", Branch: "b", Base: "main"}}
+		h := &Locked{Project: p, Task: &Task{ID: strconv.Itoa(i), Status: Done, Path: "/camp", Branch: "b", Base: "main"}}
 		if err := h.Save(); err != nil {
 			t.Fatal(err)
 		}

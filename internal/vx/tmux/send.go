@@ -70,7 +70,7 @@ func (p *Pane) look(ctx context.Context) (screen, error) {
 	return screen{text: text, drawn: mode != "10"}, err
 }
 
-// showsDialog recognises the line of keys that the harnesses print under a question.
+// showsDialog recognises the line of keys that the hosts print under a question.
 func showsDialog(text string) bool {
 	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return ink(line) == "" })
 	bottom := ink(strings.Join(lines[max(0, len(lines)-dialogLines):], ""))
@@ -89,7 +89,8 @@ func showsPaste(before, after, text string) bool {
 // ink is text in lower case, without what wrapping it in a box adds.
 func ink(text string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsSpace(r) || r >= '─' && r <= '▟' {
+		drawsBox := r >= '─' && r <= '▟'
+		if unicode.IsSpace(r) || drawsBox {
 			return -1
 		}
 		return unicode.ToLower(r)

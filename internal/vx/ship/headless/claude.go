@@ -39,7 +39,7 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 	file := filepath.Join(scratch, "settings.json") // not an argument, which ps would show
 	return launch{
 		dir: r.Dir,
-		args: slices.Concat([]string{"-p", "--model", a.model, "--effort", a.thinking}, access, []string{
+		args: slices.Concat([]string{"-p", "--model", a.model, "--effort", a.effort}, access, []string{
 			"--setting-sources", "", "--settings", file, "--strict-mcp-config", "--disable-slash-commands",
 			"--no-session-persistence", "--output-format", "json", "--verbose",
 		}, option("--json-schema", r.Schema)),

@@ -8,7 +8,7 @@
 // file, and no setting of the project's. The one exception is a session that
 // edits in opencode, which runs the plugins of the project that it starts in.
 // Git in it reaches no remote. A session that may not edit has no tool that
-// writes, and its shell is held by marchas's read-only guard.
+// writes, and its shell is restricted by marchas's read-only guard.
 package headless
 
 import (
@@ -24,6 +24,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/git"
+	"marchas/internal/host"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/proc"
@@ -42,23 +43,23 @@ type Request struct {
 	Prompt string
 	// Edit lets it change files.
 	Edit bool
-	// Schema is a JSON schema for the answer, for a harness that can take one.
+	// Schema is a JSON schema for the answer, for a host that can take one.
 	Schema string
 }
 
-// Agent is an installed harness and the model that it is to use.
+// Agent is an installed host and the model that it is to use.
 type Agent struct {
 	// Warn, if set, is told when another model answered than the one that was named.
 	Warn func(format string, args ...any)
 
-	name            string
-	model, thinking string
-	program, guard  string
-	harness         harness
+	name           string
+	model, effort  string
+	program, guard string
+	driver         driver
 }
 
-// A harness knows one program's flags and output.
-type harness interface {
+// A driver knows one program's flags and output.
+type driver interface {
 	// prepare may write files to scratch, a private folder that lasts one session.
 	prepare(a Agent, r Request, scratch string) (launch, error)
 	// answer finds the last word, or the failure, in the program's output.
@@ -70,23 +71,23 @@ type launch struct {
 	args, env []string
 }
 
-// Find looks for a harness (claude if name is empty) and for the guard. Claude
+// Find looks for a host (claude if name is empty) and for the guard. Claude
 // Code always runs sonnet at high; for the others, empty is their own default.
-func Find(name, model, thinking string) (Agent, error) {
-	a := Agent{name: cmp.Or(name, "claude"), model: model, thinking: thinking}
-	switch a.name {
-	case "claude":
-		a.harness, a.model, a.thinking = claude{}, "sonnet", "high"
-	case "pi":
-		a.harness = pi{}
-	case "opencode":
-		a.harness = opencode{}
+func Find(name, model, effort string) (Agent, error) {
+	a := Agent{name: host.Named(name).Name, model: model, effort: effort}
+	switch host.Named(name) {
+	case host.Claude:
+		a.driver, a.model, a.effort = claude{}, "sonnet", "high"
+	case host.Pi:
+		a.driver = pi{}
+	case host.Opencode:
+		a.driver = opencode{}
 	default:
 		return a, fmt.Errorf("%q is not claude, pi or opencode", name)
 	}
 	var err error
 	if a.program, err = exec.LookPath(a.name); err != nil {
-		return a, hint.Add(fmt.Errorf("%s, the task's harness, is not installed or not on PATH", a.name), "the review runs in it: install it and log in")
+		return a, hint.Add(fmt.Errorf("%s, the task's host, is not installed or not on PATH", a.name), "the review runs in it: install it and log in")
 	}
 	if a.guard, err = paths.Program("marchas-hook"); err != nil {
 		return a, hint.Add(errors.New("marchas-hook, which holds the reviewer read-only, is neither beside vx nor on PATH"), "install marchas's three programs in one folder")
@@ -97,8 +98,8 @@ func Find(name, model, thinking string) (Agent, error) {
 // String reads like "claude, sonnet at high".
 func (a Agent) String() string {
 	s := a.name + ", " + cmp.Or(a.model, "its default model")
-	if a.thinking != "" {
-		s += " at " + a.thinking
+	if a.effort != "" {
+		s += " at " + a.effort
 	}
 	return s
 }
@@ -111,7 +112,7 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 		return "", err
 	}
 	defer folder.Remove()
-	l, err := a.harness.prepare(a, r, folder.Path)
+	l, err := a.driver.prepare(a, r, folder.Path)
 	if err != nil {
 		return "", err
 	}
@@ -128,12 +129,12 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	}
 
 	events := events(stdout.kept)
-	if _, isPi := a.harness.(pi); isPi && a.Warn != nil {
+	if _, isPi := a.driver.(pi); isPi && a.Warn != nil {
 		if other := otherModel(a.model, events); other != "" {
 			a.Warn("pi has no model named exactly %s, and ran %s", a.model, other)
 		}
 	}
-	answer, err := a.harness.answer(events)
+	answer, err := a.driver.answer(events)
 	switch {
 	case exit != nil && (err == nil || errors.Is(err, errSilent)):
 		return "", fmt.Errorf("%s failed: %w: %s", a.name, exit, cmp.Or(text.Line(string(stderr.kept)), "it gave no reason"))
@@ -195,5 +196,5 @@ func option(flag, value string) []string {
 	return []string{flag, value}
 }
 
-// systemPrompt stands in for a harness's own, which a user's files may replace.
+// systemPrompt stands in for a host's own, which a user's files may replace.
 const systemPrompt = "You are a careful software engineer, working alone in a git repository. Nobody can answer a question: do what the message asks with the tools that you have."

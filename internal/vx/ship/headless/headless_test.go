@@ -19,7 +19,7 @@ func TestAnswers(t *testing.T) {
 	}
 	const textThenReminder = `{"type":"assistant","message":{"content":[{"type":"text","text":"{1}"}]}},{"type":"user"},`
 	for _, row := range []struct {
-		harness   harness
+		driver    driver
 		out, want string
 	}{
 		{claude{}, "{\n\"type\":\"result\",\"result\":\"x\",\"structured_output\":{\"a\":1}\n}", `{"a":1}`},
@@ -40,14 +40,14 @@ func TestAnswers(t *testing.T) {
 		{opencode{}, step("stop", "{}") + `{"type":"step_start"}`, "malformed"},
 		{opencode{}, step("length", "{}"), "malformed"},
 	} {
-		got, err := row.harness.answer(events([]byte(row.out)))
+		got, err := row.driver.answer(events([]byte(row.out)))
 		if errors.Is(err, ErrMalformed) {
 			got = "malformed"
 		} else if err != nil {
 			got = "failed: " + err.Error()
 		}
 		if got != row.want {
-			t.Errorf("%T on %s: got %q, want %q", row.harness, row.out, got, row.want)
+			t.Errorf("%T on %s: got %q, want %q", row.driver, row.out, got, row.want)
 		}
 	}
 }

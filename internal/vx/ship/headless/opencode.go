@@ -44,7 +44,7 @@ func (opencode) prepare(a Agent, r Request, scratch string) (launch, error) {
 	const name = "vx-ship"
 	l := launch{dir: r.Dir, args: slices.Concat(
 		[]string{"run", "--pure", "--format", "json", "--title", name, "--agent", name},
-		option("--model", a.model), option("--variant", a.thinking),
+		option("--model", a.model), option("--variant", a.effort),
 	)}
 	agent := object{"mode": "primary", "prompt": systemPrompt, "permission": json.RawMessage(opencodeEditor)}
 	config := opencodeLogin()

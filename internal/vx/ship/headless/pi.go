@@ -21,7 +21,7 @@ func (pi) prepare(a Agent, r Request, scratch string) (launch, error) {
 		"--mode", "json", "--no-session", "--no-extensions", "--no-approve", "--no-skills", "--no-prompt-templates", "--no-context-files",
 		// These two displace the user's SYSTEM.md and APPEND_SYSTEM.md.
 		"--system-prompt", systemPrompt, "--append-system-prompt", "Be exact and brief.",
-	}, option("--model", a.model), option("--thinking", a.thinking))}
+	}, option("--model", a.model), option("--thinking", a.effort))}
 	if r.Edit {
 		l.args = append(l.args, "--tools", "read,grep,find,ls,bash,edit,write")
 		return l, nil
@@ -64,7 +64,7 @@ func otherModel(named string, events []gjson.Result) string {
 		}
 		full := event.Get("message.provider").String() + "/" + id
 		for _, name := range []string{id, full} {
-			if strings.HasPrefix(strings.ToLower(named)+":", strings.ToLower(name)+":") { // a level may follow
+			if strings.HasPrefix(strings.ToLower(named)+":", strings.ToLower(name)+":") { // an effort may follow
 				return ""
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"marchas/internal/git"
@@ -39,7 +40,7 @@ func (s *Sanitiser) CheckTitle(title string) error {
 		return errors.New("is empty")
 	case strings.Contains(visible(title), "\n"):
 		return errors.New("has more than one line")
-	case strings.ContainsFunc(title, func(r rune) bool { return r < ' ' || 0x7f <= r && r < 0xa0 }):
+	case strings.ContainsFunc(title, unicode.IsControl):
 		return errors.New("has control characters")
 	case hazard != "":
 		return fmt.Errorf("has %s", hazard)

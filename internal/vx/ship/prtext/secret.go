@@ -69,7 +69,7 @@ func looksRandom(run string) bool {
 		return false
 	}
 	if upper*3 >= n { // far more capitals than any name in camel case has
-		return changes*4 >= n || hasDigit && !strings.ContainsAny(run, "_-")
+		return changes*4 >= n || (hasDigit && !strings.ContainsAny(run, "_-"))
 	}
 	return upper*5 >= n && changes*4 >= n && hasDigit
 }

@@ -2,7 +2,7 @@
 // headless sessions. Start with [Panel.Review].
 //
 // Only a valid answer that covers every changed file is a verdict. A timeout,
-// an error of the harness or anything unreadable is an error, never a pass.
+// an error of the host or anything unreadable is an error, never a pass.
 package review
 
 import (

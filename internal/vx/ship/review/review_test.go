@@ -57,7 +57,7 @@ var answers = map[string]string{
 
 func TestParse(t *testing.T) {
 	for answer, want := range answers {
-		if _, err := Parse(answer); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if _, err := Parse(answer); (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
 			t.Errorf("Parse(%q): got %v, want %q", answer, err, want)
 		}
 	}

@@ -168,9 +168,10 @@ func (r *reader) finding(name string, value gjson.Result) Finding {
 		Description: r.text(name+".description", fields["description"]),
 	}
 	line := fields["line"]
-	r.require(line.Type == gjson.Null || line.Type == gjson.Number && line.Num == float64(f.Line), name+".line", "be a whole number")
+	whole := line.Type == gjson.Number && line.Num == float64(f.Line)
+	r.require(line.Type == gjson.Null || whole, name+".line", "be a whole number")
 	r.require(strings.TrimSpace(f.Description) != "", name+".description", "not be empty")
-	if scenario := fields["failure_scenario"]; f.Blocks() && !scenario.Exists() || scenario.Type != gjson.Null {
+	if scenario := fields["failure_scenario"]; (f.Blocks() && !scenario.Exists()) || scenario.Type != gjson.Null {
 		f.Scenario = r.text(name+".failure_scenario", scenario)
 	}
 	if sites := fields["sibling_sites"]; sites.Type != gjson.Null {

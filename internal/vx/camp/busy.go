@@ -14,11 +14,11 @@ import (
 	"marchas/internal/vx/task"
 )
 
-// A crowd lists the folders in which someone is at work: the sessions that the hook has
+// busyFolders lists the folders in which someone is at work: the sessions that the hook has
 // recorded, and every process, since an agent need not have marchas loaded.
-type crowd func() []string
+type busyFolders func() []string
 
-func newCrowd(ctx context.Context) crowd {
+func findBusyFolders(ctx context.Context) busyFolders {
 	return sync.OnceValue(func() []string {
 		folders := workingDirectories(ctx)
 		for _, session := range task.Present() {
@@ -28,8 +28,8 @@ func newCrowd(ctx context.Context) crowd {
 	})
 }
 
-func (c crowd) holds(path string) bool {
-	return slices.ContainsFunc(c(), func(folder string) bool { return task.Within(folder, path) })
+func (b busyFolders) include(path string) bool {
+	return slices.ContainsFunc(b(), func(folder string) bool { return task.Within(folder, path) })
 }
 
 // workingDirectories lists those of the other processes, as far as the system tells.

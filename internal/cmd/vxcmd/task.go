@@ -32,7 +32,7 @@ func findProject(ctx context.Context) (*task.Project, error) {
 
 // withTask runs do on the task that the first operand names, else on that of the current camp.
 // The task is locked throughout, and ctx ends on Ctrl+C.
-func withTask(env *cli.Env, command string, do func(ctx context.Context, held *task.Held) error) error {
+func withTask(env *cli.Env, command string, do func(ctx context.Context, locked *task.Locked) error) error {
 	ctx, stop := proc.Interruptible()
 	defer stop()
 	project, err := findProject(ctx)
@@ -46,12 +46,12 @@ func withTask(env *cli.Env, command string, do func(ctx context.Context, held *t
 	if err != nil {
 		return err
 	}
-	held, err := project.Hold(t.ID, command, task.HoldWait)
+	locked, err := project.Lock(t.ID, command, task.LockWait)
 	if err != nil {
 		return err
 	}
-	defer held.Release()
-	return do(ctx, held)
+	defer locked.Release()
+	return do(ctx, locked)
 }
 
 func firstOperand(env *cli.Env) string {

@@ -39,69 +39,70 @@ func (t *Task) Inspect(ctx context.Context) (tip string, err error) {
 
 // CheckClean refuses a camp with uncommitted changes, even those that git status overlooks.
 func (t *Task) CheckClean(ctx context.Context) error {
-	dirt, err := git.Client{Dir: t.Path}.AllChanges(ctx)
-	if err != nil || len(dirt) == 0 {
+	changes, err := git.Client{Dir: t.Path}.AllChanges(ctx)
+	if err != nil || len(changes) == 0 {
 		return err
 	}
-	return hint.Add(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeDirt(dirt)), "commit or remove them in %s", t.Path)
+	return hint.Add(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeChanges(changes)), "commit or remove them in %s", t.Path)
 }
 
 // FinalTip is Inspect for a command that can do without the camp: a deleted one has nothing uncommitted.
-func (h *Held) FinalTip(ctx context.Context) (string, error) {
-	if h.CampIsGone() {
-		return h.Tip(ctx, h.Branch)
+func (l *Locked) FinalTip(ctx context.Context) (string, error) {
+	if l.CampIsGone() {
+		return l.Tip(ctx, l.Branch)
 	}
-	return h.Inspect(ctx)
+	return l.Inspect(ctx)
 }
 
-// Settle makes the task done, given a clean camp with commits that the base lacks, and leaves
+// MarkDone makes the task done, given a clean camp with commits that the base lacks, and leaves
 // word for the sessions in the main checkout. A shipped task stays shipped.
-func (h *Held) Settle(ctx context.Context) error {
-	tip, err := h.FinalTip(ctx)
-	if err != nil || h.Status == Shipped || h.Status == Done && h.SettledSHA == tip {
+func (l *Locked) MarkDone(ctx context.Context) error {
+	tip, err := l.FinalTip(ctx)
+	alreadyDone := l.Status == Done && l.DoneSHA == tip
+	if err != nil || alreadyDone || l.Status == Shipped {
 		return err
 	}
-	base, err := h.Tip(ctx, h.Base)
+	base, err := l.Tip(ctx, l.Base)
 	if err != nil {
 		return err
 	}
-	commits, err := h.Git().Commits(ctx, base, tip)
+	commits, err := l.Git().Commits(ctx, base, tip)
 	if err != nil {
 		return err
 	}
 	if len(commits) == 0 {
-		return hint.Add(fmt.Errorf("%s has no new commits: %s has all that is on %s", h.ID, h.Base, h.Branch),
-			"commit the work in %s, or clear the camp with vx strike %s", h.Path, h.ID)
+		return hint.Add(fmt.Errorf("%s has no new commits: %s has all that is on %s", l.ID, l.Base, l.Branch),
+			"commit the work in %s, or clear the camp with vx strike %s", l.Path, l.ID)
 	}
-	h.Status, h.SettledSHA = Done, tip
-	if err := h.Save(); err != nil {
+	l.Status, l.DoneSHA = Done, tip
+	if err := l.Save(); err != nil {
 		return err
 	}
-	return h.announce(commits)
+	return l.announce(commits)
 }
 
 // Finish is how land and ship begin. It refuses a running task whose agent still has its pane,
-// and settles one that has none. A task that is done or shipped is left as it is.
-func (h *Held) Finish(ctx context.Context) error {
-	if h.Status != Running {
+// and marks one done that has none. A task that is done or shipped is left as it is.
+func (l *Locked) Finish(ctx context.Context) error {
+	if l.Status != Running {
 		return nil
 	}
-	if h.Pane.Alive(ctx) {
-		return hint.Add(fmt.Errorf("task %s is still running, in tmux pane %s", h.ID, h.Pane.ID),
-			"wait for its agent to stop, or settle it with vx done %s", h.ID)
+	if l.Pane.Alive(ctx) {
+		return hint.Add(fmt.Errorf("task %s is still running, in tmux pane %s", l.ID, l.Pane.ID),
+			"wait for its agent to stop, or mark it done with vx done %s", l.ID)
 	}
-	return h.Settle(ctx)
+	return l.MarkDone(ctx)
 }
 
 // Git runs git in the project's main checkout.
-func (h *Held) Git() git.Client { return git.Client{Dir: h.Project.Root} }
+func (l *Locked) Git() git.Client { return git.Client{Dir: l.Project.Root} }
 
 // Tip returns the commit of the task's branch or base, and an error if that branch is gone.
-func (h *Held) Tip(ctx context.Context, branch string) (string, error) {
-	tip, err := h.Git().BranchTip(ctx, branch)
+func (l *Locked) Tip(ctx context.Context, branch string) (string, error) {
+	tip, err := l.Git().BranchTip(ctx, branch)
 	if err == nil && tip == "" {
-		err = hint.Add(fmt.Errorf("the branch %s, which task %s needs, no longer exists", branch, h.ID),
-			"bring it back with git branch %s COMMIT, or give the task up with vx strike %s --discard", branch, h.ID)
+		err = hint.Add(fmt.Errorf("the branch %s, which task %s needs, no longer exists", branch, l.ID),
+			"bring it back with git branch %s COMMIT, or give the task up with vx strike %s --discard", branch, l.ID)
 	}
 	return tip, err
 }
@@ -114,9 +115,9 @@ func DescribeHead(branch string) string {
 	return branch
 }
 
-// DescribeDirt counts changes and names the first few, a line each.
-func DescribeDirt(dirt []git.Change) string {
-	return text.Count(len(dirt), "uncommitted change") + text.Listed(dirt, DescribeChange)
+// DescribeChanges counts changes and names the first few, a line each.
+func DescribeChanges(changes []git.Change) string {
+	return text.Count(len(changes), "uncommitted change") + text.Listed(changes, DescribeChange)
 }
 
 // DescribeChange is a change on one line, with an odd name in quotes.

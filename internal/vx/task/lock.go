@@ -12,14 +12,14 @@ import (
 	"marchas/internal/sys/store"
 )
 
-// HoldWait lets short commands queue up, without sitting out a ship.
-const HoldWait = 5 * time.Second
+// LockWait lets short commands queue up, without sitting out a ship.
+const LockWait = 5 * time.Second
 
 // ErrBusy means that another command holds the task.
 var ErrBusy = errors.New("busy")
 
-// Held is a task that no other command can change until Release.
-type Held struct {
+// Locked is a task that no other command can change until Release.
+type Locked struct {
 	*Task
 	Project *Project
 
@@ -27,23 +27,23 @@ type Held struct {
 	unlock func()
 }
 
-// Hold locks a task for command, and reads it afresh. It fails with ErrBusy once a single other
+// Lock locks a task for command, and reads it afresh. It fails with ErrBusy once a single other
 // command has held it for the whole wait. The kernel frees the lock of a process that dies.
-func (p *Project) Hold(id, command string, wait time.Duration) (*Held, error) {
-	h, err := p.lockTask(id, command, wait)
+func (p *Project) Lock(id, command string, wait time.Duration) (*Locked, error) {
+	l, err := p.lockTask(id, command, wait)
 	if err != nil {
 		return nil, err
 	}
-	if h.Task, err = p.Load(id); err != nil {
-		h.Release()
+	if l.Task, err = p.Load(id); err != nil {
+		l.Release()
 		return nil, err
 	}
-	return h, nil
+	return l, nil
 }
 
 // Reserve locks the id of a task that is yet to be saved. A damaged record of that id is set aside.
-func (p *Project) Reserve(t *Task) (*Held, error) {
-	h, err := p.lockTask(t.ID, "camp", HoldWait)
+func (p *Project) Reserve(t *Task) (*Locked, error) {
+	l, err := p.lockTask(t.ID, "camp", LockWait)
 	if err != nil {
 		return nil, err
 	}
@@ -54,15 +54,15 @@ func (p *Project) Reserve(t *Task) (*Held, error) {
 		err = hint.Add(fmt.Errorf("task %s exists already, in %s", old.ID, old.Path), "choose another name, or clear it with vx strike %s", old.ID)
 	}
 	if err != nil && !errors.Is(err, ErrNoTask) {
-		h.Release()
+		l.Release()
 		return nil, err
 	}
 	t.CreatedAt = clock.Now().UTC()
-	h.Task = t
-	return h, nil
+	l.Task = t
+	return l, nil
 }
 
-func (p *Project) lockTask(id, command string, wait time.Duration) (*Held, error) {
+func (p *Project) lockTask(id, command string, wait time.Duration) (*Locked, error) {
 	if err := store.CheckID(id); err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (p *Project) lockTask(id, command string, wait time.Duration) (*Held, error
 		unlock, err := store.Lock(path, wait)
 		if err == nil {
 			_ = os.WriteFile(path, fmt.Appendf(nil, "vx %s (process %d)", command, os.Getpid()), 0o600) // only for the message below
-			return &Held{Project: p, lock: path, unlock: unlock}, nil
+			return &Locked{Project: p, lock: path, unlock: unlock}, nil
 		}
 		if !errors.Is(err, store.ErrLocked) {
 			return nil, unwritable(err)
@@ -85,30 +85,30 @@ func (p *Project) lockTask(id, command string, wait time.Duration) (*Held, error
 }
 
 // Save writes the task.
-func (h *Held) Save() error {
-	h.UpdatedAt = clock.Now().UTC()
-	if h.Amendments == nil {
-		h.Amendments = []Amendment{}
+func (l *Locked) Save() error {
+	l.UpdatedAt = clock.Now().UTC()
+	if l.Amendments == nil {
+		l.Amendments = []Amendment{}
 	}
-	return unwritable(h.Project.taskFile(h.ID).Save(*h.Task))
+	return unwritable(l.Project.taskFile(l.ID).Save(*l.Task))
 }
 
 // Forget deletes the task's record, which frees its slot.
-func (h *Held) Forget() error {
-	store.Sweep(h.Project.State())
-	store.Sweep(h.Project.State("tasks"))
-	_ = os.Remove(h.PromptFile()) // only a task with a pane has one
-	return h.Project.taskFile(h.ID).Remove()
+func (l *Locked) Forget() error {
+	store.Sweep(l.Project.State())
+	store.Sweep(l.Project.State("tasks"))
+	_ = os.Remove(l.PromptFile()) // only a task with a pane has one
+	return l.Project.taskFile(l.ID).Remove()
 }
 
 // PromptFile is where the first prompt waits for a pane to read it.
-func (h *Held) PromptFile() string { return h.Project.State("prompts", h.ID) }
+func (l *Locked) PromptFile() string { return l.Project.State("prompts", l.ID) }
 
 // Release lets other commands have the task. Calling it again does nothing.
-func (h *Held) Release() {
-	if h.unlock != nil {
-		_ = os.Remove(h.lock) // store.Lock notices; a leftover is harmless
-		h.unlock()
-		h.unlock = nil
+func (l *Locked) Release() {
+	if l.unlock != nil {
+		_ = os.Remove(l.lock) // store.Lock notices; a leftover is harmless
+		l.unlock()
+		l.unlock = nil
 	}
 }
