@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"marchas/internal/host/tool"
+	"marchas/internal/phone"
 )
 
 func TestParseRequest(t *testing.T) {
 	const m = time.Minute
-	for args, want := range map[string]Request{
+	for args, want := range map[string]Command{
 		"":                     {Start, 60 * m, "", ""},
 		"2h fix the tests":     {Start, 120 * m, "fix the tests", ""},
 		" 90M\tx ":             {Start, 90 * m, "x", ""},
@@ -34,15 +35,15 @@ func TestParseRequest(t *testing.T) {
 		"extend":               {Verb: ExtendRun, Budget: 30 * m},
 		"extend +1h":           {Verb: ExtendRun, Budget: 60 * m},
 	} {
-		got, err := ParseRequest(args)
+		got, err := ParseCommand(args)
 		got.Notice = got.Notice[strings.LastIndexByte(got.Notice, ' ')+1:]
 		if err != nil || got != want {
-			t.Errorf("ParseRequest(%q) = %+v, %v; want %+v", args, got, err, want)
+			t.Errorf("ParseCommand(%q) = %+v, %v; want %+v", args, got, err, want)
 		}
 	}
 	for _, args := range []string{"-5m x", "1:30", "30m1h", "1,5h", "extend 0", "extend 5x", strings.Repeat("x", maxTask+1)} {
-		if got, err := ParseRequest(args); err == nil {
-			t.Errorf("ParseRequest(%.20q) = %+v, want an error", args, got)
+		if got, err := ParseCommand(args); err == nil {
+			t.Errorf("ParseCommand(%.20q) = %+v, want an error", args, got)
 		}
 	}
 }
@@ -52,7 +53,7 @@ func FuzzParseRequest(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, args string) {
-		req, err := ParseRequest(args)
+		req, err := ParseCommand(args)
 		if err != nil || req.Verb != Start {
 			return
 		}
@@ -82,7 +83,7 @@ func FuzzReply(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, words string) {
-		q := Question{Choices: []Choice{{ID: ActApprove, Label: "Allow"}, {ID: ActSkip, Label: "Deny"}}}
+		q := Question{Choices: []phone.Action{{ID: ActApprove, Label: "Allow"}, {ID: ActSkip, Label: "Deny"}}}
 		q.Reply(words)
 		if line := strings.TrimSpace(words); q.Answer.Chose(ActApprove) != (line == "1" || strings.EqualFold(line, "allow")) {
 			t.Errorf("%q gives %+v", words, q.Answer)

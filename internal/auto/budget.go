@@ -34,36 +34,36 @@ const (
 	Help       Verb = "help"
 )
 
-// Request is a parsed /hwip-auto command.
-type Request struct {
+// Command is a parsed /hwip-auto command.
+type Command struct {
 	Verb   Verb
 	Budget time.Duration
 	Task   string
 	Notice string // set when the budget was brought to a limit
 }
 
-// ParseRequest reads the arguments of /hwip-auto. A verb counts only when it
+// ParseCommand reads the arguments of /hwip-auto. A verb counts only when it
 // stands alone, so "stop the leak in the cache" is a task.
-func ParseRequest(args string) (Request, error) {
+func ParseCommand(args string) (Command, error) {
 	if len(args) > maxTask {
-		return Request{}, fmt.Errorf("the task is longer than %d KiB; put it in a file and name the file", maxTask>>10)
+		return Command{}, fmt.Errorf("the task is longer than %d KiB; put it in a file and name the file", maxTask>>10)
 	}
 	first, rest := cutWord(args)
 	switch verb := Verb(strings.ToLower(first)); {
 	case rest == "" && (verb == ShowStatus || verb == StopRun || verb == ShowReport || verb == Help):
-		return Request{Verb: verb}, nil
+		return Command{Verb: verb}, nil
 	case rest == "" && (verb == "--help" || verb == "-h"):
-		return Request{Verb: Help}, nil
+		return Command{Verb: Help}, nil
 	case verb == ExtendRun && (rest == "" || !strings.ContainsFunc(rest, unicode.IsSpace) && numeric(rest)):
 		by, err := ParseExtension(rest)
-		return Request{Verb: ExtendRun, Budget: by}, err
+		return Command{Verb: ExtendRun, Budget: by}, err
 	}
 
-	req := Request{Verb: Start, Budget: DefaultBudget, Task: strings.TrimSpace(args)}
+	req := Command{Verb: Start, Budget: DefaultBudget, Task: strings.TrimSpace(args)}
 	asked, ok := ParseDuration(first)
 	if !ok {
 		if mistyped(first) {
-			return Request{}, notDuration(first)
+			return Command{}, notDuration(first)
 		}
 		return req, nil
 	}

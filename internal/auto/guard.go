@@ -22,7 +22,7 @@ type Act struct {
 // and reports whether it did, so that the run must be stored.
 func (r *Run) Rule(now time.Time, act Act) (ruling tool.Ruling, changed bool) {
 	refuse := func(format string, args ...any) tool.Ruling {
-		return tool.Refuse(Mark + " " + fmt.Sprintf(format, args...))
+		return tool.Refuse(Tag + " " + fmt.Sprintf(format, args...))
 	}
 	own, held := tool.RunTool(act.Call.Name), r.Stage != Working || r.WrappingUp(now)
 	switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/phone"
 	"marchas/internal/sys/text"
 )
 
@@ -28,49 +29,35 @@ const (
 	MaxWait     = 600 * time.Second
 )
 
-// Choice is one button.
-type Choice struct {
-	ID    string `json:"id"`
-	Label string `json:"label"`
-	Style string `json:"style,omitempty"` // primary, secondary or danger
-}
-
 // Question is open on the phone and at the terminal at once.
 type Question struct {
-	ID          string    `json:"id"`
-	Title       string    `json:"title"`
-	Body        string    `json:"body,omitempty"`
-	Choices     []Choice  `json:"choices,omitempty"`
-	Placeholder string    `json:"placeholder,omitempty"`
-	Fallback    string    `json:"fallback,omitempty"` // a choice's id
-	Until       time.Time `json:"until"`
-	Prompt      bool      `json:"prompt,omitempty"` // it relays a permission prompt of the host
-	Agent       string    `json:"agent,omitempty"`  // whose prompt
-	Shown       bool      `json:"shown,omitempty"`  // the terminal has seen the body
-	Answer      *Answer   `json:"answer,omitempty"` // given at the terminal
+	ID          string         `json:"id"`
+	Title       string         `json:"title"`
+	Body        string         `json:"body,omitempty"`
+	Choices     []phone.Action `json:"choices,omitempty"`
+	Placeholder string         `json:"placeholder,omitempty"`
+	Fallback    string         `json:"fallback,omitempty"` // a choice's id
+	Until       time.Time      `json:"until"`
+	Prompt      bool           `json:"prompt,omitempty"` // it relays a permission prompt of the host
+	Agent       string         `json:"agent,omitempty"`  // whose prompt
+	Shown       bool           `json:"shown,omitempty"`  // the terminal has seen the body
+	Answer      *phone.Answer  `json:"answer,omitempty"` // given at the terminal
 }
 
-// Answer is how a question was resolved.
-type Answer struct {
-	Choice    string `json:"choice,omitempty"`
-	Text      string `json:"text,omitempty"`
-	TimedOut  bool   `json:"timed_out,omitempty"` // Choice is then the fallback
-	Dismissed bool   `json:"dismissed,omitempty"` // closed on the phone without an answer
-	Outage    string `json:"outage,omitempty"`    // why the phone was not reached; nobody answered
+// Taken returns the id of the choice that an answer comes to: the fallback after silence.
+func (q *Question) Taken(a phone.Answer) string {
+	if a.Outcome == phone.TimedOut {
+		return q.Fallback
+	}
+	return a.ActionID
 }
 
-// Chose reports whether the person picked that button.
-func (a Answer) Chose(id string) bool { return a.Given() && a.Choice == id }
-
-// Given reports whether the person answered.
-func (a Answer) Given() bool { return !a.TimedOut && !a.Dismissed && a.Outage == "" }
-
-// Stops reports whether the answer means "wrap up now".
-func (a Answer) Stops() bool { return a.Choice == ActStop || EndsRun(a.Text) }
+// Stops reports whether an answer means "wrap up now".
+func (q *Question) Stops(a phone.Answer) bool { return q.Taken(a) == ActStop || EndsRun(a.Text) }
 
 // Label returns the label of a choice, or its id if it is not offered.
 func (q *Question) Label(id string) string {
-	if i := slices.IndexFunc(q.Choices, func(c Choice) bool { return c.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(q.Choices, func(c phone.Action) bool { return c.ID == id }); i >= 0 {
 		return q.Choices[i].Label
 	}
 	return id
@@ -118,7 +105,7 @@ func (r *Run) AnswerClosing(now time.Time, choice string) bool {
 	if q == nil || r.Stage != Closing {
 		return false
 	}
-	q.Answer = &Answer{Choice: choice}
+	q.Answer = &phone.Answer{Outcome: phone.Tapped, ActionID: choice}
 	return true
 }
 
@@ -135,10 +122,10 @@ func (q *Question) ForTerminal() string {
 // number or label picks it, and anything else is free text.
 func (q *Question) Reply(line string) {
 	line = strings.TrimSpace(line)
-	q.Answer = &Answer{Text: text.Cut(line, maxMessage)}
+	q.Answer = &phone.Answer{Outcome: phone.Typed, Text: text.Cut(line, maxMessage)}
 	for i, c := range q.Choices {
 		if line == strconv.Itoa(i+1) || strings.EqualFold(line, c.Label) {
-			q.Answer = &Answer{Choice: c.ID}
+			q.Answer = &phone.Answer{Outcome: phone.Tapped, ActionID: c.ID}
 			return
 		}
 	}
@@ -166,24 +153,24 @@ func (r *Run) Withdraw(match func(Question) bool) bool {
 }
 
 // Resolve closes a question and records what the report must tell of it.
-func (r *Run) Resolve(now time.Time, q Question, a Answer) {
+func (r *Run) Resolve(now time.Time, q Question, a phone.Answer) {
 	r.Withdraw(func(open Question) bool { return open.ID == q.ID })
 	outcome := "left to the agent"
 	if q.Fallback != "" {
 		outcome = q.Label(q.Fallback)
 	}
 	switch title := text.Cut(q.Title, 200); {
-	case a.Outage != "":
-		r.Outage(fmt.Sprintf("%s (not answered; default: %s)", title, outcome), a.Outage)
-	case !a.Given():
+	case a.Outcome == phone.Outage:
+		r.Outage(fmt.Sprintf("%s (not answered; default: %s)", title, outcome), a.Reason)
+	case !a.Answered():
 		r.Fallbacks = keep(r.Fallbacks, title+" → "+outcome, maxEntries)
 	default:
 		r.IdleTurns = 0
 	}
 	switch {
-	case a.Stops() && a.Given():
+	case q.Stops(a) && a.Answered():
 		r.Stop(now, "the person stopped it")
-	case a.Stops():
+	case q.Stops(a):
 		r.Stop(now, "a question went unanswered, and its fallback was to stop")
 	}
 }

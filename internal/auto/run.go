@@ -134,8 +134,8 @@ func (r *Run) Conclude(now time.Time, reason string) {
 	r.Stage, r.Finished, r.Grants, r.Spent, r.WakeAt = Closing, now, nil, "", time.Time{}
 }
 
-// Tell queues a line for the terminal.
-func (r *Run) Tell(notice string) { r.Notices = keep(r.Notices, notice, 20) }
+// ToUser queues a line for the terminal.
+func (r *Run) ToUser(notice string) { r.Notices = keep(r.Notices, notice, 20) }
 
 // maxEntries bounds each list of the report. A question takes minutes to time
 // out, so eight hours cannot fill it with fallbacks.

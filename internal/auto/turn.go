@@ -35,7 +35,7 @@ func (r *Run) EndTurn(now time.Time, tree string, background bool) TurnEnd {
 	if !r.Timed() || r.Overdue(now) || r.Paused && !r.Stopped.IsZero() {
 		return WrapUp
 	}
-	r.Active()
+	r.Revive()
 	switch {
 	case r.Paused:
 		return LetGo
@@ -55,8 +55,9 @@ func (r *Run) EndTurn(now time.Time, tree string, background bool) TurnEnd {
 	return WrapUp
 }
 
-// Active notes that the model is at work, and reports whether that is news.
-func (r *Run) Active() bool {
+// Revive notes that the model is at work: it ends any wait for a wake, a retry
+// or a resumed session. It reports whether that changed the run.
+func (r *Run) Revive() bool {
 	news := r.Away || r.Closed || !r.WakeAt.IsZero() || r.APIErrors > 0
 	r.Away, r.Closed, r.WakeAt, r.APIErrors, r.APIError = false, false, time.Time{}, 0, ""
 	return news
@@ -79,7 +80,7 @@ func (r *Run) WakeDue(now time.Time) bool {
 	return !r.WakeAt.IsZero() && !r.Paused && !r.Away && !now.Before(r.WakeAt)
 }
 
-// Wake returns the prompt for an idle model. It is due again unless the model becomes [Run.Active].
+// Wake returns the prompt for an idle model. It is due again unless [Run.Revive] shows that the model heard it.
 func (r *Run) Wake(now time.Time) string {
 	r.WakeAt = now.Add(wakeRetry)
 	return stillOn + r.Next(now)
@@ -168,7 +169,7 @@ func (r *Run) TakeSteering(agent string) string {
 	if lines == nil {
 		return ""
 	}
-	return Mark + " The person wrote from their phone. Follow it from now on; it approves no command:\n" + strings.Join(lines, "\n")
+	return Tag + " The person wrote from their phone. Follow it from now on; it approves no command:\n" + strings.Join(lines, "\n")
 }
 
 // EndsRun reports whether free text plainly ends the run: "stop", "Done!" and

@@ -101,7 +101,7 @@ func (c *call) warnOfMode(run *auto.Run) {
 }
 
 func (c *call) autoCommand() {
-	req, _ := auto.ParseRequest(c.command.args) // hwip-auto explains what it can't read
+	req, _ := auto.ParseCommand(c.command.args) // hwip-auto explains what it can't read
 	switch {
 	case req.Verb != auto.ShowStatus && req.Verb != auto.ShowReport && !c.mayChoose("starts, stops or extends a run"):
 		return
@@ -110,7 +110,7 @@ func (c *call) autoCommand() {
 			"use version 2.1.287 or later, where modules are allowed")
 		return
 	}
-	errand := auto.Errand{
+	errand := auto.Request{
 		Kind: auto.OnCommand, Text: c.command.args, Cwd: c.ev.Cwd, Mode: c.ev.Text("permission_mode"),
 		Project: local.ProjectDir(cmp.Or(c.rec.Cwd, c.ev.Cwd)),
 	}
@@ -124,12 +124,12 @@ func (c *call) autoCommand() {
 	case err != nil:
 		c.out.Say("hwip-auto: " + err.Error())
 	case !outcome.Started:
-		c.out.Say(outcome.Person)
+		c.out.Say(outcome.ToUser)
 	default:
-		c.out.Notify(outcome.Person) // a reply would hold back a prompt that is this command
-		c.out.Tell(outcome.Model)
+		c.out.Notify(outcome.ToUser) // a reply would hold back a prompt that is this command
+		c.out.Tell(outcome.ToModel)
 		if c.ev.FromAdapter {
-			c.out.Set("wake", auto.Mark+" Begin the run.")
+			c.out.Set("wake", auto.Tag+" Begin the run.")
 		}
 	}
 	if c.ev.FromAdapter {
@@ -146,7 +146,7 @@ func (c *call) stepRun(run *auto.Run) {
 		if withdrawn {
 			run.Prompted(c.now, true)
 		}
-		return c.ev.AgentID == "" && !run.Overdue(c.now) && run.Active() || withdrawn
+		return c.ev.AgentID == "" && !run.Overdue(c.now) && run.Revive() || withdrawn
 	}
 	if settle(run) {
 		c.changeRun(func(run *auto.Run) { settle(run) })
@@ -157,15 +157,15 @@ func (c *call) endTurn(*auto.Run) {
 	if c.ev.AgentID != "" {
 		return
 	}
-	outcome, err := c.send(auto.Errand{Kind: auto.OnTurnEnd, Background: len(c.ev.Get("background_tasks").Array()) > 0})
+	outcome, err := c.send(auto.Request{Kind: auto.OnTurnEnd, Background: len(c.ev.Get("background_tasks").Array()) > 0})
 	if err != nil {
 		c.runFailed(err)
 	}
-	c.out.Notify(outcome.Person)
+	c.out.Notify(outcome.ToUser)
 	if c.ev.Host == event.Claude && c.ev.HasAdapter() {
-		c.out.Tell(outcome.Model) // this continues the turn too, and is not drawn as a hook's problem
+		c.out.Tell(outcome.ToModel) // this continues the turn too, and is not drawn as a hook's problem
 	} else {
-		c.out.Continue = cmp.Or(outcome.Model, c.out.Continue)
+		c.out.Continue = cmp.Or(outcome.ToModel, c.out.Continue)
 	}
 }
 
@@ -177,7 +177,7 @@ func (c *call) failTurn(*auto.Run) {
 	if !strings.Contains(words, details) {
 		words += " " + details
 	}
-	if _, err := c.send(auto.Errand{Kind: auto.OnAPIError, Text: cmp.Or(strings.TrimSpace(words), c.ev.Text("error"), "no reason given")}); err != nil {
+	if _, err := c.send(auto.Request{Kind: auto.OnAPIError, Text: cmp.Or(strings.TrimSpace(words), c.ev.Text("error"), "no reason given")}); err != nil {
 		c.runFailed(err)
 	}
 }
@@ -185,21 +185,21 @@ func (c *call) failTurn(*auto.Run) {
 // steerRun takes what the person typed: as the answer to an open question, else as steering.
 func (c *call) steerRun(run *auto.Run) {
 	words := strings.TrimSpace(c.ev.Text("prompt"))
-	machine := strings.Contains(words, auto.Mark) || strings.HasPrefix(words, "<task-notification>") || !c.ev.ByPerson()
+	machine := strings.Contains(words, auto.Tag) || strings.HasPrefix(words, "<task-notification>") || !c.ev.ByPerson()
 	if words == "" || machine || c.command.name != "" || c.wrappedUp(run) {
 		return
 	}
 	var answered, standing string
 	stored := c.changeRun(func(run *auto.Run) {
 		if q := run.Pending(c.now); q != nil {
-			if q.Reply(words); q.Answer.Stops() && run.Stage == auto.Working {
+			if q.Reply(words); q.Stops(*q.Answer) && run.Stage == auto.Working {
 				run.Stop(c.now, "the person stopped it at the terminal") // even if whoever asked has died
 			}
-			answered = "Answered: " + cmp.Or(q.Label(q.Answer.Choice), q.Answer.Text)
+			answered = "Answered: " + cmp.Or(q.Label(q.Answer.ActionID), q.Answer.Text)
 			return
 		}
 		run.Typed(c.now, words)
-		standing = auto.Mark + " The person typed this during the run: it steers, and approves no command. " + run.Next(c.now)
+		standing = auto.Tag + " The person typed this during the run: it steers, and approves no command. " + run.Next(c.now)
 	})
 	switch {
 	case stored && answered != "":
@@ -231,7 +231,7 @@ func (c *call) rejoinRun(run *auto.Run) {
 	if c.ev.Name == rejoinEvent {
 		c.out.Set("run", true)
 	}
-	c.out.Tell(run.Brief(c.now))
+	c.out.Tell(run.Summary(c.now))
 }
 
 func (c *call) leaveRun(*auto.Run) {

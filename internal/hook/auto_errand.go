@@ -15,7 +15,7 @@ import (
 )
 
 // send has hwip-auto do what needs git or the phone. It bounds its own waits.
-func (c *call) send(errand auto.Errand) (outcome auto.Outcome, err error) {
+func (c *call) send(errand auto.Request) (outcome auto.Outcome, err error) {
 	program, err := paths.Program("hwip-auto")
 	if err != nil {
 		return outcome, errors.New("the program hwip-auto is neither beside marchas-hook nor on PATH; install marchas again")
@@ -44,10 +44,10 @@ func (c *call) wrappedUp(run *auto.Run) bool {
 	if !run.Overdue(c.now) {
 		return false
 	}
-	outcome, err := c.send(auto.Errand{Kind: auto.OnOverdue})
+	outcome, err := c.send(auto.Request{Kind: auto.OnOverdue})
 	if err != nil {
 		c.runFailed(err)
 	}
-	c.out.Notify(outcome.Person)
+	c.out.Notify(outcome.ToUser)
 	return !runLive(c)
 }

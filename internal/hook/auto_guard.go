@@ -17,7 +17,7 @@ import (
 func (c *call) guardRun(run *auto.Run) {
 	call := c.ev.Call()
 	if tool.RunTool(call.Name) != "hwip_finish" && c.wrappedUp(run) {
-		c.out.Rule(tool.Refuse(auto.Mark + " The time for wrapping up is over, and the run has ended. Change nothing more, and end your turn."))
+		c.out.Rule(tool.Refuse(auto.Tag + " The time for wrapping up is over, and the run has ended. Change nothing more, and end your turn."))
 		return
 	}
 	if c.out.Ruling.Decision == tool.Deny { // no grant is spent on a call that will not run
@@ -34,7 +34,7 @@ func (c *call) guardRun(run *auto.Run) {
 		run.Spent = ""
 		ruling, changed = run.Rule(c.now, act)
 		steering = run.TakeSteering(c.ev.AgentID)
-		return c.ev.AgentID == "" && run.Active() || changed || steering != "" || spent != ""
+		return c.ev.AgentID == "" && run.Revive() || changed || steering != "" || spent != ""
 	}
 	// Most calls change nothing, and take no lock.
 	if decide(run) && !c.changeRun(func(run *auto.Run) { decide(run) }) {
@@ -93,17 +93,17 @@ func (c *call) relayPrompt(run *auto.Run) {
 			}
 		})
 	case run.WrappingUp(c.now):
-		c.out.Rule(tool.Refuse(auto.Mark + " " + run.Next(c.now)))
+		c.out.Rule(tool.Refuse(auto.Tag + " " + run.Next(c.now)))
 	default:
-		outcome, err := c.send(auto.Errand{Kind: auto.OnPermission, Tool: call.Name, Text: key, Agent: c.ev.AgentID})
-		c.out.Notify(outcome.Person)
+		outcome, err := c.send(auto.Request{Kind: auto.OnPermission, Tool: call.Name, Text: key, Agent: c.ev.AgentID})
+		c.out.Notify(outcome.ToUser)
 		switch {
 		case err != nil:
 			c.runFailed(err)
 		case outcome.Allow:
 			c.out.Rule(tool.Ruling{Decision: tool.Allow})
 		default:
-			c.out.Rule(tool.Refuse(cmp.Or(outcome.Model, auto.Mark+" The run has ended.")))
+			c.out.Rule(tool.Refuse(cmp.Or(outcome.ToModel, auto.Tag+" The run has ended.")))
 		}
 	}
 }

@@ -46,17 +46,17 @@ const (
 	Danger    Style = "danger"
 )
 
-// An Answer is how a question ended.
+// An Answer is how a question ended. A run's ledger stores one that was given at the terminal.
 type Answer struct {
-	Outcome Outcome
+	Outcome Outcome `json:"outcome,omitempty"`
 	// ActionID is the button that was Tapped.
-	ActionID string
+	ActionID string `json:"choice,omitempty"`
 	// Text is what was Typed, or a note that came with a tap.
-	Text string
+	Text string `json:"text,omitempty"`
 	// MessageID names the message that answered; see [Event.ID].
-	MessageID string
+	MessageID string `json:"-"`
 	// Reason is the cause of an Outage.
-	Reason string
+	Reason string `json:"-"`
 }
 
 // Outcome tells the ends of a question apart.
@@ -76,8 +76,14 @@ func Unreachable(cause error) Answer {
 	return Answer{Outcome: Outage, Reason: cause.Error()}
 }
 
-// Answered reports whether the person tapped or typed.
-func (a Answer) Answered() bool { return a.Outcome == Tapped || a.Outcome == Typed }
+// Answered reports whether the person tapped or typed. The ledgers of 0.1.0
+// store such an answer without its outcome.
+func (a Answer) Answered() bool {
+	return a.Outcome == Tapped || a.Outcome == Typed || a.ActionID != "" || a.Text != ""
+}
+
+// Chose reports whether the person picked that button.
+func (a Answer) Chose(id string) bool { return a.Answered() && a.ActionID == id }
 
 // A Result is an answer as the hwip_ask tool and `hwip-auto ask` print it.
 type Result struct {
@@ -94,12 +100,12 @@ type Result struct {
 
 // Result applies the question's fallback, which may be empty, to the answer.
 func (a Answer) Result(fallback string) Result {
-	switch a.Outcome {
-	case Tapped, Typed:
+	switch {
+	case a.Answered():
 		return Result{ActionID: a.ActionID, Value: a.Text}
-	case TimedOut:
+	case a.Outcome == TimedOut:
 		return Result{ActionID: fallback, TimedOut: true}
-	case Dismissed:
+	case a.Outcome == Dismissed:
 		return Result{Dismissed: true, Fallback: fallback}
 	default:
 		return Result{Outage: true, Fallback: fallback, Error: a.Reason}

@@ -30,17 +30,17 @@ func SetPreExisting(session string, paths []string) error {
 
 func lockPath(name string) string { return paths.State("runs", "held", name) }
 
-// HoldStart serialises the starting of runs.
-func HoldStart() (release func(), err error) { return store.Lock(lockPath(".start"), time.Minute) }
+// LockStart serialises the starting of runs.
+func LockStart() (release func(), err error) { return store.Lock(lockPath(".start"), time.Minute) }
 
-// HoldTree reserves the run's working tree for a commit or a wrap-up.
+// LockTree reserves the run's working tree for a commit or a wrap-up.
 // It fails with store.ErrLocked after wait.
-func HoldTree(session string, wait time.Duration) (release func(), err error) {
+func LockTree(session string, wait time.Duration) (release func(), err error) {
 	return store.Lock(lockPath(session+".tree"), wait)
 }
 
-// HoldWatch makes this process the run's watcher for as long as it lives.
-func HoldWatch(session string) (release func(), err error) {
+// LockWatch makes this process the run's watcher for as long as it lives.
+func LockWatch(session string) (release func(), err error) {
 	return store.Lock(lockPath(session+".watch"), 3*time.Second)
 }
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
@@ -31,16 +32,13 @@ var errWithdrawn = errors.New("the question was withdrawn, because the run was p
 
 // ask puts a question to the phone and the terminal at once, takes the first
 // answer, and records it. Words that end the run stop it.
-func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto.Question) (auto.Answer, error) {
+func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto.Question) (phone.Answer, error) {
 	run, err := r.load()
 	if err != nil {
-		return auto.Answer{}, err
+		return phone.Answer{}, err
 	}
 	q.ID, q.Until = rand.Text(), clock.Now().Add(wait)
-	forPhone := phone.Question{Title: q.Title, Placeholder: q.Placeholder, Whole: how == asApproval, NoStop: how == asClosing}
-	for _, c := range q.Choices {
-		forPhone.Actions = append(forPhone.Actions, phone.Action{ID: c.ID, Label: c.Label, Style: phone.Style(c.Style)})
-	}
+	forPhone := phone.Question{Title: q.Title, Actions: q.Choices, Placeholder: q.Placeholder, Whole: how == asApproval, NoStop: how == asClosing}
 	channel, unreachable := r.Dial(run)
 	silence, shown := "\n\n"+q.OnSilence(wait), q.Body
 	if unreachable == nil && how != asApproval {
@@ -48,11 +46,11 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	}
 	forPhone.Body, q.Body = strings.TrimSpace(shown+silence), strings.TrimSpace(q.Body+silence)
 	if unreachable == nil && how == asApproval && len(forPhone.Body) > channel.MaxText() {
-		return auto.Answer{}, phone.ErrTooLong
+		return phone.Answer{}, phone.ErrTooLong
 	}
 	stopped := !run.Stopped.IsZero()
 	if _, err := r.change(func(run *auto.Run, now time.Time) { run.Pose(now, q) }); err != nil {
-		return auto.Answer{}, err
+		return phone.Answer{}, err
 	}
 	r.Progress("asking: " + text.Line(q.Title))
 
@@ -60,7 +58,7 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	var watching sync.WaitGroup
 	defer watching.Wait()
 	defer hangUp()
-	watching.Go(func() { // whatever settles the question here takes it off the phone
+	watching.Go(func() { // whatever closes the question here takes it off the phone
 		defer hangUp()
 		until(asking, func() bool { return !r.stillOpen(q.ID, stopped) })
 	})
@@ -108,7 +106,7 @@ func (r *Runner) await(ctx context.Context, channel phone.Channel, q phone.Quest
 }
 
 // resolve decides under the ledger's lock which answer came first.
-func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answer, failed error, stopped bool) (answer auto.Answer, err error) {
+func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answer, failed error, stopped bool) (answer phone.Answer, err error) {
 	var unanswered error
 	_, err = r.change(func(run *auto.Run, now time.Time) {
 		run.Fresh(heard.MessageID)
@@ -118,11 +116,11 @@ func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answe
 		case open.Answer != nil:
 			answer = *open.Answer
 		case !stopped && !run.Stopped.IsZero():
-			answer = auto.Answer{Choice: auto.ActStop}
+			answer = phone.Answer{Outcome: phone.Tapped, ActionID: auto.ActStop}
 		case failed != nil:
 			unanswered = failed
 		default:
-			answer = fromPhone(heard, q.Fallback)
+			answer = heard
 		}
 		if unanswered != nil {
 			run.Withdraw(func(open auto.Question) bool { return open.ID == q.ID })
@@ -139,48 +137,24 @@ func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answe
 	return answer, errors.Join(err, unanswered)
 }
 
-func fromPhone(heard phone.Answer, fallback string) auto.Answer {
-	switch heard.Outcome {
-	case phone.Tapped:
-		return auto.Answer{Choice: heard.ActionID, Text: heard.Text}
-	case phone.Typed:
-		return auto.Answer{Text: heard.Text}
-	case phone.TimedOut:
-		return auto.Answer{Choice: fallback, TimedOut: true}
-	case phone.Dismissed:
-		return auto.Answer{Dismissed: true}
-	}
-	return auto.Answer{Outage: heard.Reason}
-}
-
-// answered is an answer as the model reads it.
-func answered(a auto.Answer, fallback string) Result {
-	result := Result{"timedOut": a.TimedOut}
-	switch {
-	case a.Outage != "":
-		result["outage"], result["error"], result["fallback"] = true, a.Outage, fallback
-	case a.Dismissed:
-		result["dismissed"], result["fallback"] = true, fallback
-	}
-	if a.Choice != "" {
-		result["actionId"] = a.Choice
-	}
-	if a.Text != "" {
-		result["value"] = a.Text
-	}
+// resultOf starts a tool's result with the fields of an answer.
+func resultOf(a phone.Answer, fallback string) Result {
+	var result Result
+	fields, _ := json.Marshal(a.Result(fallback)) // only strings and booleans
+	_ = json.Unmarshal(fields, &result)
 	return result
 }
 
 // whyNot says why an answer was no approval.
-func whyNot(a auto.Answer) string {
+func whyNot(a phone.Answer) string {
 	switch {
-	case a.Outage != "":
+	case a.Outcome == phone.Outage:
 		return "the phone could not be reached"
-	case a.TimedOut:
+	case a.Outcome == phone.TimedOut:
 		return "no answer"
 	case a.Text != "":
 		return "answered in words, which never approve: " + a.Text
-	case a.Choice != "" || a.Dismissed:
+	case a.ActionID != "" || a.Outcome == phone.Dismissed:
 		return "declined"
 	}
 	return "needs a tap"

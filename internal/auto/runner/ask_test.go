@@ -128,14 +128,14 @@ func TestPermissionRelay(t *testing.T) {
 	g := working(t)
 	prompt := func(reply phonetest.Reply) auto.Outcome {
 		g.phone.Script(reply)
-		return g.errand(auto.Errand{Kind: auto.OnPermission, Tool: "Bash", Text: "make gen"})
+		return g.request(auto.Request{Kind: auto.OnPermission, Tool: "Bash", Text: "make gen"})
 	}
 	silence := phonetest.Silence()
 	g.equal([]bool{prompt(silence).Allow, prompt(silence).Allow}, "[false false]")
 	g.equal(prompt(phonetest.Tap("approve")).Allow, true)
-	g.has(prompt(phonetest.Type("yes")).Model, "not given", "yes")
+	g.has(prompt(phonetest.Type("yes")).ToModel, "not given", "yes")
 	g.equal(prompt(silence).Allow || prompt(phonetest.Outage("down")).Allow, false)
 	g.equal(g.run().Stage, auto.Working)
-	g.has(prompt(silence).Person, "three permission prompts in a row", "make gen")
+	g.has(prompt(silence).ToUser, "three permission prompts in a row", "make gen")
 	g.over()
 }

@@ -28,7 +28,7 @@ type askInput struct {
 
 // action is a choice as a model writes it: an object, or only its label.
 type action struct {
-	auto.Choice
+	phone.Action
 	Title       string `json:"title"`
 	Recommended bool   `json:"recommended"`
 }
@@ -66,7 +66,7 @@ func (r *Runner) askTool(ctx context.Context, in askInput) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return answered(answer, q.Fallback), nil
+	return resultOf(answer, q.Fallback), nil
 }
 
 // question puts the recommended choice first: the one marked so, else the
@@ -81,8 +81,8 @@ func (in askInput) question() (auto.Question, error) {
 	}
 	first := -1
 	for i, a := range in.Actions {
-		c := auto.Choice{ID: cmp.Or(a.ID, auto.Slug(a.label())), Label: a.label(), Style: a.Style}
-		if c.Label == "" || slices.ContainsFunc(q.Choices, func(other auto.Choice) bool { return other.ID == c.ID || other.Label == c.Label }) {
+		c := phone.Action{ID: cmp.Or(a.ID, auto.Slug(a.label())), Label: a.label(), Style: a.Style}
+		if c.Label == "" || slices.ContainsFunc(q.Choices, func(other phone.Action) bool { return other.ID == c.ID || other.Label == c.Label }) {
 			return q, fmt.Errorf("action %d needs an id and a label of its own", i+1)
 		}
 		if first < 0 && (a.Recommended || a.Style == "primary" || strings.Contains(strings.ToLower(c.Label), "(recommended)")) {
@@ -90,7 +90,7 @@ func (in askInput) question() (auto.Question, error) {
 		}
 		q.Choices = append(q.Choices, c)
 	}
-	fallback := slices.IndexFunc(q.Choices, func(c auto.Choice) bool { return c.ID == q.Fallback || c.Label == q.Fallback })
+	fallback := slices.IndexFunc(q.Choices, func(c phone.Action) bool { return c.ID == q.Fallback || c.Label == q.Fallback })
 	if fallback >= 0 {
 		q.Fallback = q.Choices[fallback].ID
 	}
@@ -129,7 +129,7 @@ func (r *Runner) approve(ctx context.Context, run *auto.Run, wait time.Duration,
 	answer, err := r.ask(ctx, wait, asApproval, auto.Question{
 		Title:    cmp.Or(text.Line(in.Title), "Approve this?"),
 		Body:     strings.TrimSpace(fit(in.Body, 500) + "\n\nApprove runs exactly this, once:\n" + in.Approve),
-		Choices:  []auto.Choice{{ID: yes, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
+		Choices:  []phone.Action{{ID: yes, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 		Fallback: auto.ActSkip,
 	})
 	if errors.Is(err, phone.ErrTooLong) {
@@ -137,7 +137,7 @@ func (r *Runner) approve(ctx context.Context, run *auto.Run, wait time.Duration,
 	} else if err != nil {
 		return nil, err
 	}
-	result := answered(answer, auto.ActSkip)
+	result := resultOf(answer, auto.ActSkip)
 	_, err = r.change(func(run *auto.Run, now time.Time) {
 		granted := answer.Chose(yes) && run.Stage == auto.Working && !run.WrappingUp(now)
 		if result["granted"] = granted; granted {

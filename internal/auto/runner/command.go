@@ -22,22 +22,22 @@ import (
 const usage = `/hwip-auto [DURATION] [TASK…]  work alone for 2h, 90m, 1h30m or a number of minutes (1h if none), steered from your phone
 /hwip-auto status | stop | extend [DURATION] | report`
 
-func (r *Runner) command(ctx context.Context, e auto.Errand) (auto.Outcome, error) {
-	req, err := auto.ParseRequest(e.Text)
+func (r *Runner) command(ctx context.Context, e auto.Request) (auto.Outcome, error) {
+	req, err := auto.ParseCommand(e.Text)
 	switch {
 	case err != nil:
 		return auto.Outcome{}, err
 	case req.Verb == auto.Help:
-		return auto.Outcome{Person: usage}, nil
+		return auto.Outcome{ToUser: usage}, nil
 	case req.Verb == auto.Start:
 		return r.begin(ctx, e, req)
 	}
 	if _, err := r.load(); req.Verb == auto.StopRun && damaged(err) {
 		aside, err := ledger.Discard(r.Session, e.Project)
-		return auto.Outcome{Person: "The run's ledger was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
+		return auto.Outcome{ToUser: "The run's ledger was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
 	}
 	said, err := r.Control(ctx, e.Cwd, req)
-	return auto.Outcome{Person: said}, err
+	return auto.Outcome{ToUser: said}, err
 }
 
 func damaged(err error) bool {
@@ -46,7 +46,7 @@ func damaged(err error) bool {
 }
 
 // begin makes every refusal, then writes the ledger and auto-HASH. It changes no file of the project.
-func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (auto.Outcome, error) {
+func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (auto.Outcome, error) {
 	var none auto.Outcome
 	if _, err := local.Configured(); err != nil {
 		return none, err
@@ -61,7 +61,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 	if !ok {
 		return none, hint.Add(fmt.Errorf("%s is not in a git repository", e.Cwd), "run git init and make a first commit")
 	}
-	release, err := ledger.HoldStart()
+	release, err := ledger.LockStart()
 	if err != nil {
 		return none, err
 	}
@@ -81,7 +81,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 		err = ledger.Create(run, preExisting)
 	}
 	if err != nil {
-		return auto.Outcome{Person: strings.Join(notes, "\n")}, err
+		return auto.Outcome{ToUser: strings.Join(notes, "\n")}, err
 	}
 	notes = append(notes, req.Notice,
 		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
@@ -89,7 +89,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Errand, req auto.Request) (au
 		"The opening question goes to your phone next. Escape pauses; /hwip-auto stop ends the run.",
 		auto.PermissionWarning(e.Mode))
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
-	return auto.Outcome{Person: text.Plain(strings.Join(notes, "\n")), Model: run.Brief(clock.Now()), Started: true}, nil
+	return auto.Outcome{ToUser: text.Plain(strings.Join(notes, "\n")), ToModel: run.Summary(clock.Now()), Started: true}, nil
 }
 
 func checkoutOf(dir string) (root string, found checkout.Checkout, ok bool) {

@@ -13,6 +13,7 @@ import (
 	"marchas/internal/auto"
 	"marchas/internal/auto/testguard"
 	"marchas/internal/git"
+	"marchas/internal/phone"
 	"marchas/internal/shell"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/scratch"
@@ -29,7 +30,7 @@ func (r *Runner) commit(ctx context.Context, in commitInput) (result Result, err
 	if !git.IsConventional(message) {
 		return nil, fmt.Errorf(`the message must begin like "fix(parser): accept empty input", with one of the types %s; no attempt was spent`, git.ConventionalTypes)
 	}
-	err = r.holding(ctx, 0, func(t *tree) error {
+	err = r.withTree(ctx, 0, func(t *tree) error {
 		switch {
 		case t.run.Stage != auto.Working:
 			return errors.New(t.run.Next(clock.Now()))
@@ -118,12 +119,12 @@ func (t *tree) permitted(ctx context.Context, parent, hash string, mayAsk bool) 
 	}
 	title, list := t.run.OpenUnit().Title, strings.Join(found, "; ")
 	action := fmt.Sprintf("commit %q, which %s", title, list)
-	var answer auto.Answer
+	var answer phone.Answer
 	if mayAsk {
 		answer, err = t.ask(ctx, auto.DefaultWait, asWork, auto.Question{
 			Title:    "Commit a change that weakens the checks?",
 			Body:     fmt.Sprintf("The unit %q is green, but it:\n- %s", title, strings.Join(found, "\n- ")),
-			Choices:  []auto.Choice{{ID: auto.ActApprove, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
+			Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 			Fallback: auto.ActSkip,
 		})
 		if err != nil {

@@ -216,7 +216,7 @@ func TestNothingIsRevertedUnlessItWasSaved(t *testing.T) {
 	g.commit()
 	g.refused("commit", `{"message":"fix: x"}`, "update-ref")
 	g.at(2 * time.Hour)
-	g.has(g.errand(auto.Errand{Kind: auto.OnOverdue}).Person, "left as it is")
+	g.has(g.request(auto.Request{Kind: auto.OnOverdue}).ToUser, "left as it is")
 	g.equal(g.read("value.txt"), "bad\n")
 	g.over()
 }

@@ -46,7 +46,7 @@ func (r *Runner) Runs(dir string) ([]*auto.Run, error) {
 }
 
 // Control carries out status, stop, extend or report for a person in dir, and returns what to tell them.
-func (r *Runner) Control(ctx context.Context, dir string, req auto.Request) (string, error) {
+func (r *Runner) Control(ctx context.Context, dir string, req auto.Command) (string, error) {
 	runs, err := r.Runs(dir)
 	live := len(runs) > 0 && runs[0].Live()
 	switch {
@@ -77,7 +77,7 @@ func (r *Runner) Control(ctx context.Context, dir string, req auto.Request) (str
 // Report returns a run's report, with any commit that a crash kept out of its ledger.
 func (r *Runner) Report(ctx context.Context, run *auto.Run) string {
 	if run.Landing != nil && run.Live() {
-		_ = r.For(run).holding(ctx, 0, func(t *tree) error { // else it is landing right now
+		_ = r.For(run).withTree(ctx, 0, func(t *tree) error { // else it is landing right now
 			run = t.run
 			return nil
 		})

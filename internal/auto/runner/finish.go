@@ -22,7 +22,7 @@ type finishInput struct {
 }
 
 func (r *Runner) finish(ctx context.Context, in finishInput) (result Result, err error) {
-	err = r.holding(ctx, 0, func(t *tree) error {
+	err = r.withTree(ctx, 0, func(t *tree) error {
 		result, err = t.close(ctx, in.Remaining)
 		return err
 	})
@@ -62,25 +62,29 @@ func (t *tree) close(ctx context.Context, remaining []string) (Result, error) {
 		}
 	}
 
-	var answer auto.Answer
+	var answer phone.Answer
 	if started {
 		answer, err = t.ask(ctx, auto.ClosingWait, asClosing, auto.Question{
 			Title: titled(t.run, "run over, "+t.run.Score()),
 			Body:  report,
-			Choices: []auto.Choice{
+			Choices: []phone.Action{
 				{ID: auto.ActDone, Label: "Done", Style: "primary"}, {ID: auto.ActExtend, Label: "+30m"}, {ID: auto.ActReview, Label: "Review"},
 			},
 			Fallback: auto.ActDone,
 			Shown:    true,
 		})
 	}
-	result := answered(answer, auto.ActDone)
+	result := Result{"timedOut": false}
+	if started && err == nil {
+		result = resultOf(answer, auto.ActDone)
+	}
 	result["ok"], result["report"] = true, report
+	wroteMore := answer.Text != "" && !auto.EndsRun(answer.Text)
 	switch {
 	case err == nil && answer.Chose(auto.ActExtend):
 		result["status"] = "extended"
 		return result, t.extend(ctx)
-	case err == nil && (answer.Chose(auto.ActReview) || answer.Text != "" && !answer.Stops()):
+	case err == nil && (answer.Chose(auto.ActReview) || wroteMore):
 		result["status"] = "review"
 		return result, t.review(ctx, result)
 	}
@@ -165,7 +169,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	if _, err := r.load(); err != nil {
 		return "", err
 	}
-	release, err := ledger.HoldTree(r.Session, 0)
+	release, err := ledger.LockTree(r.Session, 0)
 	if err != nil {
 		return "", errors.Join(errBusy, err)
 	}
@@ -197,7 +201,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	run, err = r.change(func(run *auto.Run, now time.Time) {
 		run.End(now, "")
 		if run.Halt = how.halt; how.halt || how.tell && !announced {
-			run.Tell(run.Report(now, false))
+			run.ToUser(run.Report(now, false))
 		}
 	})
 	switch {

@@ -72,8 +72,8 @@ func TestAutoHashMovesTheDeadlineOnlyEarlier(t *testing.T) {
 	g.equal(left(in(time.Hour)), "20m")
 	g.must(os.Remove(g.autoFile()))
 	g.refused("unit", `{"title":"x"}`, "deadline has passed")
-	g.has(g.slash("extend").Person, "30m left")
-	g.has(g.slash("extend 20h").Person, "8h left")
+	g.has(g.slash("extend").ToUser, "30m left")
+	g.has(g.slash("extend 20h").ToUser, "8h left")
 	g.has(testenv.Read(t, g.autoFile()), " 480\n")
 }
 
@@ -88,19 +88,19 @@ func TestAClockSetBackBuysNoTime(t *testing.T) {
 
 func TestThreeIdleTurnsEndTheRun(t *testing.T) {
 	g := working(t)
-	g.has(g.endTurn().Model, "1h left", "hwip_unit")
-	g.has(g.endTurn().Model, "1h left")
+	g.has(g.endTurn().ToModel, "1h left", "hwip_unit")
+	g.has(g.endTurn().ToModel, "1h left")
 	g.write("value.txt", "progress")
-	g.has(g.endTurn().Model, "1h left")
+	g.has(g.endTurn().ToModel, "1h left")
 	for range 3 {
-		g.errand(auto.Errand{Kind: auto.OnAPIError, Text: "You've hit your limit · resets 3pm"})
-		g.equal(g.errand(auto.Errand{Kind: auto.OnTurnEnd, Background: true}), auto.Outcome{})
+		g.request(auto.Request{Kind: auto.OnAPIError, Text: "You've hit your limit · resets 3pm"})
+		g.equal(g.request(auto.Request{Kind: auto.OnTurnEnd, Background: true}), auto.Outcome{})
 	}
 	g.has(g.phone.Notices()[0].Body, "You've hit your limit · resets 3pm")
-	g.has(g.endTurn().Model, "1h left")
+	g.has(g.endTurn().ToModel, "1h left")
 	out := g.endTurn()
-	g.equal(out.Model, "")
-	g.has(out.Person, "three turns in a row with no progress", "refs/hwip-auto/")
+	g.equal(out.ToModel, "")
+	g.has(out.ToUser, "three turns in a row with no progress", "refs/hwip-auto/")
 	g.has(g.phone.Notices(), "no progress")
 	g.equal(g.git("status", "--porcelain"), "")
 	g.over()
@@ -148,7 +148,7 @@ func TestWrapUpCutsNeitherACommitNorTheClosing(t *testing.T) {
 	g.launch()
 	spared := func() {
 		t.Helper()
-		g.equal(g.errand(auto.Errand{Kind: auto.OnOverdue}), auto.Outcome{})
+		g.equal(g.request(auto.Request{Kind: auto.OnOverdue}), auto.Outcome{})
 		g.equal(ledger.Live("s"), true)
 	}
 	g.edit("slow", "fine")
@@ -206,7 +206,7 @@ func TestTheWatcherWakesRetriesAndKeepsTheAlarm(t *testing.T) {
 		g.edit(value, value)
 		g.commit()
 	}
-	g.errand(auto.Errand{Kind: auto.OnAPIError, Text: "overloaded"})
+	g.request(auto.Request{Kind: auto.OnAPIError, Text: "overloaded"})
 	g.must(g.phone.Disarm(t.Context()))
 	g.at(16 * time.Minute)
 	seen(`"wake":"[hwip-auto] The run is still on. 44m left.`)

@@ -148,7 +148,7 @@ func (r *Runner) hear(ctx context.Context, event phone.Event) (done bool) {
 		running, asking := run.Stopped.IsZero(), run.Asking(now)
 		run.Texted(now, cmp.Or(event.Text, auto.ActStop))
 		if watched {
-			run.Tell("From the phone: " + text.Line(cmp.Or(event.Text, "Stop")))
+			run.ToUser("From the phone: " + text.Line(cmp.Or(event.Text, "Stop")))
 		}
 		switch {
 		case asking: // the question acknowledges it

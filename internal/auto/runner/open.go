@@ -11,6 +11,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
+	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/text"
 )
@@ -25,7 +26,7 @@ type startInput struct {
 }
 
 func (r *Runner) start(ctx context.Context, in startInput) (result Result, err error) {
-	err = r.holding(ctx, 0, func(t *tree) error {
+	err = r.withTree(ctx, 0, func(t *tree) error {
 		result, err = t.open(ctx, in)
 		return err
 	})
@@ -53,20 +54,23 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	q, answer, err := t.askOpening(ctx, &terms, func() auto.Question {
 		return openingQuestion(&terms, in.Candidates, terms.Branch != current)
 	})
-	result := answered(answer, "")
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case answer.Stops() || answer.Dismissed:
+	}
+	result := resultOf(answer, q.Fallback)
+	switch {
+	case q.Stops(answer) || answer.Outcome == phone.Dismissed:
+		delete(result, "fallback")
 		result["ok"], result["status"], result["next"] = false, "cancelled", "The person cancelled the run. Change nothing, and end your turn."
 		t.disarm(ctx)
 		return result, ledger.Cancel(t.run)
-	case answer.Outage != "":
+	case answer.Outcome == phone.Outage:
+		delete(result, "fallback")
 		result["ok"], result["status"], result["note"] = false, "not_started", "The opening question reached nobody, so the run has not started."
 		return result, nil
 	}
 
-	if i := slices.IndexFunc(q.Choices, func(c auto.Choice) bool { return c.ID == answer.Choice }); i > 0 {
+	if i := slices.IndexFunc(q.Choices, func(c phone.Action) bool { return c.ID == q.Taken(answer) }); i > 0 {
 		terms.Task = in.Candidates[i].label()
 		if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
 			return nil, err
@@ -121,13 +125,13 @@ func openingQuestion(terms *auto.Run, candidates []action, newBranch bool) auto.
 	if newBranch {
 		branch += " (new)"
 	}
-	choices := []auto.Choice{{ID: auto.ActStart, Label: "Start", Style: "primary"}}
+	choices := []phone.Action{{ID: auto.ActStart, Label: "Start", Style: "primary"}}
 	if len(candidates) > 0 {
 		task, choices = "Task, one of:", nil
 		for i, c := range candidates {
 			task += fmt.Sprintf("\n%d. %s", i+1, text.Cut(c.label(), 150))
-			choice := auto.Choice{ID: fmt.Sprint(auto.ActStart, "-", i+1), Label: text.Cut(c.label(), 60)}
-			if slices.ContainsFunc(choices, func(other auto.Choice) bool { return other.Label == choice.Label }) || strings.EqualFold(choice.Label, "Cancel") {
+			choice := phone.Action{ID: fmt.Sprint(auto.ActStart, "-", i+1), Label: text.Cut(c.label(), 60)}
+			if slices.ContainsFunc(choices, func(other phone.Action) bool { return other.Label == choice.Label }) || strings.EqualFold(choice.Label, "Cancel") {
 				choice.Label = fmt.Sprint(i+1, ". ", choice.Label)
 			}
 			choices = append(choices, choice)
@@ -138,7 +142,7 @@ func openingQuestion(terms *auto.Run, candidates []action, newBranch bool) auto.
 		Title: titled(terms, "start an autonomous run?"),
 		Body: fmt.Sprintf("%s\nBudget: %s\nVerifier: %s\nBranch: %s\nPlan:\n%s",
 			task, auto.Span(time.Duration(terms.Minutes)*time.Minute), terms.VerifierAtStart(), branch, terms.Plan),
-		Choices:     append(choices, auto.Choice{ID: auto.ActStop, Label: "Cancel"}),
+		Choices:     append(choices, phone.Action{ID: auto.ActStop, Label: "Cancel"}),
 		Placeholder: "amend the plan",
 		Fallback:    auto.ActStart,
 	}
@@ -155,7 +159,7 @@ func (r *Runner) unit(ctx context.Context, in unitInput) (Result, error) {
 		return nil, errors.New(`"title" is missing: name the unit in a few words`)
 	}
 	result := Result{"ok": true, "unit": title}
-	return result, r.holding(ctx, 0, func(t *tree) error {
+	return result, r.withTree(ctx, 0, func(t *tree) error {
 		if err := t.run.CanOpen(clock.Now()); err != nil {
 			return err
 		}

@@ -65,7 +65,7 @@ func TestFinishLeavesATreeThatIsThePersonsAgain(t *testing.T) {
 		"resumed past the deadline": func(g *rig) {
 			g.alter(func(run *auto.Run, _ time.Time) { run.Away = true })
 			g.at(61 * time.Minute)
-			g.alter(func(run *auto.Run, now time.Time) { run.Typed(now, "hello"); run.Active() })
+			g.alter(func(run *auto.Run, now time.Time) { run.Typed(now, "hello"); run.Revive() })
 		},
 		"on another branch": func(g *rig) { g.git("switch", "-q", "main") },
 	} {

@@ -49,7 +49,7 @@ func working(t *testing.T) *rig {
 func (g *rig) launch() {
 	g.Helper()
 	if out := g.slash("1h mend the parser"); !out.Started {
-		g.Fatalf("not started: %s", out.Person)
+		g.Fatalf("not started: %s", out.ToUser)
 	}
 	g.phone.Script(phonetest.Tap("start"))
 	g.want(g.call("start", `{"plan":"read, then mend"}`), "status", "started")
@@ -82,20 +82,23 @@ func (g *rig) must(err error) {
 	}
 }
 
-func (g *rig) errand(e auto.Errand) auto.Outcome {
+func (g *rig) request(e auto.Request) auto.Outcome {
 	g.Helper()
 	e.Cwd, e.Project = g.dir, g.dir
-	out, err := g.Errand(g.Context(), e)
+	out, err := g.Serve(g.Context(), e)
 	g.must(err)
 	return out
 }
 
 func (g *rig) slash(args string) auto.Outcome {
 	g.Helper()
-	return g.errand(auto.Errand{Kind: auto.OnCommand, Text: args})
+	return g.request(auto.Request{Kind: auto.OnCommand, Text: args})
 }
 
-func (g *rig) endTurn() auto.Outcome { g.Helper(); return g.errand(auto.Errand{Kind: auto.OnTurnEnd}) }
+func (g *rig) endTurn() auto.Outcome {
+	g.Helper()
+	return g.request(auto.Request{Kind: auto.OnTurnEnd})
+}
 
 func (g *rig) call(name, input string) Result {
 	g.Helper()
@@ -168,7 +171,7 @@ func (g *rig) alter(change func(run *auto.Run, now time.Time)) {
 	g.must(err)
 }
 
-func (g *rig) report() string { g.Helper(); return g.slash("report").Person }
+func (g *rig) report() string { g.Helper(); return g.slash("report").ToUser }
 
 func (g *rig) question() phone.Question {
 	questions := g.phone.Questions()

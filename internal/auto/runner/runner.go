@@ -1,5 +1,5 @@
-// Package runner carries out a run: the model's six tools, the errands that the
-// hook hands over, and the watcher. Start at [Runner.Tool] and [Runner.Errand].
+// Package runner carries out a run: the model's six tools, the requests that the
+// hook hands over, and the watcher. Start at [Runner.Tool] and [Runner.Serve].
 //
 // The rules are package auto's. This package joins them to git, the verifier,
 // the phone and the ledger.
@@ -47,12 +47,12 @@ func (r *Runner) change(do func(run *auto.Run, now time.Time)) (*auto.Run, error
 	})
 }
 
-// holding runs do with the tree to itself, once any interrupted commit is complete.
-func (r *Runner) holding(ctx context.Context, wait time.Duration, do func(t *tree) error) error {
+// withTree runs do with the tree to itself, once any interrupted commit is complete.
+func (r *Runner) withTree(ctx context.Context, wait time.Duration, do func(t *tree) error) error {
 	if _, err := r.load(); err != nil {
 		return err
 	}
-	release, err := ledger.HoldTree(r.Session, wait)
+	release, err := ledger.LockTree(r.Session, wait)
 	if errors.Is(err, store.ErrLocked) {
 		return errBusy
 	} else if err != nil {
@@ -75,6 +75,6 @@ func (r *Runner) show(notice string) error {
 	if !ledger.Watching(r.Session) {
 		return nil
 	}
-	_, err := r.change(func(run *auto.Run, _ time.Time) { run.Tell(notice) })
+	_, err := r.change(func(run *auto.Run, _ time.Time) { run.ToUser(notice) })
 	return err
 }

@@ -18,22 +18,22 @@ import (
 )
 
 func TestStartRefusalsNameTheFixAndLeaveNothing(t *testing.T) {
-	for fix, arrange := range map[string]func(g *rig, e *auto.Errand){
-		"hwip-auto setup":   func(g *rig, _ *auto.Errand) { g.must(os.RemoveAll(local.HwipDir())) },
-		"hwip-auto unmute":  func(g *rig, _ *auto.Errand) { g.must(local.Mute(g.dir)) },
-		"/agent build":      func(_ *rig, e *auto.Errand) { e.ReadOnly = "planner" },
-		"git init":          func(g *rig, _ *auto.Errand) { g.must(os.RemoveAll(filepath.Join(g.dir, ".git"))) },
-		"commit or stash":   func(g *rig, _ *auto.Errand) { g.write("value.txt", "edited") },
-		"first commit":      func(g *rig, _ *auto.Errand) { g.git("checkout", "-q", "--orphan", "new") },
-		"write 2h, 90m":     func(_ *rig, e *auto.Errand) { e.Text = "1:30 work" },
-		".marchas.toml:2: ": func(g *rig, _ *auto.Errand) { g.write(".marchas.toml", "[verify]\ncommands = 3\n"); g.commitAll() },
+	for fix, arrange := range map[string]func(g *rig, e *auto.Request){
+		"hwip-auto setup":   func(g *rig, _ *auto.Request) { g.must(os.RemoveAll(local.HwipDir())) },
+		"hwip-auto unmute":  func(g *rig, _ *auto.Request) { g.must(local.Mute(g.dir)) },
+		"/agent build":      func(_ *rig, e *auto.Request) { e.ReadOnly = "planner" },
+		"git init":          func(g *rig, _ *auto.Request) { g.must(os.RemoveAll(filepath.Join(g.dir, ".git"))) },
+		"commit or stash":   func(g *rig, _ *auto.Request) { g.write("value.txt", "edited") },
+		"first commit":      func(g *rig, _ *auto.Request) { g.git("checkout", "-q", "--orphan", "new") },
+		"write 2h, 90m":     func(_ *rig, e *auto.Request) { e.Text = "1:30 work" },
+		".marchas.toml:2: ": func(g *rig, _ *auto.Request) { g.write(".marchas.toml", "[verify]\ncommands = 3\n"); g.commitAll() },
 	} {
 		t.Run(fix, func(t *testing.T) {
-			g, e := newRig(t), auto.Errand{Kind: auto.OnCommand}
+			g, e := newRig(t), auto.Request{Kind: auto.OnCommand}
 			arrange(g, &e)
-			out := g.errand(e)
-			g.has(out.Person, fix)
-			g.equal(out.Started || out.Model != "", false)
+			out := g.request(e)
+			g.has(out.ToUser, fix)
+			g.equal(out.Started || out.ToModel != "", false)
 			g.over()
 		})
 	}
@@ -41,9 +41,9 @@ func TestStartRefusalsNameTheFixAndLeaveNothing(t *testing.T) {
 
 func TestCommandWritesAutoHashAndBriefsTheModel(t *testing.T) {
 	g := newRig(t)
-	out := g.errand(auto.Errand{Kind: auto.OnCommand, Text: "12h mend it", Mode: "default"})
-	g.has(out.Person, "the budget is 8h", "will prompt for edits and shell commands")
-	g.has(out.Model, "Task: mend it", "Read before editing", "Only green counts", "Never weaken", "Never ask in plain text", "! grep bad")
+	out := g.request(auto.Request{Kind: auto.OnCommand, Text: "12h mend it", Mode: "default"})
+	g.has(out.ToUser, "the budget is 8h", "will prompt for edits and shell commands")
+	g.has(out.ToModel, "Task: mend it", "Read before editing", "Only green counts", "Never weaken", "Never ask in plain text", "! grep bad")
 	g.equal(testenv.Read(t, g.autoFile()), fmt.Sprintln(g.run().Started.Add(8*time.Hour).Unix(), 480))
 	g.equal(g.git("branch", "--show-current"), "main")
 	g.refused("unit", `{"title":"early"}`, "hwip_start")
@@ -87,7 +87,7 @@ func TestOpeningAnswers(t *testing.T) {
 	t.Run("free text amends", func(t *testing.T) {
 		g, result := open(t, phonetest.Type("leave the docs alone"), `{"plan":"p"}`)
 		g.want(result, "value", "leave the docs alone")
-		g.has(g.run().Brief(clock.Now()), "leave the docs alone")
+		g.has(g.run().Summary(clock.Now()), "leave the docs alone")
 	})
 	t.Run("candidate", func(t *testing.T) {
 		g, result := open(t, phonetest.Tap("start-2"), `{"plan":"p","candidates":["Mend lint",{"label":"Add docs"}]}`)
@@ -137,12 +137,12 @@ func TestOneRunACheckoutAndTheDeadAreCleared(t *testing.T) {
 
 	other := *g
 	other.Runner = g.For(&auto.Run{Session: "other"})
-	other.has(other.slash("").Person, "already live", "/hwip-auto stop")
+	other.has(other.slash("").ToUser, "already live", "/hwip-auto stop")
 	other.refused("unit", `{"title":"x"}`, "no run is live")
 
 	crash()
 	g.has(g.report(), auto.Died, commit[:12], "half done (still open")
-	other.has(other.slash("").Person, "Cleared a dead run", "uncommitted changes")
+	other.has(other.slash("").ToUser, "Cleared a dead run", "uncommitted changes")
 	g.over()
 	g.equal(g.read("value.txt"), "two\n")
 	g.equal(g.git("show", ledger.Reports()[0].Saved[0].Ref+":value.txt"), "two")
@@ -152,7 +152,7 @@ func TestOneRunACheckoutAndTheDeadAreCleared(t *testing.T) {
 
 func TestARunWithoutAWatcherIsDeadPastItsDeadline(t *testing.T) {
 	g := working(t)
-	g.has(g.slash("").Person, "already live")
+	g.has(g.slash("").ToUser, "already live")
 	g.must(os.Remove(g.autoFile()))
 	g.equal(g.slash("20m again").Started, true)
 	g.has(testenv.Read(t, g.autoFile()), " 20\n")
@@ -162,9 +162,9 @@ func TestADamagedLedgerHoldsUntilStopped(t *testing.T) {
 	g := working(t)
 	testenv.Write(t, paths.State("runs", "s.json"), `{"version":1,"sta`)
 	g.refused("unit", `{"title":"x"}`, "damaged")
-	g.has(g.slash("").Person, "damaged", "/hwip-auto stop")
+	g.has(g.slash("").ToUser, "damaged", "/hwip-auto stop")
 	g.equal(ledger.Live("s"), true)
-	g.has(g.slash("stop").Person, "set aside as")
+	g.has(g.slash("stop").ToUser, "set aside as")
 	g.over()
 }
 
@@ -182,7 +182,7 @@ func TestAStartThatCannotBeStoredLeavesNothing(t *testing.T) {
 		g := newRig(t)
 		testenv.Write(t, blocked(), "a file where a folder must be")
 		out := g.slash("")
-		g.has(out.Person, "not a directory")
+		g.has(out.ToUser, "not a directory")
 		g.equal(out.Started, false)
 		g.over()
 	}

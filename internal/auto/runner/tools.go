@@ -37,7 +37,7 @@ func (r *Runner) Tool(ctx context.Context, name string, input json.RawMessage) (
 			return r.outside(name, ledger.ErrNoRun)
 		}
 	}
-	if _, err := r.change(func(run *auto.Run, _ time.Time) { run.Active() }); err != nil {
+	if _, err := r.change(func(run *auto.Run, _ time.Time) { run.Revive() }); err != nil {
 		return r.outside(name, err)
 	}
 	r.catchUp(ctx)

@@ -11,6 +11,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/config"
+	"marchas/internal/phone"
 	"marchas/internal/sys/hint"
 	"marchas/internal/verify"
 )
@@ -48,7 +49,7 @@ func addProposedChecks(terms *auto.Run, proposed []string) error {
 }
 
 // askOpening asks the opening question, which compose words from the terms.
-func (t *tree) askOpening(ctx context.Context, _ *auto.Run, compose func() auto.Question) (auto.Question, auto.Answer, error) {
+func (t *tree) askOpening(ctx context.Context, _ *auto.Run, compose func() auto.Question) (auto.Question, phone.Answer, error) {
 	q := compose()
 	answer, err := t.ask(ctx, auto.DefaultWait, asWork, q)
 	return q, answer, err

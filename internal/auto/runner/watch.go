@@ -44,7 +44,7 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 	if _, err := r.load(); err != nil {
 		return err
 	}
-	release, err := ledger.HoldWatch(r.Session)
+	release, err := ledger.LockWatch(r.Session)
 	if errors.Is(err, store.ErrLocked) {
 		return errors.New("this run has a watcher already")
 	} else if err != nil {
@@ -169,7 +169,7 @@ func (w *watcher) listen(ctx context.Context, run *auto.Run) {
 	outage := func(cause string) {
 		_, _ = w.change(func(run *auto.Run, now time.Time) {
 			run.Outage("the phone could not be heard at "+now.Local().Format("15:04"), cause)
-			run.Tell("The phone can't be reached: " + cause + ". Questions can still be answered here.")
+			run.ToUser("The phone can't be reached: " + cause + ". Questions can still be answered here.")
 		})
 	}
 	channel, err := w.Dial(run)

@@ -54,7 +54,7 @@ func hostCommands() []cli.Command {
 		{
 			Name: "errand", Hidden: true, Summary: "do for marchas-hook what needs git or the phone",
 			Example: `echo '{"kind":"command","session":"s","text":"status"}' | hwip-auto errand`,
-			Setup:   plain(withRunner(0, runErrand)),
+			Setup:   plain(withRunner(0, runRequest)),
 		},
 	}
 }
@@ -111,16 +111,16 @@ func runTool(ctx context.Context, env *cli.Env, r *runner.Runner) error {
 	return errors.Join(err, jsonLines(env).Encode(result))
 }
 
-func runErrand(ctx context.Context, env *cli.Env, r *runner.Runner) error {
-	var errand auto.Errand
-	if err := readInput(env, &errand); err != nil {
+func runRequest(ctx context.Context, env *cli.Env, r *runner.Runner) error {
+	var request auto.Request
+	if err := readInput(env, &request); err != nil {
 		return err
 	}
-	if err := store.CheckID(errand.Session); err != nil {
+	if err := store.CheckID(request.Session); err != nil {
 		return err
 	}
-	r.Session, r.Progress = errand.Session, func(string) {}
-	outcome, err := r.Errand(whileParentLives(ctx), errand)
+	r.Session, r.Progress = request.Session, func(string) {}
+	outcome, err := r.Serve(whileParentLives(ctx), request)
 	if err != nil {
 		return err
 	}

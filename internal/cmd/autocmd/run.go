@@ -32,7 +32,7 @@ func runCommands() []cli.Command {
 			Example: "hwip-auto stop",
 			Setup: func(*flag.FlagSet) cli.Runner {
 				return withRunner(0, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
-					return control(ctx, env, r, auto.Request{Verb: auto.StopRun})
+					return control(ctx, env, r, auto.Command{Verb: auto.StopRun})
 				})
 			},
 		},
@@ -45,7 +45,7 @@ func runCommands() []cli.Command {
 					if err != nil {
 						return err
 					}
-					return control(ctx, env, r, auto.Request{Verb: auto.ExtendRun, Budget: by})
+					return control(ctx, env, r, auto.Command{Verb: auto.ExtendRun, Budget: by})
 				})
 			},
 		},
@@ -74,7 +74,7 @@ func withRunner(operands int, do func(context.Context, *cli.Env, *runner.Runner)
 	}
 }
 
-func control(ctx context.Context, env *cli.Env, r *runner.Runner, req auto.Request) error {
+func control(ctx context.Context, env *cli.Env, r *runner.Runner, req auto.Command) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func setupStatus(flags *flag.FlagSet) cli.Runner {
 	asJSON := flags.Bool("json", false, "print it as JSON")
 	return withRunner(0, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
 		if !*asJSON {
-			return control(ctx, env, r, auto.Request{Verb: auto.ShowStatus})
+			return control(ctx, env, r, auto.Command{Verb: auto.ShowStatus})
 		}
 		runs, err := runsHere(r)
 		if err != nil {
@@ -120,7 +120,7 @@ func setupReport(flags *flag.FlagSet) cli.Runner {
 	previous := flags.Bool("previous", false, "the latest run that has ended, rather than the live one")
 	return withRunner(0, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
 		if !*previous {
-			return control(ctx, env, r, auto.Request{Verb: auto.ShowReport})
+			return control(ctx, env, r, auto.Command{Verb: auto.ShowReport})
 		}
 		runs, err := runsHere(r)
 		if i := slices.IndexFunc(runs, func(run *auto.Run) bool { return !run.Live() }); i >= 0 {

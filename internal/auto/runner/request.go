@@ -15,13 +15,13 @@ import (
 	"marchas/internal/sys/text"
 )
 
-// Errand does what the hook can't. A refused command is an outcome, not an error.
-func (r *Runner) Errand(ctx context.Context, e auto.Errand) (out auto.Outcome, err error) {
+// Serve does what the hook can't. A refused command is an outcome, not an error.
+func (r *Runner) Serve(ctx context.Context, e auto.Request) (out auto.Outcome, err error) {
 	switch e.Kind {
 	case auto.OnCommand:
 		if out, err = r.command(ctx, e); err != nil {
 			refusal := strings.Join(append([]string{"hwip-auto: " + err.Error()}, hint.All(err)...), "; ")
-			out = auto.Outcome{Person: strings.TrimSpace(out.Person + "\n" + text.Plain(refusal))}
+			out = auto.Outcome{ToUser: strings.TrimSpace(out.ToUser + "\n" + text.Plain(refusal))}
 		}
 		return out, nil
 	case auto.OnTurnEnd:
@@ -33,7 +33,7 @@ func (r *Runner) Errand(ctx context.Context, e auto.Errand) (out auto.Outcome, e
 	case auto.OnOverdue:
 		out, err = r.ended(ctx, overdue())
 	default:
-		err = fmt.Errorf("unknown errand %q; marchas-hook and hwip-auto must be of the same release", e.Kind)
+		err = fmt.Errorf("unknown request %q; marchas-hook and hwip-auto must be of the same release", e.Kind)
 	}
 	if errors.Is(err, ledger.ErrNoRun) {
 		return out, nil
@@ -51,7 +51,7 @@ func (r *Runner) ended(ctx context.Context, how ending) (auto.Outcome, error) {
 	if lines := strings.Split(report, "\n"); how.tell && len(lines) > 1 {
 		report = "hwip-auto: " + lines[1] // why it ended; a host that leaves now shows at least that
 	}
-	return auto.Outcome{Person: report}, err
+	return auto.Outcome{ToUser: report}, err
 }
 
 func (r *Runner) turnEnd(ctx context.Context, background bool) (out auto.Outcome, err error) {
@@ -63,7 +63,7 @@ func (r *Runner) turnEnd(ctx context.Context, background bool) (out auto.Outcome
 	var next auto.TurnEnd
 	_, err = r.change(func(run *auto.Run, now time.Time) {
 		if next = run.EndTurn(now, state, background); next == auto.SendBack {
-			out.Model = run.Nudge(now)
+			out.ToModel = run.Nudge(now)
 		}
 	})
 	if err != nil || next != auto.WrapUp {
@@ -84,7 +84,7 @@ func (r *Runner) apiError(ctx context.Context, words string) error {
 }
 
 // relay puts a permission prompt of the host to the phone. Only a tap allows it.
-func (r *Runner) relay(ctx context.Context, e auto.Errand) (auto.Outcome, error) {
+func (r *Runner) relay(ctx context.Context, e auto.Request) (auto.Outcome, error) {
 	run, err := r.load()
 	if err != nil {
 		return auto.Outcome{}, err
@@ -92,28 +92,28 @@ func (r *Runner) relay(ctx context.Context, e auto.Errand) (auto.Outcome, error)
 	answer, err := r.ask(ctx, auto.DefaultWait, asApproval, auto.Question{
 		Title:    titled(run, "allow "+text.Line(e.Tool)+"?"),
 		Body:     "The host asks for permission:\n" + e.Text,
-		Choices:  []auto.Choice{{ID: auto.ActApprove, Label: "Allow"}, {ID: auto.ActSkip, Label: "Deny"}},
+		Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Allow"}, {ID: auto.ActSkip, Label: "Deny"}},
 		Fallback: auto.ActSkip, Prompt: true, Agent: e.Agent,
 	})
 	switch {
 	case errors.Is(err, phone.ErrTooLong):
-		return auto.Outcome{Model: auto.Mark + " This needs the person's permission, and is too long to show on their phone. Make it shorter, or skip it."}, nil
+		return auto.Outcome{ToModel: auto.Tag + " This needs the person's permission, and is too long to show on their phone. Make it shorter, or skip it."}, nil
 	case err != nil:
-		return auto.Outcome{Model: auto.Mark + " Permission was not given: " + err.Error()}, nil
+		return auto.Outcome{ToModel: auto.Tag + " Permission was not given: " + err.Error()}, nil
 	}
 	var last bool
 	_, err = r.change(func(run *auto.Run, now time.Time) {
-		if last = run.Prompted(now, answer.Given()); !answer.Chose(auto.ActApprove) {
+		if last = run.Prompted(now, answer.Answered()); !answer.Chose(auto.ActApprove) {
 			run.Skip(e.Text, "permission prompt: "+whyNot(answer))
 		}
 	})
 	if err != nil || answer.Chose(auto.ActApprove) {
 		return auto.Outcome{Allow: err == nil}, err
 	}
-	out := auto.Outcome{Model: auto.Mark + " Permission was not given (" + whyNot(answer) + "). Do without it; do not work around it."}
+	out := auto.Outcome{ToModel: auto.Tag + " Permission was not given (" + whyNot(answer) + "). Do without it; do not work around it."}
 	if last {
 		out, err = r.ended(ctx, ending{halt: true})
-		out.Model = auto.Mark + " Three permission prompts in a row went unanswered, so the run has ended. Change nothing more, and end your turn."
+		out.ToModel = auto.Tag + " Three permission prompts in a row went unanswered, so the run has ended. Change nothing more, and end your turn."
 	}
 	return out, err
 }

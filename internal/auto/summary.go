@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// Mark opens everything that the binary says to the model during a run. A
+// Tag opens everything that the binary says to the model during a run. A
 // prompt that begins with it was not typed by the person.
-const Mark = "[hwip-auto]"
+const Tag = "[hwip-auto]"
 
-const stillOn = Mark + " The run is still on. "
+const stillOn = Tag + " The run is still on. "
 
 const startFirst = "the run has not started: read what you need, change nothing, and call hwip_start with a short plan"
 
@@ -22,11 +22,11 @@ const rules = `You work alone until the deadline; the person is away and steers 
 - Pushing, publishing, deploying, deleting data and the like need hwip_ask with "approve" set to the exact command. If it is not approved, skip it; do not work around it.
 - Do not end your turn. When the task is done, time is short or the person says stop, call hwip_finish.`
 
-// Brief tells the model its rules and where the run stands: at the start, and
+// Summary tells the model its rules and where the run stands: at the start, and
 // again whenever the conversation may have lost them.
-func (r *Run) Brief(now time.Time) string {
+func (r *Run) Summary(now time.Time) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s An autonomous run is on. %s\n\n", Mark, rules)
+	fmt.Fprintf(&b, "%s An autonomous run is on. %s\n\n", Tag, rules)
 	if r.Task == "" {
 		b.WriteString("Task: none was given. Take it from the conversation and pass it to hwip_start as \"task\", or offer two or three \"candidates\".\n")
 	} else {
