@@ -48,7 +48,7 @@ func ParseCommand(args string) (Command, error) {
 	if len(args) > maxTask {
 		return Command{}, fmt.Errorf("the task is longer than %d KiB; put it in a file and name the file", maxTask>>10)
 	}
-	first, rest := cutWord(args)
+	first, rest := text.FirstWord(args)
 	switch verb := Verb(strings.ToLower(first)); {
 	case rest == "" && (verb == ShowStatus || verb == StopRun || verb == ShowReport || verb == Help):
 		return Command{Verb: verb}, nil
@@ -68,7 +68,7 @@ func ParseCommand(args string) (Command, error) {
 		return req, nil
 	}
 	// People also write "2 hours" and "1h 30m".
-	next, after := cutWord(rest)
+	next, after := text.FirstWord(rest)
 	if joined, ok := ParseDuration(first + next); ok && next != "" && (numeric(next) != isNumber(first)) && !isNumber(next) {
 		asked, rest = joined, after
 	}
@@ -142,14 +142,6 @@ func numeric(word string) bool {
 }
 
 func isNumber(word string) bool { return strings.Trim(word, "0123456789.") == "" }
-
-func cutWord(s string) (word, rest string) {
-	s = strings.TrimSpace(s)
-	if i := strings.IndexFunc(s, unicode.IsSpace); i >= 0 {
-		return s[:i], strings.TrimSpace(s[i:])
-	}
-	return s, ""
-}
 
 // Span writes a duration to the nearest minute, as in 1h30m.
 func Span(d time.Duration) string {

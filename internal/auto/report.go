@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/git"
 	"marchas/internal/sys/text"
 )
 
@@ -23,7 +24,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 		fmt.Fprintf(&b, "Still running after %s, with %s left.\n", took, Span(r.Left(now)))
 	}
 	if r.Branch != "" {
-		fmt.Fprintf(&b, "Branch: %s, from %s\n", text.Line(r.Branch), Short(r.Base))
+		fmt.Fprintf(&b, "Branch: %s, from %s\n", text.Line(r.Branch), git.Short(r.Base))
 	}
 	b.WriteString(r.verifierForReport())
 
@@ -78,7 +79,7 @@ func (r *Run) tally() (done, skipped []string) {
 	for _, u := range r.Units {
 		switch {
 		case u.Commit != "":
-			done = append(done, fmt.Sprintf("%s %s (%s)", Short(u.Commit), u.Subject, u.Title))
+			done = append(done, fmt.Sprintf("%s %s (%s)", git.Short(u.Commit), u.Subject, u.Title))
 		case u.Skipped != "":
 			skipped = append(skipped, u.Title+": "+u.Skipped)
 		}

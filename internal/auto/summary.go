@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"marchas/internal/git"
 )
 
 // Tag opens everything that the binary says to the model during a run. A
@@ -45,7 +47,7 @@ func (r *Run) Summary(now time.Time) string {
 	for _, u := range r.Units {
 		switch {
 		case u.Commit != "":
-			fmt.Fprintf(&b, "Done: %s (%s)\n", u.Title, Short(u.Commit))
+			fmt.Fprintf(&b, "Done: %s (%s)\n", u.Title, git.Short(u.Commit))
 		case u.Skipped != "":
 			fmt.Fprintf(&b, "Skipped: %s (%s)\n", u.Title, u.Skipped)
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"marchas/internal/git"
 )
 
 // MaxReds is the number of red results that reverts a unit.
@@ -103,12 +105,9 @@ func (r *Run) TakeHeartbeat(now time.Time) string {
 	for i := range r.Units {
 		if u := &r.Units[i]; u.Commit != "" && !u.Announced {
 			u.Announced = true
-			fmt.Fprintf(&b, "%s %s\n", Short(u.Commit), u.Subject)
+			fmt.Fprintf(&b, "%s %s\n", git.Short(u.Commit), u.Subject)
 		}
 	}
 	r.Heartbeat = now
 	return b.String() + Span(r.Left(now)) + " left."
 }
-
-// Short abbreviates a commit's hash.
-func Short(hash string) string { return hash[:min(len(hash), 12)] }

@@ -11,6 +11,7 @@ import (
 	"marchas/internal/guard/consent"
 	"marchas/internal/hook/event"
 	"marchas/internal/host/tool"
+	"marchas/internal/sys/paths"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/task"
 )
@@ -120,7 +121,7 @@ func (c *call) settleCamp() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), settleLimit)
 	defer cancel()
-	if visitor := !task.Within(task.RealPath(c.ev.ProjectDir()), t.Path); visitor && t.Pane.Alive(ctx) {
+	if visitor := !paths.Within(task.RealPath(c.ev.ProjectDir()), t.Path); visitor && t.Pane.Alive(ctx) {
 		return // a session that only looked in does not speak for the task's own agent
 	}
 	held, err := project.Lock(t.ID, "done", 0)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"marchas/internal/sys/text"
 )
@@ -58,8 +57,8 @@ func (q Question) Prepared(maxText int) (Question, error) {
 	if q.Whole && len(q.Body) > maxText {
 		return q, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLong, len(q.Body), maxText)
 	}
-	q.Title, q.Body = title(q.Title), cut(q.Body, maxText)
-	q.Placeholder = cut(text.Line(q.Placeholder), maxLabel)
+	q.Title, q.Body = title(q.Title), text.CutBytes(q.Body, maxText)
+	q.Placeholder = text.CutBytes(text.Line(q.Placeholder), maxLabel)
 	q.Timeout = min(cmp.Or(q.Timeout, DefaultTimeout), MaxTimeout)
 	var actions []Action
 	for _, a := range q.Actions {
@@ -80,17 +79,17 @@ func (q Question) WithStop() []Action {
 // appendLabelled numbers a label that is taken: ntfy's web app finds a button by it.
 func appendLabelled(actions []Action, a Action) []Action {
 	label := cmp.Or(text.Line(a.Label), a.ID)
-	a.Label = cut(label, maxLabel)
+	a.Label = text.CutBytes(label, maxLabel)
 	for n := 2; slices.ContainsFunc(actions, func(b Action) bool { return b.Label == a.Label }); n++ {
 		number := fmt.Sprintf(" (%d)", n)
-		a.Label = cut(label, maxLabel-len(number)) + number
+		a.Label = text.CutBytes(label, maxLabel-len(number)) + number
 	}
 	return append(actions, a)
 }
 
 // Prepared returns n as a channel sends it.
 func (n Notice) Prepared(maxText int) Notice {
-	n.Title, n.Body = title(n.Title), cut(strings.TrimSpace(text.Plain(n.Body)), maxText)
+	n.Title, n.Body = title(n.Title), text.CutBytes(strings.TrimSpace(text.Plain(n.Body)), maxText)
 	if !slices.Contains(Priorities(), n.Priority) {
 		n.Priority = Normal
 	}
@@ -100,17 +99,4 @@ func (n Notice) Prepared(maxText int) Notice {
 // Priorities lists the priorities, from silent to insistent.
 func Priorities() []Priority { return []Priority{Low, Normal, High, Urgent} }
 
-func title(s string) string { return cmp.Or(cut(text.Line(s), maxTitle), defaultTitle) }
-
-// cut is text.Cut for a limit in bytes, which is what the services count.
-func cut(s string, limit int) string {
-	const ellipsis = "…"
-	if len(s) <= limit {
-		return s
-	}
-	end := limit - len(ellipsis)
-	for !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + ellipsis
-}
+func title(s string) string { return cmp.Or(text.CutBytes(text.Line(s), maxTitle), defaultTitle) }

@@ -56,7 +56,7 @@ func Run(ctx context.Context, job Job) error {
 		if job.Starting != nil {
 			job.Starting(command)
 		}
-		var output tail
+		output := proc.Tail{Limit: tailSize}
 		cmd := inShell(limited, command)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = job.Dir, &output, &output
 		// CI keeps test runners out of their watch modes.
@@ -67,9 +67,9 @@ func Run(ctx context.Context, job Job) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case errors.Is(err, context.DeadlineExceeded):
-			return &Failure{Command: command, Code: -1, TimedOut: job.Limit, Output: output.String()}
+			return &Failure{Command: command, Code: -1, TimedOut: job.Limit, Output: shown(&output)}
 		case exited:
-			return &Failure{Command: command, Code: exit.ExitCode(), Output: output.String()}
+			return &Failure{Command: command, Code: exit.ExitCode(), Output: shown(&output)}
 		case err != nil:
 			return fmt.Errorf("cannot run %s: %w", command, err)
 		}
@@ -84,23 +84,10 @@ func inShell(ctx context.Context, command string) *exec.Cmd {
 	return proc.Command(ctx, "/bin/sh", "-c", command)
 }
 
-// tail keeps the last tailSize bytes written to it.
-type tail struct {
-	kept  []byte
-	total int
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.total += len(p)
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*tailSize {
-		t.kept = t.kept[:copy(t.kept, t.kept[len(t.kept)-tailSize:])]
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	kept := string(t.kept[max(0, len(t.kept)-tailSize):])
-	if dropped := t.total - len(kept); dropped > 0 {
+// shown is the end of a command's output, safe for a terminal.
+func shown(output *proc.Tail) string {
+	kept := string(output.Bytes())
+	if dropped := output.Dropped(); dropped > 0 {
 		kept = fmt.Sprintf("[%d earlier bytes left out]\n%s", dropped, kept)
 	}
 	return text.Plain(strings.TrimRight(strings.ToValidUTF8(kept, ""), "\r\n"))

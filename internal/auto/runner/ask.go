@@ -42,7 +42,7 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	channel, unreachable := r.Dial(run)
 	silence, shown := "\n\n"+q.OnSilence(wait), q.Body
 	if unreachable == nil && how != asApproval {
-		shown = fit(shown, channel.MaxText()-len(silence)-len(q.Placeholder)-300) // the channel adds where to reply
+		shown = text.CutBytes(shown, channel.MaxText()-len(silence)-len(q.Placeholder)-300) // the channel adds where to reply
 	}
 	forPhone.Body, q.Body = strings.TrimSpace(shown+silence), strings.TrimSpace(q.Body+silence)
 	if unreachable == nil && how == asApproval && len(forPhone.Body) > channel.MaxText() {
@@ -158,14 +158,6 @@ func whyNot(a phone.Answer) string {
 		return "declined"
 	}
 	return "needs a tap"
-}
-
-// fit cuts s to at most limit bytes.
-func fit(s string, limit int) string {
-	if limit = max(limit, len("…")); len(s) > limit {
-		return strings.ToValidUTF8(s[:limit-len("…")], "") + "…"
-	}
-	return s
 }
 
 // until tries done at every tick, until it holds or ctx ends.

@@ -128,7 +128,7 @@ func (r *Runner) approve(ctx context.Context, run *auto.Run, wait time.Duration,
 	}
 	answer, err := r.ask(ctx, wait, asApproval, auto.Question{
 		Title:    cmp.Or(text.Line(in.Title), "Approve this?"),
-		Body:     strings.TrimSpace(fit(in.Body, 500) + "\n\nApprove runs exactly this, once:\n" + in.Approve),
+		Body:     strings.TrimSpace(text.CutBytes(in.Body, 500) + "\n\nApprove runs exactly this, once:\n" + in.Approve),
 		Choices:  []phone.Action{{ID: yes, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 		Fallback: auto.ActSkip,
 	})

@@ -147,7 +147,7 @@ func (t *tree) review(ctx context.Context, result Result) error {
 		return err
 	}
 	diff, err := t.git.Run(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", commits, "--")
-	result["range"], result["commits"], result["diff"] = commits, fit(outline, reviewLimit), fit(diff, reviewLimit)
+	result["range"], result["commits"], result["diff"] = commits, text.CutBytes(outline, reviewLimit), text.CutBytes(diff, reviewLimit)
 	if outline != "" {
 		_ = t.notify(ctx, phone.Notice{Title: titled(t.run, "review"), Body: outline, NoStop: true})
 	}

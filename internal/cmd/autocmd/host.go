@@ -80,7 +80,7 @@ func readInput(env *cli.Env, into any) error {
 	if len(data) > inputLimit {
 		return fmt.Errorf("stdin is too large: the limit is %d KiB", inputLimit>>10)
 	}
-	if err := json.Unmarshal(text.Unmark(data), into); err != nil {
+	if err := json.Unmarshal(text.StripBOM(data), into); err != nil {
 		return fmt.Errorf("stdin is not the JSON object that --help describes: %w", err)
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/sys/paths"
 )
 
 // line judges everything that a bash command line would run.
@@ -145,7 +146,7 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		if shell.Among(name, "python node ruby perl php deno bun awk gawk") {
 			j.inlineCode(c, args)
 		}
-		if strings.Contains(argv[0].Text, "/") && !within(path.Dir(argv[0].Text), "/usr") {
+		if strings.Contains(argv[0].Text, "/") && !paths.Within(path.Dir(argv[0].Text), "/usr") {
 			j.task(path.Base(argv[0].Text))
 		}
 		if shell.Among(name, "docker podman docker-compose") { // a client in a container: docker exec db psql

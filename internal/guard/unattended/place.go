@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/sys/paths"
 )
 
 // judge gathers the finding on one call.
@@ -91,7 +92,7 @@ func (j *judge) resolve(name string) string {
 func (j *judge) readlink(name string) string {
 	target, seen := j.links[name]
 	// The links in /dev and /proc would tell of this process, not of the command's.
-	if !seen && j.Readlink != nil && len(name) < 4096 && !within(name, "/dev") && !within(name, "/proc") {
+	if !seen && j.Readlink != nil && len(name) < 4096 && !paths.Within(name, "/dev") && !paths.Within(name, "/proc") {
 		target = j.Readlink(name)
 		j.links[name] = target
 	}
@@ -104,20 +105,15 @@ func (j *judge) entry(name string) string {
 	return path.Join(j.resolve(dir), base)
 }
 
-func within(name, dir string) bool {
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && dir != "" && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
 // anyDepth, in a pattern, stands for the folders that find descends through.
 const anyDepth = "**"
 
 // overlap compares a path, which may be a pattern, with a plain one.
 func overlap(pattern, plain string) (inside, holds bool) {
 	if !strings.ContainsAny(pattern, "*?[") {
-		return within(pattern, plain), within(plain, pattern)
+		return paths.Within(pattern, plain), paths.Within(plain, pattern)
 	}
-	if within(pattern, plain) {
+	if paths.Within(pattern, plain) {
 		return true, pattern == plain
 	}
 	want, have := strings.Split(pattern, "/"), strings.Split(plain, "/")
@@ -150,11 +146,11 @@ const (
 
 // zoneOf places a resolved path by the nearest folder above it that is known.
 func (j *judge) zoneOf(name string) zone {
-	if within(name, j.root) {
+	if paths.Within(name, j.root) {
 		return tree
 	}
 	for _, temp := range j.temps {
-		if within(name, temp) && temp != "/" && !j.besideOwner(name, temp, j.root) && !j.besideOwner(name, temp, j.home) {
+		if paths.Within(name, temp) && temp != "/" && !j.besideOwner(name, temp, j.root) && !j.besideOwner(name, temp, j.home) {
 			return scratch
 		}
 	}
@@ -172,7 +168,7 @@ func (j *judge) besideOwner(name, temp, owner string) bool {
 
 func isStream(name string) bool {
 	return shell.Among(name, "/dev/null /dev/zero /dev/full /dev/stdout /dev/stderr /dev/stdin /dev/tty") ||
-		within(name, "/dev/fd") || within(name, "/proc/self/fd")
+		paths.Within(name, "/dev/fd") || paths.Within(name, "/proc/self/fd")
 }
 
 const touchesOwn = "touches marchas's or hwip's own state, keys or config"
@@ -204,14 +200,14 @@ func (j *judge) change(name string) {
 	zone := j.zoneOf(name)
 	switch relative := j.relative(name); {
 	case isStream(name):
-	case within(name, "/dev/tcp") || within(name, "/dev/udp"):
+	case paths.Within(name, "/dev/tcp") || paths.Within(name, "/dev/udp"):
 		if parts := strings.Split(name, "/"); len(parts) < 4 || !isLoopback(parts[3]) {
 			j.grant(sendsData)
 		}
 	case zone == outside:
 		j.grant("writes to " + name + ", outside the working tree")
 	case zone == scratch:
-	case within(relative, ".git") && relative != ".git/index.lock":
+	case paths.Within(relative, ".git") && relative != ".git/index.lock":
 		j.grant("changes git's own files")
 	case shell.Among(relative, ".marchas.toml .claude/settings.json .claude/settings.local.json .pi/settings.json"):
 		j.grant("changes " + relative + ", which sets the rules of this run")

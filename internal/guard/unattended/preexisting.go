@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/sys/paths"
 )
 
 const fromBefore = ", an untracked file from before the run"
@@ -13,7 +14,7 @@ const fromBefore = ", an untracked file from before the run"
 // overwrite judges new content for a resolved path, which may be a pattern.
 // A folder passes: a new file may go beside the person's own.
 func (j *judge) overwrite(name string) {
-	if len(j.Untracked) == 0 || !within(name, j.root) {
+	if len(j.Untracked) == 0 || !paths.Within(name, j.root) {
 		return
 	}
 	relative := j.relative(name)
@@ -50,7 +51,7 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 		for _, source := range sources {
 			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !shell.Among(base, ". .. * /") {
 				namesake := j.entry(dir + "/" + base)
-				if kept := j.preExistingIn(namesake, func(kept string) bool { return !within(j.relative(j.resolve(dir)), kept) }); kept != "" {
+				if kept := j.preExistingIn(namesake, func(kept string) bool { return !paths.Within(j.relative(j.resolve(dir)), kept) }); kept != "" {
 					j.grant("replaces " + kept + fromBefore)
 				}
 				j.overwrite(namesake)

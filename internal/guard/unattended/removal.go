@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/sys/paths"
 )
 
 // displace judges taking a file or a folder from its place, by moving or deleting it.
@@ -27,7 +28,7 @@ func (j *judge) displace(name string) (relative string, inTree bool) {
 		j.grant("removes other programs' temporary files")
 	}
 	j.change(name)
-	if !within(name, j.root) {
+	if !paths.Within(name, j.root) {
 		return "", false
 	}
 	if _, holds := overlap(name, j.root+"/.git"); holds && !strings.Contains(name, anyDepth) {

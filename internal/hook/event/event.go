@@ -91,7 +91,7 @@ func Read(r io.Reader) (*Event, error) {
 
 // Parse decodes one event from its bytes.
 func Parse(data []byte) (*Event, error) {
-	data = bytes.TrimSpace(text.Unmark(data))
+	data = bytes.TrimSpace(text.StripBOM(data))
 	if err := checkObject(data); err != nil {
 		return nil, err
 	}

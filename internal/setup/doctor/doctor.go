@@ -5,7 +5,6 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -44,7 +43,7 @@ func Examine(ctx context.Context, cwd string) []Finding {
 		func() []Finding { return configFiles(cwd) },
 		func() []Finding { return agentFiles(cwd) },
 		stateFolder,
-		barrier,
+		sandboxSupport,
 		func() []Finding { return []Finding{gitProgram(ctx)} },
 		func() []Finding { return []Finding{ghProgram(ctx)} },
 		func() []Finding { return phoneChannel(ctx) },
@@ -80,14 +79,9 @@ func failure(check string, err error) Finding {
 
 // output runs a program and returns its stdout, also when it fails.
 func output(ctx context.Context, program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	var stdout bytes.Buffer
-	cmd := proc.Command(ctx, program, args...)
-	cmd.Stdout = &stdout
-	cmd.Env = append(os.Environ(), "DO_NOT_TRACK=1") // or gh reports being looked at
-	err := proc.Run(ctx, cmd)
-	return strings.TrimSpace(stdout.String()), err
+	env := append(os.Environ(), "DO_NOT_TRACK=1") // or gh reports being looked at
+	result, err := proc.Output(ctx, proc.Call{Program: program, Args: args, Env: env, Limit: 30 * time.Second})
+	return strings.TrimSpace(result.Stdout), err
 }
 
 // older compares dotted version numbers. One that can't be read is not older than any.

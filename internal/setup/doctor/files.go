@@ -11,7 +11,6 @@ import (
 	"marchas/internal/agent/agentfile"
 	"marchas/internal/config"
 	"marchas/internal/git/checkout"
-	"marchas/internal/host"
 	"marchas/internal/setup/install"
 	"marchas/internal/shell"
 	"marchas/internal/sys/paths"
@@ -51,7 +50,7 @@ func agentFiles(cwd string) []Finding {
 	}
 	most := 0
 	for _, found := range install.Hosts() {
-		catalog := agentfile.Load(agentfile.Search{Host: host.Named(found.Name), Cwd: cwd, Trusted: true})
+		catalog := agentfile.Load(agentfile.Search{Host: found.Host, Cwd: cwd, Trusted: true})
 		most = max(most, len(catalog.Agents))
 		add(Problem, catalog.Errors)
 		add(Note, catalog.Warnings)

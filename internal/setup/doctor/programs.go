@@ -17,7 +17,8 @@ import (
 // oldestGit brought `merge-tree --write-tree`, by which vx knows that a squashed branch has landed.
 const oldestGit = "2.38"
 
-func barrier() []Finding {
+// sandboxSupport reports under the name "barrier", which scripts that read doctor --json know.
+func sandboxSupport() []Finding {
 	level := sandbox.Support()
 	if err := level.Check(false); err != nil {
 		return []Finding{{"barrier", Note, err.Error() + "; read-only rests on the shell parser alone", "use Linux with Landlock switched on"}}
@@ -48,7 +49,7 @@ func ghProgram(ctx context.Context) Finding {
 	if err != nil {
 		return Finding{"gh", Problem, "gh does not run: " + err.Error(), "install the GitHub CLI again"}
 	}
-	number, _, _ := strings.Cut(text.Line(strings.TrimPrefix(out, "gh version ")), " ")
+	number, _ := text.FirstWord(text.Line(strings.TrimPrefix(out, "gh version ")))
 	// Unlike `gh auth status`, this stays off the network. The token is not looked at.
 	if _, err := output(ctx, "gh", "auth", "token"); err != nil {
 		return Finding{"gh", Note, "gh " + number + " is not logged in; only pull requests need it", "run gh auth login"}

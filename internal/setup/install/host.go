@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/host"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/proc"
@@ -19,8 +19,8 @@ import (
 
 // Host is a coding client that marchas can be registered with.
 type Host struct {
-	Name    string // its program's name
-	Title   string
+	*host.Host // its name is also its program's
+
 	Program string // its program's path, or "" if it is not installed
 	// Oldest is the first version in which all of marchas works, and Without says what an
 	// older one lacks.
@@ -56,10 +56,10 @@ type Copy struct {
 // Hosts lists every host, installed or not.
 func Hosts() []Host {
 	return []Host{{
-		Name: "claude", Title: "Claude Code", Program: findProgram("claude", ".claude/local"), plugins: claude{},
+		Host: host.Claude, Program: findProgram(host.Claude.Name, ".claude/local"), plugins: claude{},
 		Oldest: "2.1.287", Without: "it runs no plugin modules, so effort and model are not rewritten",
 	}, {
-		Name: "pi", Title: "pi", Program: findProgram("pi"), plugins: pi{},
+		Host: host.Pi, Program: findProgram(host.Pi.Name), plugins: pi{},
 		Oldest: "1.10.0", Without: "marchas has not been tried with it",
 	}}
 }
@@ -80,7 +80,7 @@ func findProgram(name string, underHome ...string) string {
 // Version asks the host for its version number.
 func (h Host) Version(ctx context.Context) (string, error) {
 	out, err := h.runner(ctx)("--version")
-	number, _, _ := strings.Cut(strings.TrimSpace(out), " ")
+	number, _ := text.FirstWord(out)
 	return number, err
 }
 
@@ -94,18 +94,18 @@ func (h Host) Copies(ctx context.Context) ([]Copy, error) {
 
 func (h Host) runner(ctx context.Context) runner {
 	return func(args ...string) (string, error) {
-		ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
-		defer cancel()
-		var stdout, stderr bytes.Buffer
-		cmd := proc.Command(ctx, h.Program, args...)
-		// From the root, no project's settings are read or changed.
-		cmd.Dir, cmd.Stdout, cmd.Stderr = string(filepath.Separator), &stdout, &stderr
-		cmd.Env = append(proc.Without(os.Environ(), "FORCE_COLOR"), "NO_COLOR=1")
-		if err := proc.Run(ctx, cmd); err != nil {
+		result, err := proc.Output(ctx, proc.Call{
+			Program: h.Program,
+			Args:    args,
+			Dir:     string(filepath.Separator), // from the root, no project's settings are read or changed
+			Env:     append(proc.Without(os.Environ(), "FORCE_COLOR"), "NO_COLOR=1"),
+			Limit:   2 * time.Minute,
+		})
+		if err != nil {
 			line := h.Name + " " + strings.Join(args, " ")
-			said := text.Cut(text.Line(strings.TrimSpace(cmp.Or(stderr.String(), stdout.String()))), 400)
+			said := text.Cut(text.Line(cmp.Or(result.Stderr, result.Stdout)), 400)
 			return "", hint.Add(fmt.Errorf("%s: %w: %s", line, err, said), "run %s by hand to see why", line)
 		}
-		return stdout.String(), nil
+		return result.Stdout, nil
 	}
 }

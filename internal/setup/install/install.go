@@ -53,9 +53,9 @@ func Install(ctx context.Context, out console.Console, from string, completion C
 		return err
 	}
 	if upgrade {
-		say(out, "Upgraded marchas to %s in %s", version.Number, short(PluginDir()))
+		say(out, "Upgraded marchas to %s in %s", version.Number, withTilde(PluginDir()))
 	} else {
-		say(out, "Installed marchas %s in %s", version.Number, short(PluginDir()))
+		say(out, "Installed marchas %s in %s", version.Number, withTilde(PluginDir()))
 	}
 
 	failures := []error{r.link(out, completion)}
@@ -108,7 +108,7 @@ func (r *receipt) link(out console.Console, completion Completion) error {
 		}
 	}
 	if len(programs) > 0 {
-		say(out, "Linked %s into %s", strings.Join(programs, ", "), short(BinDir()))
+		say(out, "Linked %s into %s", strings.Join(programs, ", "), withTilde(BinDir()))
 	}
 	if completions {
 		say(out, `Added completion for bash and fish; for zsh, put eval "$(vx completion zsh)" in ~/.zshrc`)
@@ -163,7 +163,7 @@ func (r *receipt) register(ctx context.Context, out console.Console, host Host) 
 	say(out, "%s: registered", host.Title)
 	for _, found := range before {
 		if !found.isInstalled() && !slices.Contains(after, found) {
-			say(out, "%s: this takes the place of the copy in %s", host.Title, short(found.Dir))
+			say(out, "%s: this takes the place of the copy in %s", host.Title, withTilde(found.Dir))
 		}
 	}
 	for _, found := range after {

@@ -126,8 +126,8 @@ func missingFolders(dir string) []string {
 	return append(missingFolders(filepath.Dir(dir)), dir)
 }
 
-// short writes a path under the home folder as people do.
-func short(path string) string {
+// withTilde writes a path under the home folder as people do.
+func withTilde(path string) string {
 	if rest, ok := strings.CutPrefix(path, paths.Home()+string(filepath.Separator)); ok {
 		return filepath.Join("~", rest)
 	}

@@ -26,7 +26,7 @@ func (h Host) checkFiles() error {
 			continue
 		}
 		if err == nil {
-			err = checkObject(path, text.Unmark(data))
+			err = checkObject(path, text.StripBOM(data))
 		}
 		if err != nil {
 			return hint.Add(err, "mend that file, which was left as it is, and try again")
@@ -63,7 +63,7 @@ func (h Host) lacking() lacks {
 	data, err := os.ReadFile(h.settings())
 	before := lacks{File: errors.Is(err, fs.ErrNotExist)}
 	for _, key := range h.plugins.keys() {
-		if !gjson.GetBytes(text.Unmark(data), key).Exists() {
+		if !gjson.GetBytes(text.StripBOM(data), key).Exists() {
 			before.Keys = append(before.Keys, key)
 		}
 	}
@@ -105,13 +105,13 @@ func (h Host) tidy(before lacks) error {
 }
 
 func isEmpty(value gjson.Result) bool {
-	return value.IsObject() && len(value.Map()) == 0 || value.IsArray() && len(value.Array()) == 0
+	return (value.IsObject() && len(value.Map()) == 0) || (value.IsArray() && len(value.Array()) == 0)
 }
 
 // Limit names a setting of the user's that keeps the host from running any plugin's hooks, or is "".
 func (h Host) Limit() string {
 	data, _ := os.ReadFile(h.settings())
-	if gjson.GetBytes(text.Unmark(data), "disableAllHooks").Bool() {
+	if gjson.GetBytes(text.StripBOM(data), "disableAllHooks").Bool() {
 		return "disableAllHooks in " + h.settings() + " keeps marchas from running"
 	}
 	return ""

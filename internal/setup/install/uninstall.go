@@ -44,9 +44,9 @@ func Uninstall(ctx context.Context, out console.Console, purge bool) error {
 		return err
 	}
 	if installed {
-		say(out, "Removed %s and its links; restart any open sessions", short(root()))
+		say(out, "Removed %s and its links; restart any open sessions", withTilde(root()))
 	} else {
-		say(out, "marchas is not installed in %s", short(root()))
+		say(out, "marchas is not installed in %s", withTilde(root()))
 	}
 	return removeData(out, purge)
 }
@@ -85,7 +85,7 @@ func (r *receipt) unregister(ctx context.Context, out console.Console, host Host
 	}
 	delete(r.Hosts, host.Name)
 	for _, found := range slices.DeleteFunc(copies, Copy.isInstalled) {
-		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", host.Title, short(found.Dir), found.Remove)
+		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", host.Title, withTilde(found.Dir), found.Remove)
 	}
 	return nil
 }
@@ -115,16 +115,16 @@ func removeData(out console.Console, purge bool) error {
 			continue
 		}
 		if !purge {
-			say(out, "Kept %s; uninstall --purge removes it", short(dir))
+			say(out, "Kept %s; uninstall --purge removes it", withTilde(dir))
 		} else if err := os.RemoveAll(dir); err != nil {
 			return err
 		} else {
-			say(out, "Removed %s", short(dir))
+			say(out, "Removed %s", withTilde(dir))
 		}
 	}
 	camps := filepath.Join(paths.StateHome(), "marchas-camps")
 	if _, err := os.Lstat(camps); err == nil {
-		say(out, "Kept %s, whose camps may hold your work", short(camps))
+		say(out, "Kept %s, whose camps may hold your work", withTilde(camps))
 	}
 	return nil
 }

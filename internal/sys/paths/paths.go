@@ -1,7 +1,7 @@
 // Package paths locates the user's folders and marchas's own programs.
 //
 // macOS gets the same defaults as Linux (~/.config, ~/.local/state): the adapters must find a
-// session's marker without the binary, and hwip's tools look there on both systems.
+// session's restriction file without the binary, and hwip's tools look there on both systems.
 package paths
 
 import (

@@ -21,3 +21,11 @@ func TestLinks(t *testing.T) {
 		t.Error("a dangling link is there, and leads nowhere")
 	}
 }
+
+func TestWithin(t *testing.T) {
+	for dir, want := range map[string]bool{"/a/bc": true, "/a": true, "/": true, "/a/b": false, "/a/bc/d": false, "": false} {
+		if got := Within("/a/bc", dir); got != want {
+			t.Errorf("in %q: %v", dir, got)
+		}
+	}
+}

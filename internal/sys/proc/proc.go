@@ -2,6 +2,7 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -27,16 +28,22 @@ func Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 }
 
 // Run runs a child from [Command] to its end, then kills what is left of its group.
-// If ctx cut it short, the error is the context's.
+// The group also ends if this process is killed outright. If ctx cut it short, the error is the context's.
 func Run(ctx context.Context, cmd *exec.Cmd) error {
-	err := cmd.Run()
-	if cmd.Process != nil {
-		_ = signalGroup(cmd.Process, syscall.SIGKILL) // fails when, as usual, nothing is left
+	if err := cmd.Start(); err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
+	defer endWithParent(cmd.Process)()
+	return wait(ctx, cmd)
+}
+
+func wait(ctx context.Context, cmd *exec.Cmd) error {
+	err := cmd.Wait()
+	_ = signalGroup(cmd.Process, syscall.SIGKILL) // fails when, as usual, nothing is left
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, but a stray held its output open
+	case errors.Is(err, exec.ErrWaitDelay): // it succeeded, but a child of its own held its output open
 		return nil
 	}
 	return err

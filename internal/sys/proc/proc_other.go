@@ -12,6 +12,8 @@ func ownGroup(*exec.Cmd) {}
 
 func signalGroup(leader *os.Process, _ syscall.Signal) error { return leader.Kill() }
 
+func endWithParent(*os.Process) (release func()) { return func() {} }
+
 // Alive reports whether a process with this id exists.
 func Alive(pid int) bool {
 	process, err := os.FindProcess(pid)

@@ -15,18 +15,19 @@ import (
 )
 
 const (
-	longestID   = 128
-	damagedMark = ".damaged-"
-	tempPrefix  = ".tmp-"
-	lockFolder  = ".locks"
-	keepDamaged = 30 * 24 * time.Hour
-	keepStrays  = time.Hour
+	longestID     = 128
+	idCharacters  = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	damagedSuffix = ".damaged-"
+	tempPrefix    = ".tmp-"
+	lockFolder    = ".locks"
+	keepDamaged   = 30 * 24 * time.Hour
+	keepLeftovers = time.Hour
 )
 
 // CheckID refuses an id that could not be one plain file name in a record's folder.
 func CheckID(id string) error {
 	odd := func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
+		return !strings.ContainsRune(idCharacters, r)
 	}
 	if id == "" || len(id) > longestID || id[0] == '.' || strings.ContainsFunc(id, odd) {
 		return fmt.Errorf("%q is no valid id: use 1 to %d letters, digits, '-', '_' and '.', with no '.' first", text.Cut(id, 60), longestID)
@@ -75,15 +76,16 @@ func Sweep(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		name := entry.Name()
-		if strings.HasPrefix(name, tempPrefix) && olderThan(entry, keepStrays) ||
-			strings.Contains(name, ".json"+damagedMark) && olderThan(entry, keepDamaged) {
+		abandoned := strings.HasPrefix(name, tempPrefix) && olderThan(entry, keepLeftovers)
+		expired := strings.Contains(name, ".json"+damagedSuffix) && olderThan(entry, keepDamaged)
+		if abandoned || expired {
 			_ = os.Remove(filepath.Join(dir, name))
 		}
 	}
 	locks, _ := os.ReadDir(filepath.Join(dir, lockFolder))
 	for _, lock := range locks {
 		record := filepath.Join(dir, lock.Name())
-		if _, err := os.Lstat(record); err == nil || !olderThan(lock, keepStrays) {
+		if _, err := os.Lstat(record); err == nil || !olderThan(lock, keepLeftovers) {
 			continue
 		}
 		if unlock, err := Lock(lockOf(record), 0); err == nil {
@@ -111,7 +113,7 @@ func readFile(path string) ([]byte, error) {
 // does not parse; a caller does with one that parses but makes no sense.
 func SetAside(path string) (string, error) {
 	now := clock.Now()
-	aside := path + damagedMark + now.UTC().Format("20060102T150405.000000000")
+	aside := path + damagedSuffix + now.UTC().Format("20060102T150405.000000000")
 	if err := os.Rename(path, aside); err != nil {
 		return "", err
 	}

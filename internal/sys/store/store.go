@@ -41,7 +41,7 @@ func (f File[T]) Load() (T, error) {
 	if err != nil {
 		return zero, err
 	}
-	data = bytes.TrimSpace(text.Unmark(data))
+	data = bytes.TrimSpace(text.StripBOM(data))
 	if !bytes.HasPrefix(data, []byte("{")) {
 		if legacy, ok := any(&record).(Legacy); ok && legacy.UnmarshalLegacy(data) {
 			return record, nil
@@ -51,7 +51,7 @@ func (f File[T]) Load() (T, error) {
 	if version := gjson.GetBytes(data, "version").Int(); version > int64(f.Version) {
 		return zero, &NewerError{Path: f.Path, Version: version}
 	}
-	if err := decode(data, &record); err != nil {
+	if err := json.Unmarshal(data, &record); err != nil {
 		return zero, &DamagedError{Path: f.Path, Cause: err}
 	}
 	return record, nil
@@ -99,8 +99,12 @@ func (f File[T]) RemoveIf(stale func(record T) bool) error {
 	return f.locked(func() error {
 		if stale != nil {
 			record, err := f.Load()
-			if !errors.Is(err, fs.ErrNotExist) && (err != nil || !stale(record)) {
+			switch {
+			case errors.Is(err, fs.ErrNotExist): // its lock is still to be removed
+			case err != nil:
 				return err
+			case !stale(record):
+				return nil
 			}
 		}
 		if err := os.Remove(f.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {

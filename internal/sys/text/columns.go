@@ -1,29 +1,23 @@
 package text
 
 import (
+	"fmt"
 	"strings"
-	"unicode/utf8"
+	"text/tabwriter"
 )
 
-// Columns lines up the cells of rows, two spaces apart. An empty row is an empty line,
-// and an empty first column indents the rest.
+// Columns lines up the cells of rows, two spaces apart. An empty first column indents the rest.
+// An empty row is an empty line, below which the columns are measured afresh.
+// A cell holds no tab or line break: pass others' text through [Line].
 func Columns(rows [][]string) string {
-	var widths []int
+	var padded, trimmed strings.Builder
+	table := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
-		for i, cell := range row {
-			if i == len(widths) {
-				widths = append(widths, 0)
-			}
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t")) // a Builder takes every write
 	}
-	var b strings.Builder
-	for _, row := range rows {
-		var line strings.Builder
-		for i, cell := range row {
-			line.WriteString(cell + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2))
-		}
-		b.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	_ = table.Flush()
+	for line := range strings.Lines(padded.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
 	}
-	return b.String()
+	return trimmed.String()
 }

@@ -3,39 +3,29 @@ package text
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ErrTooLarge marks input that is past its stated limit.
 var ErrTooLarge = errors.New("too large")
 
-// Unmark returns data as UTF-8 without a byte-order mark. UTF-16 is known by its mark.
-func Unmark(data []byte) []byte {
-	var order binary.ByteOrder
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		order = binary.LittleEndian
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		order = binary.BigEndian
-	default:
-		return bytes.TrimPrefix(data, []byte("\ufeff"))
-	}
-	units := make([]uint16, len(data)/2-1)
-	for i := range units {
-		units[i] = order.Uint16(data[2+2*i:])
-	}
-	return []byte(string(utf16.Decode(units)))
+// StripBOM returns data without its byte-order mark. If that mark is UTF-16's, the result is UTF-8.
+func StripBOM(data []byte) []byte {
+	// The decoder replaces what it cannot read, so it has no error to give.
+	stripped, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return stripped
 }
 
 // Decode turns a file as an editor saved it into UTF-8 text with \n line ends.
 func Decode(data []byte) string {
-	return strings.ReplaceAll(strings.ReplaceAll(string(Unmark(data)), "\r\n", "\n"), "\r", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(string(StripBOM(data)), "\r\n", "\n"), "\r", "\n")
 }
 
 // ReadFile reads and decodes a regular file of at most limit bytes.
@@ -53,14 +43,14 @@ func ReadFile(path string, limit int64) (string, error) {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
-	data := bytes.NewBuffer(make([]byte, 0, min(info.Size(), limit)+bytes.MinRead))
-	if _, err := data.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
 		return "", err
 	}
-	if int64(data.Len()) > limit {
+	if int64(len(data)) > limit {
 		return "", fmt.Errorf("%s is %w: the limit is %d KiB", path, ErrTooLarge, limit>>10)
 	}
-	return Decode(data.Bytes()), nil
+	return Decode(data), nil
 }
 
 // LineAfter is the line, counted from 1, of the last of the first n bytes of data.

@@ -25,8 +25,9 @@ func Plain(s string) string {
 }
 
 func acts(r rune) bool {
-	reorders := r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
-	return reorders || unicode.IsControl(r) && r != '\n' && r != '\t'
+	reorders := (r >= '\u202a' && r <= '\u202e') || (r >= '\u2066' && r <= '\u2069')
+	isLayout := r == '\n' || r == '\t'
+	return reorders || (unicode.IsControl(r) && !isLayout)
 }
 
 // Line is Plain on one line: each run of white space becomes one space.
@@ -44,6 +45,25 @@ func Cut(s string, limit int) string {
 		}
 	}
 	return s
+}
+
+// CutBytes is [Cut] for a limit in bytes. It splits no character, and leaves at least the ellipsis.
+func CutBytes(s string, limit int) string {
+	const ellipsis = "…"
+	limit = max(limit, len(ellipsis))
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// FirstWord splits s at its first white space. Neither part starts or ends with any.
+func FirstWord(s string) (word, rest string) {
+	s = strings.TrimSpace(s)
+	if at := strings.IndexFunc(s, unicode.IsSpace); at >= 0 {
+		return s[:at], strings.TrimSpace(s[at:])
+	}
+	return s, ""
 }
 
 // Count gives "1 file" or "2 files" for a noun with a regular plural.

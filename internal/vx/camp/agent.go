@@ -11,6 +11,7 @@ import (
 	"marchas/internal/host"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/task"
@@ -114,7 +115,7 @@ func asMessage(s string) string {
 // Amend records an instruction, sets the task running, and passes the text to its pane if it has one.
 func Amend(ctx context.Context, t *task.Locked, command, instruction string) (delivered bool, err error) {
 	// This stops an agent from widening its own task by accident. It is no security boundary.
-	if t.Project.Here.Root == t.Path || task.Within(task.RealPath("."), t.Path) || t.Pane.HoldsCaller() {
+	if t.Project.Here.Root == t.Path || paths.Within(task.RealPath("."), t.Path) || t.Pane.HoldsCaller() {
 		return false, hint.Add(errors.New(command+" can't amend a task from inside its own camp"), "run it from %s", t.Project.Root)
 	}
 	t.Amendments = append(t.Amendments, task.Amendment{At: clock.Now().UTC(), Command: command, Text: instruction})

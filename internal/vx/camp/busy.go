@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"marchas/internal/sys/paths"
 	"marchas/internal/vx/task"
 )
 
@@ -29,7 +30,7 @@ func findBusyFolders(ctx context.Context) busyFolders {
 }
 
 func (b busyFolders) include(path string) bool {
-	return slices.ContainsFunc(b(), func(folder string) bool { return task.Within(folder, path) })
+	return slices.ContainsFunc(b(), func(folder string) bool { return paths.Within(folder, path) })
 }
 
 // workingDirectories lists those of the other processes, as far as the system tells.

@@ -6,7 +6,6 @@
 package github
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -135,28 +134,23 @@ func (c *Client) query(ctx context.Context, into any, args ...string) error {
 }
 
 func (c *Client) run(ctx context.Context, stdin string, args ...string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
-	cmd := proc.Command(ctx, "gh", args...)
 	// The first two put colour codes into --json output, in spite of NO_COLOR.
-	cmd.Env = append(proc.Without(git.Environ(), "CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG"),
+	env := append(proc.Without(git.Environ(), "CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG"),
 		"NO_COLOR=1", "GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1")
-	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	err := proc.Run(ctx, cmd)
+	result, err := proc.Output(ctx, proc.Call{Program: "gh", Args: args, Env: env, Stdin: stdin, Limit: callLimit})
 
 	const loginNeeded = 4
-	command, said := "gh "+args[0]+" "+args[1], text.Cut(text.Line(stderr.String()), 500)
+	command, said := "gh "+args[0]+" "+args[1], text.Cut(text.Line(result.Stderr), 500)
 	switch {
 	case err == nil:
-		return stdout.Bytes(), nil
+		return []byte(result.Stdout), nil
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, hint.Add(errors.New("gh, GitHub's command line, is not installed or not on PATH"), "install gh, then run gh auth login")
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, hint.Add(fmt.Errorf("%s got no answer from GitHub in time", command), "check the network, then try again")
 	case ctx.Err() != nil:
 		return nil, err
-	case cmd.ProcessState.ExitCode() == loginNeeded, strings.Contains(said, "HTTP 401"):
+	case result.Code == loginNeeded, strings.Contains(said, "HTTP 401"):
 		return nil, hint.Add(fmt.Errorf("gh is not logged in for %s, or its token was refused", c.Repo), "run gh auth login, or set GH_TOKEN")
 	}
 	return nil, fmt.Errorf("%s failed: %s", command, cmp.Or(said, err.Error()))

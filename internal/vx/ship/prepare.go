@@ -127,7 +127,7 @@ func (s *shipment) readChecks(ctx context.Context, localBase string) error {
 	project, problems := config.ParseProject(s.task.Base+":"+config.ProjectFile, blobs[name])
 	s.checks = project.Verify
 	// A mistake that may have cost a check must not turn into "nothing to run".
-	mayHaveLost := (s.checks.Lint == nil || s.checks.Test == nil) && bytes.Contains(bytes.ToLower(text.Unmark(blobs[name])), []byte("verif"))
+	mayHaveLost := (s.checks.Lint == nil || s.checks.Test == nil) && bytes.Contains(bytes.ToLower(text.StripBOM(blobs[name])), []byte("verif"))
 	for _, problem := range problems {
 		if mayHaveLost {
 			return hint.Add(errors.New(problem.String()), "ship reads its checks from %s, so mend the file there and commit it", s.task.Base)

@@ -2,7 +2,6 @@ package task
 
 import (
 	"path/filepath"
-	"strings"
 )
 
 // RealPath makes path absolute and, if it exists, free of links. An empty path stays empty.
@@ -14,9 +13,4 @@ func RealPath(path string) string {
 		return resolved
 	}
 	return path
-}
-
-// Within reports whether path is dir or lies below it. Both must be absolute and free of links.
-func Within(path, dir string) bool {
-	return path == dir || strings.HasPrefix(path, dir+string(filepath.Separator))
 }

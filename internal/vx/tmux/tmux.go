@@ -5,12 +5,10 @@
 package tmux
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -114,8 +112,6 @@ func tmux(ctx context.Context, socket, stdin string, args ...string) (string, er
 }
 
 func run(ctx context.Context, env []string, socket, stdin string, args []string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	var argv []string
 	if socket != "" {
 		argv = []string{"-S", socket}
@@ -127,12 +123,9 @@ func run(ctx context.Context, env []string, socket, stdin string, args []string)
 		}
 		argv = append(argv, arg)
 	}
-	cmd := exec.CommandContext(ctx, "tmux", argv...)
-	cmd.Env = env
-	var stdout, stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("tmux %s: %s (%w)", args[0], strings.TrimSpace(stderr.String()), err)
+	result, err := proc.Output(ctx, proc.Call{Program: "tmux", Args: argv, Env: env, Stdin: stdin, Limit: timeout})
+	if err != nil {
+		return "", fmt.Errorf("tmux %s: %s (%w)", args[0], strings.TrimSpace(result.Stderr), err)
 	}
-	return strings.TrimSuffix(stdout.String(), "\n"), nil
+	return strings.TrimSuffix(result.Stdout, "\n"), nil
 }

@@ -118,17 +118,16 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	}
 
 	cmd := proc.Command(ctx, a.program, l.args...)
-	proc.EndWithParent(cmd)
 	cmd.Dir = l.dir
 	cmd.Env = slices.Concat(environ(), l.env, []string{"PWD=" + l.dir})
-	stdout, stderr := &tail{limit: 32 << 20}, &tail{limit: 2 << 10}
+	stdout, stderr := &proc.Tail{Limit: 32 << 20}, &proc.Tail{Limit: 2 << 10}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.Prompt), stdout, stderr
 	exit := proc.Run(ctx, cmd)
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
 
-	events := events(stdout.kept)
+	events := events(stdout.Bytes())
 	if _, isPi := a.driver.(pi); isPi && a.Warn != nil {
 		if other := otherModel(a.model, events); other != "" {
 			a.Warn("pi has no model named exactly %s, and ran %s", a.model, other)
@@ -137,7 +136,7 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	answer, err := a.driver.answer(events)
 	switch {
 	case exit != nil && (err == nil || errors.Is(err, errSilent)):
-		return "", fmt.Errorf("%s failed: %w: %s", a.name, exit, cmp.Or(text.Line(string(stderr.kept)), "it gave no reason"))
+		return "", fmt.Errorf("%s failed: %w: %s", a.name, exit, cmp.Or(text.Line(string(stderr.Bytes())), "it gave no reason"))
 	case r.Edit && errors.Is(err, errSilent): // its edits are its answer
 		return "", nil
 	case errors.Is(err, ErrMalformed):
@@ -173,19 +172,6 @@ func events(out []byte) []gjson.Result {
 		}
 	}
 	return all
-}
-
-// tail keeps the end of a stream, where its answer or its error is.
-type tail struct {
-	limit int
-	kept  []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	if t.kept = append(t.kept, p...); len(t.kept) > 2*t.limit {
-		t.kept = slices.Clone(t.kept[len(t.kept)-t.limit:])
-	}
-	return len(p), nil
 }
 
 // option returns flag and its value, or nothing if there is no value.
