@@ -1,6 +1,7 @@
 // Package config reads the user's config.toml and a repository's .marchas.toml.
 //
 // Loading never fails. What is wrong in a file becomes a [Problem], and the rest of it applies.
+// Code that enforces a restriction must ask [Lost] whether the file may have held more than was read.
 // A repository's file is untrusted: [Project] has no field that could loosen a policy.
 package config
 
@@ -24,11 +25,13 @@ const sizeLimit = 256 << 10
 
 // User is the user's own settings.
 type User struct {
-	DefaultGear string          `toml:"default_gear"`
-	Activation  string          `toml:"activation" oneof:"auto always contract"`
-	Band        bool            `toml:"band"`
-	Gears       map[string]Gear `toml:"gears"`
-	ReadOnly    ReadOnly        `toml:"readonly"`
+	DefaultGear  string           `toml:"default_gear"`
+	DefaultAgent string           `toml:"default_agent"`
+	Activation   string           `toml:"activation" oneof:"auto always contract"`
+	Band         bool             `toml:"band"`
+	Gears        map[string]Gear  `toml:"gears"`
+	Agents       map[string]Agent `toml:"agents"`
+	ReadOnly     ReadOnly         `toml:"readonly"`
 	VX
 }
 
@@ -59,6 +62,8 @@ type Problem struct {
 	File    string `json:"file"`
 	Line    int    `json:"line"` // 0 if it concerns the whole file
 	Message string `json:"message"`
+
+	lost Section // what the fault may have cost
 }
 
 // String gives "FILE:LINE: MESSAGE", safe for a terminal.
@@ -76,17 +81,23 @@ func UserPath() string { return paths.Config("config.toml") }
 func LoadUser() (User, []Problem) {
 	source, unread := read(UserPath())
 	user, problems := parseUser(source)
+	if unread != nil {
+		user.ReadOnly.Lost = &unread[0]
+	}
 	return user, append(unread, problems...)
 }
 
 func parseUser(source string) (User, []Problem) {
-	user := User{Activation: "auto", Band: true, ReadOnly: ReadOnly{Sandbox: "auto", Unknown: "refuse"}}
+	user := User{Activation: "auto", Band: true, ReadOnly: ReadOnly{Sandbox: "auto"}}
 	if source == "" {
 		return user, nil
 	}
 	d := decoder{file: UserPath(), source: source}
 	d.decode(&user)
 	d.checkGears(&user)
+	d.checkAgents(&user)
+	user.ReadOnly.Deny = d.denyList(user.ReadOnly.Deny)
+	user.ReadOnly.Lost = Lost(d.sortedProblems(), ReadOnlySection)
 	return user, d.problems
 }
 
@@ -105,17 +116,18 @@ func LoadProject(root string) (Project, []Problem) {
 func ParseProject(name string, data []byte) (Project, []Problem) {
 	var project Project
 	if len(data) > sizeLimit {
-		return project, []Problem{{File: name, Message: fmt.Sprintf("the file is too large: the limit is %d KiB", sizeLimit>>10)}}
+		return project, []Problem{{File: name, Message: fmt.Sprintf("the file is too large: the limit is %d KiB", sizeLimit>>10), lost: everySection}}
 	}
 	d := decoder{file: name, source: text.Decode(data), untrusted: true}
 	d.decode(&project)
-	return project, d.problems
+	project.ReadOnly.Deny = d.denyList(project.ReadOnly.Deny)
+	return project, d.sortedProblems()
 }
 
 func read(path string) (string, []Problem) {
 	source, err := text.ReadFile(path, sizeLimit)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		return "", []Problem{{File: path, Message: "not read: " + err.Error()}}
+		return "", []Problem{{File: path, Message: "not read: " + err.Error(), lost: everySection}}
 	}
 	return source, nil
 }

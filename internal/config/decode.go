@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/BurntSushi/toml"
@@ -24,17 +25,29 @@ type decoder struct {
 	file      string
 	source    string
 	untrusted bool
-	problems  []Problem
+	// restrictions are those of this kind of file. Only a fault needs them.
+	restrictions func() []restriction
+	given        map[string]bool // the keys that have been set, in one spelling
+	problems     []Problem
+	lost         Section // by all of the problems together
 }
 
 func (d *decoder) decode(into any) {
-	d.table(reflect.ValueOf(into).Elem(), d.parse(), nil)
+	root := reflect.ValueOf(into).Elem()
+	d.restrictions = sync.OnceValue(func() []restriction { return restrictionsOf(root.Type()) })
+	d.given = map[string]bool{}
+	d.table(root, d.parse(), nil)
+}
+
+func (d *decoder) sortedProblems() []Problem {
 	slices.SortStableFunc(d.problems, func(a, b Problem) int { return a.Line - b.Line })
+	return d.problems
 }
 
 // parse drops each line that is not TOML and tries again: a typo must not take a deny list with it.
 func (d *decoder) parse() map[string]any {
-	lines := strings.Split(d.source, "\n")
+	written := strings.Split(d.source, "\n")
+	lines := slices.Clone(written)
 	for range mostProblems {
 		var tree map[string]any
 		_, err := toml.Decode(strings.Join(lines, "\n"), &tree)
@@ -45,22 +58,39 @@ func (d *decoder) parse() map[string]any {
 		if !ok {
 			break
 		}
-		dropped := dropStatement(lines, syntax.Position.Line)
-		d.report(dropped, "%s; it is ignored until it is valid TOML", syntax.Message)
+		first, end := brokenStatement(lines, syntax.Position.Line)
+		lost := d.lostInLines(tableAbove(written[:first]), lines[first:end])
+		clear(lines[first:end])
+		d.report(first+1, lost, syntax.Message+"; it is ignored until it is valid TOML")
 	}
-	d.problems = append(d.problems[:min(len(d.problems), 1)], Problem{File: d.file, Message: "the file is not TOML and is ignored"})
+	d.problems = d.problems[:min(len(d.problems), 1)]
+	line := 1
+	if len(d.problems) > 0 {
+		line = d.problems[0].Line
+	}
+	d.report(line, everySection, "the file is not TOML and is ignored")
 	return nil
 }
 
-func (d *decoder) report(line int, format string, args ...any) {
-	if len(d.problems) < mostProblems {
-		d.problems = append(d.problems, Problem{File: d.file, Line: line, Message: text.Line(fmt.Sprintf(format, args...))})
+// hasRoomFor lets a problem past the limit if it is the first to cost a section.
+func (d *decoder) hasRoomFor(lost Section) bool {
+	return len(d.problems) < mostProblems || lost&^d.lost != 0
+}
+
+func (d *decoder) report(line int, lost Section, message string) {
+	if d.hasRoomFor(lost) {
+		d.problems = append(d.problems, Problem{File: d.file, Line: line, Message: text.Line(message), lost: lost})
+		d.lost |= lost
 	}
 }
 
-func (d *decoder) reject(path []string, format string, args ...any) {
-	if len(d.problems) < mostProblems {
-		d.report(lineOf(d.source, path), "%s %s", text.Cut(strings.Join(path, "."), 80), fmt.Sprintf(format, args...))
+// reject reports a key whose loss can't lift a restriction.
+func (d *decoder) reject(path []string, format string, args ...any) { d.lose(0, path, format, args...) }
+
+// lose reports a key, and the sections that are incomplete without it.
+func (d *decoder) lose(lost Section, path []string, format string, args ...any) {
+	if d.hasRoomFor(lost) { // finding the line reads the whole file
+		d.report(lineOf(d.source, path), lost, text.Cut(strings.Join(path, "."), 80)+" "+fmt.Sprintf(format, args...))
 	}
 }
 
@@ -69,11 +99,22 @@ func (d *decoder) table(into reflect.Value, tree map[string]any, parent []string
 		path := append(slices.Clip(parent), key)
 		if field, ok := fieldFor(into.Type(), key); ok {
 			d.value(into.FieldByIndex(field.Index), field.Tag.Get("oneof"), tree[key], path)
-		} else if d.untrusted && userMaySet(path) {
-			d.reject(path, "is ignored: a repository's file can't set it; put it in %s", UserPath())
 		} else {
-			d.reject(path, "is not a setting; the nearest is %q", text.Nearest(key, keysOf(into.Type())))
+			d.unknownKey(into.Type(), tree[key], path)
 		}
+	}
+}
+
+func (d *decoder) unknownKey(table reflect.Type, value any, path []string) {
+	_, ofUser := fieldAt(reflect.TypeFor[User](), path)
+	_, ofProject := fieldAt(reflect.TypeFor[Project](), path)
+	switch lost := d.lostBelow(path, value); {
+	case ofUser:
+		d.lose(lost, path, "is ignored: a repository's file can't set it; put it in %s", UserPath())
+	case ofProject:
+		d.lose(lost, path, "is ignored: it is a repository's setting; put it in %s at the repository's root", ProjectFile)
+	default:
+		d.lose(lost, path, "is not a setting; the nearest is %q", text.Nearest(path[len(path)-1], keysOf(table)))
 	}
 }
 
@@ -83,17 +124,40 @@ func (d *decoder) value(into reflect.Value, oneOf string, value any, path []stri
 		tree, ok := value.(map[string]any)
 		switch {
 		case !ok:
-			d.reject(path, "must be a table: write [%s] on a line of its own", strings.Join(path, "."))
+			d.lose(d.lostWith(path), path, "must be a table: write [%s] on a line of its own", strings.Join(path, "."))
 		case into.Kind() == reflect.Struct:
 			d.table(into, tree, path)
 		default:
 			d.entries(into, tree, path)
 		}
 	default:
-		if want := assign(into, oneOf, value); want != "" {
-			d.reject(path, "must be %s, not %s", want, describe(value))
-		}
+		d.setting(into, oneOf, value, path)
 	}
+}
+
+func (d *decoder) setting(into reflect.Value, oneOf string, value any, path []string) {
+	// TOML takes deny and Deny for two keys, and the second would silently replace the first.
+	id := settingID(path)
+	if d.given[id] {
+		d.lose(d.lostWith(path), path, "is given twice, in two spellings; keep one")
+		return
+	}
+	d.given[id] = true
+	want := assign(into, oneOf, value)
+	switch {
+	case want == "":
+	case d.untrusted && userMayGive(path, value): // no slip, but an attempt to loosen
+		d.reject(path, "must be %s, not %s: a repository's file can only tighten", want, describe(value))
+	default:
+		d.lose(d.lostBelow(path, value), path, "must be %s, not %s", want, describe(value))
+	}
+}
+
+// settingID spells a path one way. What stands between its ends is a name, in which - and _ count.
+func settingID(path []string) string {
+	id := slices.Clone(path)
+	id[0], id[len(id)-1] = plainKey(id[0]), plainKey(id[len(id)-1])
+	return strings.ToLower(strings.Join(id, "."))
 }
 
 func (d *decoder) entries(into reflect.Value, tree map[string]any, parent []string) {
@@ -167,16 +231,10 @@ func describe(value any) string {
 	return text.Cut(fmt.Sprint(value), 40)
 }
 
-// fieldFor does without reflect.VisibleFields, whose bookkeeping every step would pay for.
 func fieldFor(table reflect.Type, key string) (reflect.StructField, bool) {
-	for field := range table.Fields() {
-		if !field.Anonymous {
-			if sameKey(field.Tag.Get("toml"), key) {
-				return field, true
-			}
-		} else if inner, ok := fieldFor(field.Type, key); ok {
-			inner.Index = slices.Concat(field.Index, inner.Index)
-			return inner, true
+	for _, field := range reflect.VisibleFields(table) {
+		if name := field.Tag.Get("toml"); name != "" && sameKey(name, key) {
+			return field, true
 		}
 	}
 	return reflect.StructField{}, false
@@ -192,25 +250,32 @@ func keysOf(table reflect.Type) []string {
 	return keys
 }
 
-func userMaySet(path []string) bool {
-	at := reflect.TypeFor[User]()
+// fieldAt finds the setting at path in a kind of file.
+func fieldAt(file reflect.Type, path []string) (field reflect.StructField, ok bool) {
+	field.Type = file
 	for _, key := range path {
-		switch at.Kind() {
+		switch field.Type.Kind() {
 		case reflect.Map:
-			at = at.Elem()
+			field.Type = field.Type.Elem()
 		case reflect.Struct:
-			field, ok := fieldFor(at, key)
-			if !ok {
-				return false
+			if field, ok = fieldFor(field.Type, key); !ok {
+				return field, false
 			}
-			at = field.Type
 		default:
-			return false
+			return field, false
 		}
 	}
-	return true
+	return field, true
 }
 
-func sameKey(a, b string) bool {
-	return strings.EqualFold(strings.ReplaceAll(a, "-", "_"), strings.ReplaceAll(b, "-", "_"))
+func userMayGive(path []string, value any) bool {
+	field, ok := fieldAt(reflect.TypeFor[User](), path)
+	return ok && assign(reflect.New(field.Type).Elem(), field.Tag.Get("oneof"), value) == ""
+}
+
+func sameKey(a, b string) bool { return plainKey(a) == plainKey(b) }
+
+// plainKey makes one key of readonly, Read-Only and read_only.
+func plainKey(key string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "-", ""), "_", ""))
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"marchas/internal/gear"
 	"marchas/internal/sys/paths"
@@ -17,14 +18,17 @@ import (
 // Postures that are in files are left to [User.PostureOf], since a step needs none.
 func (u User) GearSet() gear.Set {
 	set := gear.BuiltIn()
-	if len(u.Gears) == 0 {
-		return set
-	}
+	var added gear.Set
 	for _, name := range slices.Sorted(maps.Keys(u.Gears)) {
 		g := u.Gears[name]
-		set = set.With(gear.Gear{Name: name, Min: g.MinEffort, Max: g.MaxEffort, Color: g.Color, Shortcut: g.Shortcut})
+		change := gear.Gear{Name: name, Min: g.MinEffort, Max: g.MaxEffort, Color: g.Color, Shortcut: g.Shortcut}
+		if slices.Contains(set.Names(), name) {
+			set = set.With(change)
+		} else {
+			added = append(added, change) // With would search and copy the whole set for each
+		}
 	}
-	return set
+	return slices.Concat(set, added)
 }
 
 // PostureOf is the posture that the user gives a gear, or "" for its own.
@@ -49,7 +53,9 @@ func (p Project) PostureOf(name, root string) (string, []Problem) {
 			return "", err
 		}
 		path, err := filepath.EvalSymlinks(filepath.Join(root, posture.File))
-		if inside, _ := filepath.Rel(root, path); filepath.IsAbs(posture.File) || err == nil && (!filepath.IsLocal(inside) || strings.HasPrefix(inside, ".git/")) {
+		inside, _ := filepath.Rel(root, path)
+		isProjectFile := filepath.IsLocal(inside) && !strings.HasPrefix(inside, ".git/")
+		if filepath.IsAbs(posture.File) || (err == nil && !isProjectFile) {
 			return "", fmt.Errorf("%s is outside the repository's files; give a path inside it", posture.File)
 		}
 		return path, err
@@ -68,7 +74,7 @@ func (p Posture) read(name, configFile string, locate func() (string, error)) (s
 	if err != nil {
 		source, _ := read(configFile)
 		key := []string{"gears", name, "posture_file"}
-		return "", []Problem{{configFile, lineOf(source, key), text.Line(strings.Join(key, ".") + " is ignored: " + err.Error())}}
+		return "", []Problem{{File: configFile, Line: lineOf(source, key), Message: text.Line(strings.Join(key, ".") + " is ignored: " + err.Error())}}
 	}
 	return strings.TrimSpace(content), nil
 }
@@ -103,8 +109,6 @@ func (d *decoder) checkGears(user *User) {
 }
 
 func isGearName(name string) bool {
-	odd := func(r rune) bool {
-		return r < 0x80 && (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '-' && r != '_'
-	}
+	odd := func(r rune) bool { return r < utf8.RuneSelf && !isKeyLetter(r) }
 	return name != "" && name != "next" && name != "stats" && !strings.ContainsFunc(name, odd) && text.Line(name) == name
 }
