@@ -68,7 +68,7 @@ func (c Client) LooseCommits(ctx context.Context) ([]Commit, error) {
 }
 
 func (c Client) log(ctx context.Context, revisions ...string) ([]Commit, error) {
-	args := append([]string{"rev-list", "--reverse", "--topo-order", "--no-commit-header", "--format=%H %s"}, revisions...)
+	args := append([]string{"rev-list", "--reverse", "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %s"}, revisions...)
 	out, err := c.Run(ctx, append(args, "--")...)
 	return parseCommits(out), err
 }

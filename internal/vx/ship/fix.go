@@ -82,7 +82,7 @@ func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, unt
 		if _, err := s.camp.Uninterruptible().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 			return "", err
 		}
-		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "commit", "--quiet", "--file=-"); err != nil {
+		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--file=-"); err != nil {
 			return "", err
 		}
 		return s.camp.CommitOf(ctx, "HEAD")

@@ -76,12 +76,25 @@ func (s *shipment) openPullRequest(ctx context.Context) (*github.PullRequest, er
 	switch {
 	case err != nil || pr == nil || pr.State == github.Open:
 		return pr, err
+	case s.mergedBeforeThisTask(ctx, pr):
+		s.earlierHead = pr.Head
+		return nil, nil
 	case pr.State == github.Merged:
 		return nil, hint.Add(fmt.Errorf("the pull request of %s is already merged: %s", s.task.Branch, pr.URL),
 			"run git pull on %s and vx strike %s; further work needs a camp with a new name", s.task.Base, s.task.ID)
 	}
 	return nil, hint.Add(fmt.Errorf("the pull request of %s is closed: %s", s.task.Branch, pr.URL),
 		"reopen it with gh pr reopen %d, or move the work to a camp with a new name", pr.Number)
+}
+
+// mergedBeforeThisTask recognises the pull request of an earlier task that had the same name.
+func (s *shipment) mergedBeforeThisTask(ctx context.Context, pr *github.PullRequest) bool {
+	own := s.task.PR != nil && s.task.PR.Number == pr.Number
+	if own || pr.State != github.Merged || !git.IsHash(pr.MergeCommit) {
+		return false
+	}
+	builtOnIt, _ := s.camp.IsAncestor(ctx, pr.MergeCommit, "HEAD") // a commit that was never fetched is an error, and means no
+	return builtOnIt
 }
 
 // findBase decides what the pull request will show, which depends on the base
@@ -101,6 +114,9 @@ func (s *shipment) findBase(ctx context.Context, localBase, tip string) error {
 	}
 	if s.base, err = s.camp.MergeBase(ctx, tips[name], tip); err != nil {
 		return err
+	}
+	if s.base == "" && s.camp.IsShallow(ctx) {
+		return hint.Add(fmt.Errorf("the clone is shallow, and lacks the commit at which %s left origin's %s", s.task.Branch, name), "run git fetch --unshallow, then ship again")
 	}
 	if s.base == "" {
 		return hint.Add(fmt.Errorf("%s shares no history with origin's %s", s.task.Branch, name), "check that origin is this project's repository")

@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,9 +82,10 @@ func (s *shipment) push(ctx context.Context) error {
 	return t.Save()
 }
 
-// rewrite replaces origin's branch only if it is at the commit that ship put there.
+// rewrite replaces origin's branch only if it is at the commit that ship put there,
+// or at one that is merged already.
 func (s *shipment) rewrite(ctx context.Context) error {
-	branch, record := s.task.Branch, s.task.LastPushedSHA
+	branch, record := s.task.Branch, cmp.Or(s.task.LastPushedSHA, s.earlierHead)
 	tips, err := s.camp.OriginTips(ctx, branch)
 	if err == nil && record != "" && tips[branch] == record {
 		if err = s.camp.Push(ctx, s.target, branch, record); err == nil {

@@ -50,6 +50,8 @@ type shipment struct {
 	checks    config.Verify
 	base      string // where the branch leaves origin's base
 	originTip string // of the task's branch, if origin has it
+	// earlierHead is where the merged pull request of an earlier task of this name left the branch.
+	earlierHead string
 
 	// The commit under review, which each fix round moves on.
 	target  string

@@ -164,7 +164,7 @@ func list(items []string) string {
 		}
 		lines = append(lines, line)
 	}
-	return inert(strings.Join(lines, "\n"))
+	return breakClosing(strings.Join(lines, "\n")) // a keyword may end one item, and its number start the next
 }
 
 func (c *composer) changes(d Draft) string {
@@ -181,7 +181,7 @@ func (c *composer) changes(d Draft) string {
 	shown := min(len(busiest), maxAreas)
 	var areas []string
 	for _, area := range c.items(busiest[:shown]) {
-		areas = append(areas, "`"+inertMarkdown(text.Cut(strings.ReplaceAll(area, "`", "'"), titleLength))+"`")
+		areas = append(areas, inertMarkdown("`"+text.Cut(strings.ReplaceAll(area, "`", "'"), titleLength)+"`"))
 	}
 	if shown < len(busiest) {
 		areas = append(areas, fmt.Sprintf("and %d more", len(busiest)-shown))
@@ -190,5 +190,5 @@ func (c *composer) changes(d Draft) string {
 	if len(areas) == 0 {
 		return summary
 	}
-	return summary + "\n- Areas: " + inert(strings.Join(areas, ", "))
+	return summary + "\n- Areas: " + breakClosing(strings.Join(areas, ", "))
 }

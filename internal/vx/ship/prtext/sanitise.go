@@ -109,20 +109,43 @@ var (
 )
 
 // inert keeps mentions and closing keywords from acting.
-func inert(s string) string {
-	s = mention.ReplaceAllString(s, "${1}"+zeroWidthSpace)
-	s = strings.ReplaceAll(s, zeroWidthSpace+zeroWidthSpace, zeroWidthSpace) // a list is made inert item by item, then whole
-	for closing.MatchString(s) {                                             // a match uses up the character before the next keyword
+func inert(s string) string { return breakClosing(breakOutsideCode(s, mention)) }
+
+// inertMarkdown also stops HTML, which could hide text or forge vx's markers,
+// entities, which could spell a mention, and images, which load by themselves.
+func inertMarkdown(s string) string {
+	s = breakOutsideCode(s, tag, entity, image, mention)
+	return breakClosing(strings.ReplaceAll(s, "<!--", "<"+zeroWidthSpace+"!--")) // vx finds its markers without reading Markdown
+}
+
+// breakClosing applies inside code too: a squashed commit's message has no code spans.
+func breakClosing(s string) string {
+	for closing.MatchString(s) { // a match uses up the character before the next keyword
 		s = closing.ReplaceAllString(s, "${1}"+zeroWidthSpace+"${2}")
 	}
 	return s
 }
 
-// inertMarkdown also stops HTML, which could hide text or forge vx's markers,
-// entities, which could spell a mention, and images, which load by themselves.
-func inertMarkdown(s string) string {
-	for _, construct := range []*regexp.Regexp{tag, entity, image} {
-		s = construct.ReplaceAllString(s, "${1}"+zeroWidthSpace+"${2}")
+// codeSpan is the one form of code that is trusted to be read as such: it starts a word and ends on its line.
+var codeSpan = regexp.MustCompile("(?:^|\\s)\\(?`[^`\n]+`")
+
+// breakOutsideCode breaks each construct, except in code spans, where it does nothing and people copy it from.
+func breakOutsideCode(s string, constructs ...*regexp.Regexp) string {
+	prose, code := codeSpan.Split(s, -1), codeSpan.FindAllString(s, -1)
+	// A stray backtick, a link, a tag or a table could pair the backticks otherwise.
+	mayBeTable := strings.Contains(s, "|") && strings.Contains(s, "\n")
+	if mayBeTable || strings.ContainsAny(strings.Join(prose, ""), "`]<") {
+		prose, code = []string{s}, nil
 	}
-	return inert(s)
+	var result strings.Builder
+	for i, piece := range prose {
+		for _, construct := range constructs {
+			piece = construct.ReplaceAllString(piece, "${1}"+zeroWidthSpace+"${2}")
+		}
+		result.WriteString(piece)
+		if i < len(code) {
+			result.WriteString(code[i])
+		}
+	}
+	return result.String()
 }

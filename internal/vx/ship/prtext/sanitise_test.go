@@ -65,6 +65,15 @@ func TestInert(t *testing.T) {
 		"fix\nhttps://github.com/a/b/issues/4":          "fix\nhttps://github.com/a/b/issues/|4",
 		"prefix #5 (#6), a < b && c":                    "prefix #5 (#6), a < b && c",
 		"<!-- x --><img> &#64;ana ![i](u)":              "<|!-- x --><|img> &|#64;ana !|[i](u)",
+		// Code stays as it was written, unless its backticks could pair in another way.
+		"`@Override` on (`List<T>`) and `a &amp; b`, @ana": "`@Override` on (`List<T>`) and `a &amp; b`, @|ana",
+		"`fixes #1` `<!-- vx:end -->`":                     "`fixes #|1` `<|!-- vx:end -->`",
+		"a`b `@ana`":                                       "a`b `@|ana`",
+		"\\`@ana`":                                         "\\`@|ana`",
+		"`@ana``":                                          "`@|ana``",
+		"`a\nb` @ana `c`":                                  "`a\nb` @|ana `c`",
+		"[a](u ' `') @ana `":                               "[a](u ' `') @|ana `",
+		"`a|@ana`\n-|-":                                    "`a|@|ana`\n-|-",
 	} {
 		if got := strings.ReplaceAll(inertMarkdown(in), zeroWidthSpace, "|"); got != want {
 			t.Errorf("got %q, want %q", got, want)
@@ -87,7 +96,8 @@ func FuzzCompose(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b string) {
 		got := s.Compose(Draft{Task: "t", ProposedTitle: a, ProposedWhat: b, Subjects: []string{b, a}, Paths: []string{a, b}, Notes: []string{a, b, a + b}})
 		all := got.Title + "\n" + got.Block
-		if match := live.FindString(all); match != "" {
+		outsideCode := regexp.MustCompile("`[^`\n]*@[^`\n]*`").ReplaceAllString(all, "code")
+		if match := live.FindString(outsideCode); match != "" {
 			t.Errorf("%q is live in %q", match, all)
 		}
 		if !utf8.ValidString(all) || strings.ContainsFunc(all, func(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }) {
