@@ -7,6 +7,7 @@ import (
 
 	"marchas/internal/host/tool"
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // target is one thing that a call acts on, to be held against a pattern: a command of its line,
@@ -21,6 +22,11 @@ type target struct {
 	// unseen is true where only the start is known before it runs; that start is in known.
 	unseen bool
 	known  string
+	// indirect is true for what a launcher or an unknown program runs. The allowance of the outer
+	// command covers it, so it counts only against the patterns that refuse or ask.
+	indirect bool
+	// guessed is true where it only stands among a program's arguments.
+	guessed bool
 }
 
 func targetsOf(call tool.Call, place Place) []target {
@@ -49,41 +55,53 @@ func commandTargets(line string) []target {
 	}
 	var targets []target
 	for _, command := range script.Commands {
-		t := target{job: tool.Shell, shown: command.String(), spellings: []string{command.String()}}
-		words := []string{command.Name()}
-		for _, word := range command.Args() {
-			if t.unseen = word.Kind != shell.Literal; t.unseen {
-				words = append(words, word.Prefix)
-				break
-			}
-			words = append(words, word.Text)
-		}
-		t.known = strings.Join(words, " ")
-		t.loosely = []string{t.known}
-		if command.Name() == "git" { // git's own options may stand before the subcommand
-			words = words[:1]
-			for _, word := range shell.Git(command.Args()).Operands {
-				words = append(words, word.Text)
-			}
-			t.loosely = append(t.loosely, strings.Join(words, " "))
-		}
+		t := commandTarget(command)
+		t.indirect = command.Reach != shell.Direct
 		targets = append(targets, t)
+		for _, guess := range command.MayRun() {
+			t := commandTarget(&shell.Command{Words: guess.Words})
+			t.indirect, t.guessed = true, !guess.Marked
+			targets = append(targets, t)
+		}
 	}
 	// What else the line does is no part of any command that a pattern names.
 	for _, opaque := range script.Opaque {
-		targets = append(targets, target{job: tool.Shell, shown: opaque.Source, unseen: true})
+		targets = append(targets, target{job: tool.Shell, shown: opaque.Source, unseen: true, indirect: opaque.Reach != shell.Direct})
 	}
 	for _, redirect := range script.Redirects {
-		if redirect.Access == shell.WriteFile && !redirect.Target.Is("/dev/null") {
+		if redirect.Access == shell.WriteFile && !redirect.Target.Is("/dev/null") && redirect.Reach != shell.Contained {
 			targets = append(targets, target{job: tool.Shell, shown: redirect.Source})
 		}
 	}
 	for _, assign := range script.Assigns {
-		if assign.Name == strings.ToUpper(assign.Name) {
+		if assign.Name == strings.ToUpper(assign.Name) && assign.Reach == shell.Direct {
 			targets = append(targets, target{job: tool.Shell, shown: assign.Source})
 		}
 	}
 	return targets
+}
+
+func commandTarget(command *shell.Command) target {
+	t := target{job: tool.Shell, shown: command.String(), spellings: []string{command.String()}}
+	words := []string{command.Name()}
+	for _, word := range command.Args() {
+		if t.unseen = word.Kind != shell.Literal; t.unseen {
+			words = append(words, word.Prefix)
+			break
+		}
+		words = append(words, word.Text)
+	}
+	t.known = strings.Join(words, " ")
+	words[0] = program.Name(command.Words[0]) // vercel for vercel@latest
+	t.loosely = []string{t.known, strings.Join(words, " ")}
+	if words[0] == "git" { // git's own options may stand before the subcommand
+		words = words[:1]
+		for _, word := range shell.Git(command.Args()).Operands {
+			words = append(words, word.Text)
+		}
+		t.loosely = append(t.loosely, strings.Join(words, " "))
+	}
+	return t
 }
 
 func pathSpellings(call tool.Call, place Place) []string {
@@ -120,6 +138,12 @@ func (t target) matches(pattern string) bool {
 
 // mayMatch reports whether pattern could name the target once it runs.
 func (t target) mayMatch(pattern string) bool {
+	// A pattern for every command has had its say on the outer one, and a lone word
+	// among a program's arguments is no sign of a command.
+	words := strings.Fields(strings.TrimRight(pattern, ":* "))
+	if (t.indirect && len(words) == 0) || (t.guessed && len(words) < 2) {
+		return false
+	}
 	if t.matches(pattern) || t.spelledBy(pattern, t.loosely) {
 		return true
 	}

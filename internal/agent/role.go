@@ -90,13 +90,18 @@ func (l Limits) decide(call tool.Call, target target) tool.Decision {
 		name, pattern := splitEntry(entry)
 		return covers(name, call, false) && target.matches(pattern)
 	}
-	if slices.ContainsFunc(l.Deny, denies) || l.Allowlist && !slices.ContainsFunc(l.Allow, allows) {
+	unlisted := l.Allowlist && !target.indirect && !slices.ContainsFunc(l.Allow, allows)
+	if unlisted || slices.ContainsFunc(l.Deny, denies) {
 		return tool.Deny
 	}
 	for _, rule := range slices.Backward(l.Rules) {
 		// opencode's edit permission covers every way of changing a file.
 		applies := covers(rule.Tool, call, rule.Decision > tool.Allow) || rule.Tool == "edit" && call.Job.ChangesFiles()
-		if applies && (target.matches(rule.Pattern) || rule.Decision > tool.Allow && target.mayMatch(rule.Pattern)) {
+		names := target.matches
+		if rule.Decision > tool.Allow {
+			names = target.mayMatch
+		}
+		if applies && names(rule.Pattern) {
 			return rule.Decision
 		}
 	}

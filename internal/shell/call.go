@@ -68,6 +68,7 @@ func (w *walker) isFunction(name string) bool {
 
 func (w *walker) record(c *Command) {
 	c.Own, c.Via, c.Dir, c.Stdin, c.Fed = c.Words, w.via, w.dir, w.stdin, w.input != nil
+	c.Reach = w.reach
 	w.script.Commands = append(w.script.Commands, c)
 }
 

@@ -9,7 +9,7 @@ import (
 // redirect records a redirection and reports whether it may mix other text
 // into the command's output.
 func (w *walker) redirect(node *syntax.Redirect) (mixes bool) {
-	r := Redirect{Source: w.between(node.Pos(), node.Word.End()), Dir: w.dir}
+	r := Redirect{Source: w.between(node.Pos(), node.Word.End()), Dir: w.dir, Reach: w.reach}
 	descriptor := ""
 	if node.N != nil {
 		descriptor = node.N.Value

@@ -8,6 +8,11 @@
 // and those behind wrappers such as env, xargs, find -exec and bash -c. Where
 // that cannot be told, the place is listed in [Script.Opaque].
 //
+// What a launcher such as uv run, direnv exec or docker exec starts is listed too,
+// as far as the line shows it. For any other program, [Command.MayRun] guesses.
+// This is the one account of wrappers: a row in wrapper.go or launcher.go teaches
+// every guard.
+//
 // Time is linear in the length of the line. Nothing is read from the disk or
 // the environment.
 package shell
@@ -47,14 +52,16 @@ type Script struct {
 type Command struct {
 	// Words are the program and its arguments after expansion; never empty.
 	Words []Word
-	// Own is Words without the commands that a wrapper runs.
+	// Own is Words without the commands that a wrapper runs. A launcher keeps them all.
 	Own []Word
 	// Assigns are the variables set for this command alone.
 	Assigns []Assign
 	// Source is the text of the simple command that it came from.
 	Source string
-	// Via is the wrapper that runs it, or nil.
+	// Via is the wrapper or launcher that runs it, or nil.
 	Via *Command
+	// Reach is the farthest step on the way to it.
+	Reach Reach
 	// Wraps is set when what it runs follows it in Script.Commands.
 	Wraps bool
 	// Function is set when it surely calls a function defined on the line.
@@ -96,6 +103,7 @@ type Assign struct {
 	Name   string
 	Value  Word
 	Source string
+	Reach  Reach
 }
 
 // Access is what a redirection does with its target.
@@ -116,15 +124,17 @@ type Redirect struct {
 	Number string
 	Target Word
 	Source string
-	// Dir is as in [Command].
-	Dir Word
+	// Dir and Reach are as in [Command].
+	Dir   Word
+	Reach Reach
 }
 
 // Opaque is a place where the line could run code that cannot be seen.
 type Opaque struct {
 	Source string
 	// Why completes a sentence whose subject is Source.
-	Why string
+	Why   string
+	Reach Reach
 }
 
 // Parse reads a bash command line. It fails if the line is not valid bash or

@@ -33,6 +33,12 @@ func TestCommands(t *testing.T) {
 		`fd a -Hx rm`:                             `fd a -Hx rm; rm {}`,
 		`xargs -n1 rm`:                            `xargs -n1 rm; rm (the input of xargs)`,
 		`trap 'rm x' EXIT`:                        `trap 'rm x' EXIT; rm x`,
+		`uv run -w a bash -c 'b; c'`:              `uv run -w a bash -c 'b; c'; bash -c 'b; c'; b; c`,
+		`docker compose -f a exec -T b c -d`:      `docker compose -f a exec -T b c -d; c -d`,
+		`nix develop .#a -c b -c c`:               `nix develop '.#a' -c b -c c; b -c c`,
+		`rtk test 'a; b'`:                         `rtk test 'a; b'; a; b`,
+		`pnpm test; pnpm -C a b`:                  `pnpm test; pnpm -C a b; b`,
+		`python3.12 -u -m a b; python c -m d`:     `python3.12 -u -m a b; a b; python c -m d`,
 		"echo a\r#; rm x":                         "echo 'a\r#'; rm x",
 	} {
 		var got []string
@@ -82,7 +88,7 @@ func TestLimits(t *testing.T) {
 	for _, kind := range [][3]string{
 		{"( ", "x", " )"}, {"{ ", "x", "; }"}, {"x $(", "x", ")"}, {`x "$(`, "x", `)"`}, {"x <(", "x", ")"}, {"if x; then ", "x", "; fi"},
 		{"while x; do ", "x", "; done"}, {"case a in a) ", "x", ";; esac"}, {"f() { ", "x", "; }"}, {"${a:-", "x", "}"}, {"$((", "1", "))"},
-		{"env ", "x", ""}, {"eval ", "x", ""}, {"time ", "x", ""}, {"xargs ", "x", ""},
+		{"env ", "x", ""}, {"eval ", "x", ""}, {"time ", "x", ""}, {"xargs ", "x", ""}, {"uv run ", "x", ""},
 	} {
 		if _, err := Parse(nest(kind[0], kind[1], kind[2], MaxDepth)); err != nil {
 			t.Errorf("%q nested %d deep: %v", kind[0], MaxDepth, err)

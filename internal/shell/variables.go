@@ -204,7 +204,7 @@ func (w *walker) assign(name string, v value, source string) Assign {
 	if !v.isInert() {
 		w.vars.add(hasText, anything())
 	}
-	a := Assign{Name: name, Value: wordOf(v, source), Source: source}
+	a := Assign{Name: name, Value: wordOf(v, source), Source: source, Reach: w.reach}
 	w.script.Assigns = append(w.script.Assigns, a)
 	return a
 }

@@ -28,6 +28,7 @@ type scope struct {
 	shell    int // which shell process or function body this is
 	process  int // which shell process
 	via      *Command
+	reach    Reach
 	dir      Word
 	input    *value // what arrives on standard input; nil if the line gives none
 	stdin    *Word
@@ -51,7 +52,7 @@ func (w *walker) between(from, to syntax.Pos) string {
 }
 
 func (w *walker) opaque(source, why string) {
-	w.script.Opaque = append(w.script.Opaque, Opaque{source, why})
+	w.script.Opaque = append(w.script.Opaque, Opaque{source, why, w.reach})
 }
 
 func (w *walker) spend(bytes int) bool {

@@ -2,7 +2,7 @@ package shell
 
 import "strings"
 
-// wrapper describes a program that runs the command in its operands.
+// wrapper describes a program that only passes on the command in its operands.
 type wrapper struct {
 	names   string
 	options string // all of them: one that is not listed could hide the command
@@ -64,6 +64,7 @@ func (w *walker) unwrap(c *Command, name string) (output value, ok bool) {
 				return w.wrapped(c, kind), true
 			}
 		}
+		w.launch(c, name)
 		return output, false
 	}
 	return output, true

@@ -12,6 +12,7 @@ import (
 
 	"marchas/internal/host/tool"
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // What a call may need a yes for. Each completes "This ...".
@@ -65,7 +66,8 @@ func Needed(call tool.Call) []Need {
 		needs = append(needs, inText(call.Command)...)
 	}
 	// With other variables, vx may find another task of the same name.
-	if len(needs) > mostLandings || slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return shell.Among(a.Name, "HOME XDG_STATE_HOME CDPATH") }) {
+	movesState := slices.ContainsFunc(script.Assigns, func(a shell.Assign) bool { return shell.Among(a.Name, "HOME XDG_STATE_HOME CDPATH") })
+	if movesState || len(needs) > mostLandings {
 		return unsure(needs)
 	}
 	return needs
@@ -93,10 +95,12 @@ func mergingTool(name string) bool {
 }
 
 func inCommand(c *shell.Command) []Need {
-	name := programName(c.Words[0])
+	name := program.Name(c.Words[0])
 	switch {
-	case name == "vx":
+	case name == "vx" && c.Reach == shell.Direct:
 		return vx(c.Args(), c.Dir)
+	case name == "vx": // a launcher may change the folder or the variables, and so the task
+		return unsure(vx(c.Args(), c.Dir))
 	case name == "gh":
 		return gh(c.Args())
 	case name == "": // it may be either, if what follows reads like theirs
@@ -108,34 +112,13 @@ func inCommand(c *shell.Command) []Need {
 			needs = append(needs, gh(c.Args())...)
 		}
 		return needs
-	case shell.Among(name, "curl wget http https xh"):
-		return request(c.Args())
-	case runsText(name, c.Args()):
-		line := c.String()
-		if c.Stdin != nil {
-			line += "\n" + c.Stdin.Text
-		}
-		return inText(line)
-	case c.Wraps || shell.Among(name, onlyMentions):
-		return nil
+	case shell.Among(name, program.WebClients):
+		return request(program.Web(name, c.Args()), c.Args())
 	}
-	return inWords(c.Args()) // a wrapper that the parser does not know, such as direnv exec or go run
-}
-
-// onlyMentions are programs whose operands are never a command.
-const onlyMentions = "echo printf grep egrep fgrep rg ag git man which type command whereis ls cat head tail wc " +
-	"touch mkdir rm cp mv test [ for find fd"
-
-// runsText reports whether a program takes code in a string or on its input.
-func runsText(name string, args []shell.Word) bool {
-	if name == "git" {
-		git := shell.Git(args)
-		return slices.ContainsFunc(git.Values("-c"), func(w shell.Word) bool { return strings.HasPrefix(w.Prefix, "alias.") }) ||
-			len(git.Operands) > 0 && shell.Among(git.Operands[0].Text, "rebase bisect submodule config")
+	if code := c.Code(); code != "" {
+		return inText(code)
 	}
-	return shell.Among(strings.TrimRight(name, "0123456789."),
-		"python node bun deno perl ruby php lua awk gawk expect osascript fish csh tcsh nu pwsh powershell cmd "+
-			"tmux screen script ssh su runuser at batch parallel flock entr nix-shell npx npm alias")
+	return inGuesses(c.MayRun())
 }
 
 // writesAndRuns reports whether a line may write a script and then run it.
@@ -155,46 +138,30 @@ func writesAndRuns(script *shell.Script) bool {
 	})
 }
 
-// inText looks for the commands in text that is not known to be bash, taking punctuation for spaces.
-func inText(s string) []Need {
-	s = strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(s)
-	var words []shell.Word
-	for field := range strings.FieldsFuncSeq(s, func(r rune) bool { return r <= ' ' || strings.ContainsRune("'\"`\\,;|&()[]{}<>!=", r) }) {
-		words = append(words, shell.Lit(field))
-	}
-	return append(inWords(words), request(words)...)
+// inText looks for the commands in text that is not known to be bash.
+func inText(text string) []Need {
+	words := shell.Fields(text)
+	// Any word may be the method or the address of a request that the code sends.
+	return append(inGuesses(shell.Tails(words)), request(program.Request{Methods: words, Addresses: words}, words)...)
 }
 
-// inWords looks for the commands anywhere among words.
-func inWords(words []shell.Word) []Need {
-	const reach = 24 // keeps a line of nothing but "vx" linear
+func inGuesses(guesses []shell.Guess) []Need {
 	var needs []Need
-	for i, word := range words {
-		if i+1 == len(words) || words[i+1].Kind != shell.Literal { // in install vx "$dir", vx is a file
+	for _, guess := range guesses {
+		name, args := program.Name(guess.Words[0]), guess.Words[1:]
+		// In install vx "$dir", vx is a file.
+		if !shell.Among(name, "vx gh") || len(args) == 0 || args[0].Kind != shell.Literal {
 			continue
 		}
 		// What follows may belong to another command, so a request for help there proves nothing.
-		rest := func() []shell.Word {
-			return slices.DeleteFunc(slices.Clone(words[i+1:min(len(words), i+reach)]), func(w shell.Word) bool { return shell.Among(w.Text, "-h -help --help") })
-		}
-		switch programName(word) {
-		case "vx":
-			needs = append(needs, vx(rest(), shell.Word{Kind: shell.Dynamic})...)
-		case "gh":
-			needs = append(needs, gh(rest())...)
+		args = slices.DeleteFunc(slices.Clone(args), asksForHelp)
+		if name == "vx" {
+			needs = append(needs, vx(args, shell.Word{Kind: shell.Dynamic})...)
+		} else {
+			needs = append(needs, gh(args)...)
 		}
 	}
 	return needs
-}
-
-// programName is "" if it is only known at run time. macOS and Windows ignore letter case.
-func programName(word shell.Word) string {
-	name := strings.ToLower(word.Text[strings.LastIndexAny(word.Text, `/\`)+1:])
-	name = strings.TrimSuffix(strings.TrimSuffix(name, `"`), ".exe")
-	if word.Kind != shell.Literal && name != "vx" && name != "gh" {
-		return ""
-	}
-	return name
 }
 
 func unsure(needs []Need) []Need {

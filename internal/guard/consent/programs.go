@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // mayBe reports whether word is text, or could be at run time.
@@ -29,7 +30,7 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 		}
 		return nil
 	}
-	if len(words) == 2 && words[1].Kind == shell.Literal && shell.Among(words[1].Text, "-h -help --help") {
+	if len(words) == 2 && asksForHelp(words[1]) {
 		return nil
 	}
 	args := shell.Grammar{Options: "--discard", Exact: true, SingleDash: true}.Parse(words[1:])
@@ -58,21 +59,28 @@ func landing(args shell.Args, dir shell.Word) *Landing {
 	return nil
 }
 
+func asksForHelp(word shell.Word) bool {
+	return word.Kind == shell.Literal && shell.Among(word.Text, "-h -help --help")
+}
+
 func gh(words []shell.Word) []Need {
-	args := shell.Grammar{Exact: true, Options: "-h|--help -R|--repo= -b|--body= -t|--subject|--template= -A|--author-email= --body-file= " +
-		"--match-head-commit= -X|--method= -f|--raw-field= -F|--field= -H|--header= -q|--jq= -p|--preview= --input= --hostname= --cache="}.Parse(words)
+	const mergeOptions = "-h|--help -R|--repo= -b|--body= --subject= -A|--author-email= --body-file= --match-head-commit= "
+	args := shell.Grammar{Exact: true, Options: mergeOptions + program.GitHubAPIOptions}.Parse(words)
 	operands := args.Operands
-	if len(operands) == 0 || words[len(words)-1].Is("--help") && args.Has("--help") || words[len(words)-1].Is("-h") && args.Has("-h") {
+	// In -b --help, the last word is a value.
+	if len(operands) == 0 || (asksForHelp(words[len(words)-1]) && args.Has("--help")) {
 		return nil
 	}
 	merges := false
 	switch {
 	case operands[0].Is("api"):
-		merges = len(operands) > 1 && apiMerges(operands[1], args, words)
+		at := slices.IndexFunc(words, func(word shell.Word) bool { return word.Is("api") })
+		merges = apiMerges(program.GitHubAPI(slices.Concat(words[:at], words[at+1:])))
 	case operands[0].Is("alias"): // an alias would merge later, under a name that means nothing here
-		merges = slices.ContainsFunc(operands, func(w shell.Word) bool { return strings.Contains(w.Text, "merge") }) && operands[min(1, len(operands)-1)].Is("set")
+		namesMerge := slices.ContainsFunc(operands, func(w shell.Word) bool { return strings.Contains(w.Text, "merge") })
+		merges = namesMerge && len(operands) > 1 && operands[1].Is("set")
 	case mayBe(operands[0], "pr"):
-		merges = operands[0].Many || len(operands) > 1 && mayBe(operands[1], "merge")
+		merges = operands[0].Many || (len(operands) > 1 && mayBe(operands[1], "merge"))
 	}
 	if merges {
 		return []Need{{What: Merges}}
@@ -80,31 +88,32 @@ func gh(words []shell.Word) []Need {
 	return nil
 }
 
-func apiMerges(endpoint shell.Word, args shell.Args, words []shell.Word) bool {
-	if slices.ContainsFunc(args.Values("-X"), func(method shell.Word) bool { return mayBe(method, "put") }) {
+func apiMerges(r program.Request) bool {
+	mayBeMergePath := func(path shell.Word) bool {
 		// A path whose end is only known at run time may end in merge.
-		if mergePath(endpoint) || endpoint.Kind != shell.Literal && (endpoint.Prefix == "" || strings.Contains(endpoint.Text, "pulls/")) {
-			return true
-		}
+		mayEndInMerge := path.Kind != shell.Literal && (path.Prefix == "" || strings.Contains(path.Text, "pulls/"))
+		return mayEndInMerge || mergePath(path)
 	}
-	if !strings.HasSuffix(endpoint.Text, "graphql") {
-		return false
+	mayBeMergeMutation := func(query shell.Word) bool {
+		unseen := query.Kind != shell.Literal && strings.TrimSpace(query.Prefix) == ""
+		return unseen || mergeMutation(query)
 	}
-	unseen := slices.ContainsFunc(args.Values("-f", "-F"), func(field shell.Word) bool {
-		query, ok := strings.CutPrefix(field.Prefix, "query=")
-		query = strings.TrimSpace(query)
-		return ok && (strings.HasPrefix(query, "@") || field.Kind != shell.Literal && query == "")
-	})
-	return unseen || args.Has("--input") || slices.ContainsFunc(words, mergeMutation)
+	return (puts(r) && slices.ContainsFunc(r.Addresses, mayBeMergePath)) || slices.ContainsFunc(r.Queries, mayBeMergeMutation)
 }
 
 // request recognises a merge sent to GitHub's API by another client.
-func request(words []shell.Word) []Need {
-	puts := slices.ContainsFunc(words, func(w shell.Word) bool { return strings.HasSuffix(strings.ToLower(w.Text), "put") })
-	if puts && slices.ContainsFunc(words, mergePath) || slices.ContainsFunc(words, mergeMutation) {
+func request(r program.Request, words []shell.Word) []Need {
+	if (puts(r) && slices.ContainsFunc(r.Addresses, mergePath)) || slices.ContainsFunc(words, mergeMutation) {
 		return []Need{{What: Merges}}
 	}
 	return nil
+}
+
+// puts looks at the end of a method, since in code it may be -XPUT or requests.put.
+func puts(r program.Request) bool {
+	return slices.ContainsFunc(r.Methods, func(method shell.Word) bool {
+		return mayBe(method, "put") || strings.HasSuffix(strings.ToLower(method.Text), "put")
+	})
 }
 
 func mergePath(word shell.Word) bool {

@@ -6,18 +6,53 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // systemFolders hold the programs that a name in the table stands for.
 const systemFolders = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/go/bin /opt/homebrew/bin /opt/local/bin"
 
 func (j *judge) command(c *shell.Command) finding {
-	if rule := deniedBy(j.deny, c); rule != "" {
-		return writes("is denied by `" + rule + "` in the [readonly] settings")
+	if entry := deniedBy(j.deny, c); entry != "" {
+		return writes("is denied by `" + entry + "` in the [readonly] settings")
 	}
-	if c.Function || c.Name() == "" || slices.ContainsFunc(j.allow, func(p prefix) bool { return p.allows(c.Words) }) {
-		return finding{} // a function's body and a run-time name are judged where they stand
+	// A function's body and a run-time name are judged where they stand, and a container by the command that enters it.
+	if c.Function || c.Name() == "" || c.Reach == shell.Contained || j.allows(c) {
+		return finding{}
 	}
+	f := j.byTable(c)
+	if f.class == Unknown && j.answeredFor(c) {
+		return finding{}
+	}
+	return f
+}
+
+// allows reports whether an allowance names the command, alone or behind what runs it: "uv run pytest".
+func (j *judge) allows(c *shell.Command) bool {
+	for outer := c; outer != nil && outer.Source == c.Source; outer = outer.Via {
+		before := len(outer.Words) - len(c.Words)
+		if before < 0 || outer.Words[before].Source != c.Words[0].Source { // c is not the end of outer, as with find -exec
+			return false
+		}
+		if slices.ContainsFunc(j.allow, func(p prefix) bool { return len(p.words) > before && p.allows(outer.Words) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// answeredFor reports whether the launcher of an unknown command has the last word on it: the
+// person has allowed the launcher, or it is python, whose modules are in a table of their own.
+func (j *judge) answeredFor(c *shell.Command) bool {
+	for ; c.Reach == shell.Launched; c = c.Via {
+		if c.Via.Reach == shell.Direct {
+			return j.allows(c.Via) || program.Name(c.Via.Words[0]) == "python"
+		}
+	}
+	return false
+}
+
+func (j *judge) byTable(c *shell.Command) finding {
 	if c.Shadowed {
 		return unknown("may call a function of the same name")
 	}
@@ -26,15 +61,22 @@ func (j *judge) command(c *shell.Command) finding {
 		return unknown("runs a program that is not known to be read-only")
 	}
 	f := j.arguments(c, row, c.Own[1:])
-	if typed := c.Words[0].Text; strings.Contains(typed, "/") && !shell.Among(strings.TrimSuffix(typed, "/"+path.Base(typed)), systemFolders) {
+	if folder, _ := path.Split(c.Words[0].Text); folder != "" && !shell.Among(strings.TrimSuffix(folder, "/"), systemFolders) {
 		return f.or(unknown("runs a program from outside the system's folders"))
 	}
 	return f
 }
 
+// OnlyReads reports whether the table knows a command to change nothing. It is for other
+// guards, which so need not list every reading form of git or of a cloud's client again.
+func OnlyReads(words []shell.Word) bool {
+	j := newJudge(Policy{})
+	return j.byTable(&shell.Command{Words: words, Own: words, Dir: shell.Word{Kind: shell.Dynamic}}).class == Reads
+}
+
 // arguments judges the words as they are and, if that leaves a doubt, once for
 // each of the few values that its variables can have.
-func (j *judge) arguments(c *shell.Command, row *program, words []shell.Word) finding {
+func (j *judge) arguments(c *shell.Command, row *rule, words []shell.Word) finding {
 	f := (&call{judge: j, command: c, name: c.Name()}).run(row, words)
 	if f.class == Reads {
 		return f
@@ -44,7 +86,8 @@ func (j *judge) arguments(c *shell.Command, row *program, words []shell.Word) fi
 	for _, word := range words {
 		cases = min(cases*len(possibilities(word)), limit+1)
 	}
-	if cases > limit || len(words) > limit || cases == 1 && !slices.ContainsFunc(words, func(w shell.Word) bool { return w.Numeric }) {
+	nothingToTry := cases == 1 && !slices.ContainsFunc(words, func(w shell.Word) bool { return w.Numeric })
+	if nothingToTry || cases > limit || len(words) > limit {
 		return f
 	}
 	if j.cases += cases; j.cases > 16*limit {
@@ -84,15 +127,15 @@ func possibilities(word shell.Word) [][]shell.Word {
 	return all
 }
 
-func families() [][]program {
-	return [][]program{
+func families() [][]rule {
+	return [][]rule{
 		textPrograms, filePrograms, searchPrograms, gitPrograms, shellPrograms, archivePrograms,
 		systemPrograms, networkPrograms, languagePrograms, packagePrograms, containerPrograms, ownPrograms,
 	}
 }
 
 // lookUp returns the row of a program, also under a name such as python3.12.
-func lookUp(name string) *program {
+func lookUp(name string) *rule {
 	for _, family := range families() {
 		if row := rowOf(family, name); row != nil {
 			return row
@@ -104,7 +147,7 @@ func lookUp(name string) *program {
 	return nil
 }
 
-func rowOf(rows []program, name string) *program {
+func rowOf(rows []rule, name string) *rule {
 	for i := range rows {
 		if shell.Among(name, rows[i].names) {
 			return &rows[i]

@@ -1,10 +1,10 @@
 package readonly
 
 import (
-	"path"
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // prefix is the first words of a command, from an allow or deny list.
@@ -48,14 +48,25 @@ func (p prefix) allows(words []shell.Word) bool {
 	return true
 }
 
-// deniedBy returns the first entry that the command may match, or "".
+// deniedBy returns the first entry that the command, or one that it may run, could match; or "".
 func deniedBy(deny []prefix, c *shell.Command) string {
-	for _, p := range deny {
-		if strings.EqualFold(c.Name(), path.Base(p.words[0])) && mayStartWith(c.Args(), p.words[1:]) {
-			return p.entry
+	if len(deny) == 0 {
+		return ""
+	}
+	for _, guess := range append([]shell.Guess{{Words: c.Words, Marked: true}}, c.MayRun()...) {
+		for _, p := range deny {
+			// A lone word among a program's arguments is no sign of a command.
+			if (guess.Marked || len(p.words) > 1) && p.mayMatch(guess.Words) {
+				return p.entry
+			}
 		}
 	}
 	return ""
+}
+
+func (p prefix) mayMatch(words []shell.Word) bool {
+	name := program.Name(words[0])
+	return name != "" && name == program.Name(shell.Lit(p.words[0])) && mayStartWith(words[1:], p.words[1:])
 }
 
 // mayStartWith reports whether args could begin with the wanted words, leaving

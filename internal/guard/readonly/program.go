@@ -7,12 +7,12 @@ import (
 	"marchas/internal/shell"
 )
 
-// program is one row of the table: what a program, or a subcommand, does with
+// rule is one row of the table: what a program, or a subcommand, does with
 // its arguments. A row with only names cannot write, whatever it is given.
 //
 // Options are in the notation of [shell.Grammar]. Rows are plain data, so the
 // table costs nothing when the process starts.
-type program struct {
+type rule struct {
 	names string // separated by spaces
 	// does is Writes or Unknown for a program with no reading form but those in
 	// about and sub.
@@ -34,8 +34,8 @@ type program struct {
 	operands limit
 	unless   string
 
-	sub     []program // its subcommands; they inherit its options unless it is apart
-	changes string    // the names of its subcommands that write
+	sub     []rule // its subcommands; they inherit its options unless it is apart
+	changes string // the names of its subcommands that write
 	apart   bool
 
 	// check judges what the fields above cannot say, once they have passed.
@@ -71,7 +71,7 @@ type call struct {
 	shell.Args
 }
 
-func (c *call) run(row *program, words []shell.Word) finding {
+func (c *call) run(row *rule, words []shell.Word) finding {
 	c.words = words
 	about := row.about
 	if about == "" {
@@ -99,12 +99,12 @@ func (c *call) run(row *program, words []shell.Word) finding {
 	return f
 }
 
-func (p *program) inert() bool {
+func (p *rule) inert() bool {
 	return p.does == Reads && p.writes == "" && p.outputs == "" && p.runs == "" && !p.closed &&
 		p.operands == anyNumber && p.sub == nil && p.check == nil
 }
 
-func (p *program) grammar() shell.Grammar {
+func (p *rule) grammar() shell.Grammar {
 	return shell.Grammar{
 		Options:    p.writes + " " + p.outputs + " " + p.runs + " " + p.unless + " " + p.options,
 		InOrder:    p.style&inOrder != 0 || p.sub != nil,
@@ -113,7 +113,7 @@ func (p *program) grammar() shell.Grammar {
 	}
 }
 
-func (c *call) options(row *program) (f finding) {
+func (c *call) options(row *rule) (f finding) {
 	for _, option := range c.Options {
 		if f = f.or(row.option(option)); f.class == Writes {
 			return f
@@ -147,7 +147,7 @@ func (c *call) mayBeOutOfStep() bool {
 }
 
 // optionsAnywhere judges each word as if an option could start there.
-func (c *call) optionsAnywhere(row *program) (f finding) {
+func (c *call) optionsAnywhere(row *rule) (f finding) {
 	grammar := row.grammar()
 	for i := range c.words {
 		if !strings.HasPrefix(c.words[i].Prefix, "-") {
@@ -160,7 +160,7 @@ func (c *call) optionsAnywhere(row *program) (f finding) {
 	return f
 }
 
-func (p *program) option(option shell.Option) finding {
+func (p *rule) option(option shell.Option) finding {
 	switch {
 	case !option.Listed() && (p.closed || p.sub != nil):
 		return unknown("has the option " + option.Name + ", which is not known to be read-only")
@@ -189,7 +189,7 @@ func (c *call) doubt(word shell.Word, chance shell.Chance) finding {
 	return finding{}
 }
 
-func (c *call) operands(row *program) finding {
+func (c *call) operands(row *rule) finding {
 	if row.operands == anyNumber || slices.ContainsFunc(c.Options, func(o shell.Option) bool { return shell.Among(o.Entry, row.unless) }) {
 		return finding{}
 	}
@@ -212,7 +212,7 @@ func without(options string) string {
 	return " unless it is given " + options[:strings.IndexAny(options+" ", "|= ")]
 }
 
-func (c *call) subcommand(parent *program) finding {
+func (c *call) subcommand(parent *rule) finding {
 	name, rest := c.Operands[0], c.Operands[1:]
 	if c.AfterDashes > 0 {
 		return unknown("has -- before its subcommand")
@@ -221,7 +221,7 @@ func (c *call) subcommand(parent *program) finding {
 		return unknown("has a subcommand that is only known at run time")
 	}
 	c.name += " " + name.Text
-	row := program{does: Writes}
+	row := rule{does: Writes}
 	if found := rowOf(parent.sub, name.Text); found != nil {
 		row = *found
 	} else if !shell.Among(name.Text, parent.changes) {

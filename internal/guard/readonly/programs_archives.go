@@ -13,7 +13,7 @@ const (
 	compressorOptions = "-d|--decompress|--uncompress -k|--keep -f|--force -q|--quiet -v|--verbose --fast --best -0 -1 -2 -3 -4 -5 -6 -7 -8 -9"
 )
 
-var archivePrograms = []program{
+var archivePrograms = []rule{
 	{names: "zcat gzcat bzcat xzcat lzcat zipinfo zgrep zegrep zfgrep bzgrep xzgrep zstdgrep zipgrep bzegrep bzfgrep xzegrep xzfgrep " +
 		"zdiff zcmp bzdiff bzcmp xzdiff xzcmp lsar"},
 	{names: "zstdcat lz4cat", closed: true, options: "-d -q -f -c"},
@@ -33,7 +33,7 @@ var archivePrograms = []program{
 		options: "-q -a -C -1 -2 -h -m -s -L -U -P=",
 	},
 	{names: "zip", check: checkZip},
-	{names: "7z 7za 7zz 7zr unrar", does: Writes, sub: []program{{names: "l t", closed: true, style: goFlags &^ inOrder, options: "-slt -ba"}}},
+	{names: "7z 7za 7zz 7zr unrar", does: Writes, sub: []rule{{names: "l t", closed: true, style: goFlags &^ inOrder, options: "-slt -ba"}}},
 	{names: "ar", check: checkAr},
 	{names: "jar", check: checkJar},
 	{names: "cpio", operands: never, unless: "-t|--list", closed: true, options: "-i|--extract -v|--verbose --quiet -F|--file= -I="},
@@ -73,7 +73,7 @@ func listsArchive(c *call, keys string) finding {
 }
 
 func checkTar(c *call) finding {
-	return c.run(&program{
+	return c.run(&rule{
 		closed: true, check: checkTarMode,
 		writes: "-r|--append -u|--update -A|--concatenate --delete --remove-files -g|--listed-incremental= --index-file=",
 		runs:   "-I|--use-compress-program= --to-command= --checkpoint-action= -F|--info-script= --rsh-command=",

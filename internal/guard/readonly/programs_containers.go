@@ -8,22 +8,22 @@ const (
 	kubeWrites = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
 )
 
-var containerPrograms = []program{
+var containerPrograms = []rule{
 	{
 		names: "docker podman nerdctl", apart: true, style: exact, about: "--version -v --help", options: "-c|--context= -H|--host= -l|--log-level= -D|--debug",
 		changes: "build rm rmi pull push tag start stop restart kill create cp commit save load export import login logout pause unpause rename update",
-		sub: []program{
+		sub: []rule{
 			{names: "ps images inspect logs version info top stats port diff history search events help"},
 			{
 				names: "builder buildx", apart: true, changes: "build bake create rm prune stop use",
-				sub: []program{
+				sub: []rule{
 					{names: "ls du version inspect", writes: "--bootstrap", lenient: true},
-					{names: "history imagetools", does: Writes, sub: []program{{names: "ls inspect logs"}}},
+					{names: "history imagetools", does: Writes, sub: []rule{{names: "ls inspect logs"}}},
 				},
 			},
 			{
 				names: "container image volume network context system node service stack plugin manifest secret config", apart: true,
-				sub:     []program{{names: "ls list ps inspect logs top stats port diff history df info events show services"}},
+				sub:     []rule{{names: "ls list ps inspect logs top stats port diff history df info events show services"}},
 				changes: "rm remove prune create build pull push tag start stop restart kill cp save load use connect disconnect",
 			},
 			{names: "compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
@@ -35,38 +35,38 @@ var containerPrograms = []program{
 		// A kubeconfig can name a program that supplies the credentials.
 		names: "kubectl oc", style: exact, options: kubeOptions, writes: kubeWrites, runs: "--kubeconfig= --kuberc=",
 		changes: "edit patch replace scale label annotate set expose run cp drain cordon uncordon taint autoscale",
-		sub: []program{
+		sub: []rule{
 			{names: "get describe logs top explain events version api-resources api-versions cluster-info diff wait help options"},
 			{
-				names: "config", sub: []program{{names: "view current-context get-contexts get-clusters get-users"}},
+				names: "config", sub: []rule{{names: "view current-context get-contexts get-clusters get-users"}},
 				changes: "set unset use-context set-context set-cluster set-credentials delete-context rename-context",
 			},
 			{names: "kustomize", closed: true, outputs: "-o|--output="},
 			{names: "apply create delete", check: checkKubeDryRun, closed: true, options: "--dry-run=? -f|--filename= -R|--recursive --image= --from-literal= --validate=?"},
-			{names: "auth", sub: []program{{names: "can-i whoami"}}},
-			{names: "rollout", sub: []program{{names: "status history"}}, changes: "restart undo pause resume"},
-			{names: "plugin", sub: []program{{names: "list"}}},
+			{names: "auth", sub: []rule{{names: "can-i whoami"}}},
+			{names: "rollout", sub: []rule{{names: "status history"}}, changes: "restart undo pause resume"},
+			{names: "plugin", sub: []rule{{names: "list"}}},
 		},
 	},
 	{
 		names: "helm", style: exact, options: "-n|--namespace= --kube-context=", runs: "--kubeconfig= --post-renderer=",
 		writes: "--output-dir= --dependency-update --repository-cache=", changes: "install upgrade uninstall rollback create package pull push",
-		sub: []program{
+		sub: []rule{
 			{names: "list ls status history get show search template lint version env"},
-			{names: "repo dependency plugin", does: Writes, sub: []program{{names: "list ls"}}},
+			{names: "repo dependency plugin", does: Writes, sub: []rule{{names: "list ls"}}},
 		},
 	},
 	{
 		names: "terraform tofu", style: goFlags, about: "--version -version -v --help -help", options: "-chdir=", changes: "init apply destroy import taint",
-		sub: []program{
+		sub: []rule{
 			{names: "version output", closed: true, options: "-json -raw -no-color"},
 			{names: "fmt", operands: never, unless: "-check", closed: true, options: "-diff -recursive -no-color", check: checkNoValues},
-			{names: "state workspace", does: Writes, sub: []program{{names: "list show"}}},
+			{names: "state workspace", does: Writes, sub: []rule{{names: "list show"}}},
 		},
 	},
 }
 
-var composeSubcommands = []program{
+var composeSubcommands = []rule{
 	{names: "ps ls logs images top port version events stats volumes"},
 	{names: "config", style: exact, outputs: "-o|--output=", writes: "--lock-image-digests", options: "--format="},
 }

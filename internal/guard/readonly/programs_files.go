@@ -6,7 +6,7 @@ import (
 	"marchas/internal/shell"
 )
 
-var filePrograms = []program{
+var filePrograms = []rule{
 	{names: "ls gls dir vdir eza exa lsd stat gstat du df dust duf realpath grealpath readlink greadlink dirname basename pathchk namei " +
 		"lsattr getfacl getfattr getcap mountpoint findmnt"},
 	{names: "mdls", closed: true, style: singleDash | exact, options: "-name= -raw"},

@@ -15,7 +15,7 @@ const (
 	gitRefOptions = "--sort= --format= --color=? --no-color --column=? --no-column -i|--ignore-case --omit-empty"
 )
 
-var gitPrograms = []program{
+var gitPrograms = []rule{
 	{
 		names: "git", apart: true, style: exact, options: shell.GitOptions, closed: true, check: checkGit, sub: gitSubcommands,
 		changes: "am checkout checkout-index cherry-pick clone commit-tree fast-import fetch filter-branch filter-repo gc index-pack init " +
@@ -26,7 +26,7 @@ var gitPrograms = []program{
 	{names: "hg svn jj glab", does: Unknown},
 }
 
-var gitSubcommands = []program{
+var gitSubcommands = []rule{
 	{names: "status rev-parse ls-files ls-tree cat-file show-ref for-each-ref name-rev merge-base describe cherry show-branch count-objects " +
 		"check-ignore check-attr check-mailmap check-ref-format var version verify-commit verify-tag verify-pack show-index patch-id " +
 		"stripspace get-tar-commit-id column last-modified"},
@@ -55,30 +55,30 @@ var gitSubcommands = []program{
 	},
 	{
 		names: "remote", apart: true, options: "-v|--verbose", changes: "add rename remove rm set-head set-branches set-url update",
-		sub: []program{{names: "show get-url"}, {names: "prune", operands: never, unless: "-n|--dry-run", closed: true}},
+		sub: []rule{{names: "show get-url"}, {names: "prune", operands: never, unless: "-n|--dry-run", closed: true}},
 	},
 	{
 		names: "stash", does: Writes, apart: true,
-		sub: []program{{names: "list show", outputs: gitOutput}},
+		sub: []rule{{names: "list show", outputs: gitOutput}},
 	},
 	{names: "reflog", outputs: gitOutput, options: gitDiffOptions, check: checkGitReflog},
 	{
 		names: "worktree", apart: true, changes: "add move remove lock unlock repair",
-		sub: []program{{names: "list"}, {names: "prune", operands: never, unless: "-n|--dry-run", closed: true, options: "-v|--verbose"}},
+		sub: []rule{{names: "list"}, {names: "prune", operands: never, unless: "-n|--dry-run", closed: true, options: "-v|--verbose"}},
 	},
-	{names: "notes", apart: true, options: "--ref=", sub: []program{{names: "list show get-ref"}}, changes: "add append copy edit merge remove prune"},
+	{names: "notes", apart: true, options: "--ref=", sub: []rule{{names: "list show get-ref"}}, changes: "add append copy edit merge remove prune"},
 	{
-		names: "submodule", apart: true, options: "-q|--quiet --cached", sub: []program{{names: "status summary"}},
+		names: "submodule", apart: true, options: "-q|--quiet --cached", sub: []rule{{names: "status summary"}},
 		changes: "add init deinit update sync set-url set-branch absorbgitdirs",
 	},
-	{names: "bisect", does: Writes, sub: []program{{names: "log terms"}}},
-	{names: "sparse-checkout", does: Writes, sub: []program{{names: "list"}}},
-	{names: "rerere", does: Writes, sub: []program{{names: "status diff remaining"}}},
-	{names: "bundle", does: Writes, sub: []program{{names: "verify list-heads"}}},
-	{names: "commit-graph multi-pack-index", does: Writes, sub: []program{{names: "verify"}}},
-	{names: "refs", does: Writes, sub: []program{{names: "list exists verify"}}},
-	{names: "repo", does: Unknown, sub: []program{{names: "info structure"}}},
-	{names: "lfs", does: Unknown, sub: []program{{names: "ls-files status env version"}}},
+	{names: "bisect", does: Writes, sub: []rule{{names: "log terms"}}},
+	{names: "sparse-checkout", does: Writes, sub: []rule{{names: "list"}}},
+	{names: "rerere", does: Writes, sub: []rule{{names: "status diff remaining"}}},
+	{names: "bundle", does: Writes, sub: []rule{{names: "verify list-heads"}}},
+	{names: "commit-graph multi-pack-index", does: Writes, sub: []rule{{names: "verify"}}},
+	{names: "refs", does: Writes, sub: []rule{{names: "list exists verify"}}},
+	{names: "repo", does: Unknown, sub: []rule{{names: "info structure"}}},
+	{names: "lfs", does: Unknown, sub: []rule{{names: "ls-files status env version"}}},
 	{names: "merge-file", operands: never, unless: "-p|--stdout", closed: true, options: "-L= -q|--quiet --diff3 --zdiff3 --ours --theirs --union"},
 	{names: "symbolic-ref", operands: one, closed: true, writes: "-d|--delete -m=", options: "-q|--quiet --short --no-recurse"},
 	{names: "replace", operands: none, unless: "-l|--list", closed: true, options: "--format="},
@@ -154,7 +154,7 @@ func checkGitConfig(c *call) finding {
 	case c.Has("-l", "--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool") || len(operands) == 0:
 		return finding{}
 	case isOneOf(operands[0], "get list"):
-		return c.run(&program{closed: true, options: gitConfigOptions}, operands[1:])
+		return c.run(&rule{closed: true, options: gitConfigOptions}, operands[1:])
 	case len(operands) > 1 || operands[0].Is("edit"):
 		return writes("changes git's settings")
 	}

@@ -12,7 +12,7 @@ const (
 	goBuildRuns    = "-toolexec= -exec= -vettool= -overlay= -modfile= -ldflags= -gcflags= -compiler="
 )
 
-var languagePrograms = []program{
+var languagePrograms = []rule{
 	{names: "go", apart: true, style: goFlags, options: "-C=", sub: goSubcommands, changes: "install get generate fix clean"},
 	{names: "gofmt gofumpt goimports", style: goFlags, writes: "-w -cpuprofile= -memprofile= -trace=", closed: true, options: "-l -d -e -s -r= -extra -local="},
 	{names: "python python3 pypy pypy3", about: "--version -V -VV --help -h", style: inOrder | exact, check: checkPython},
@@ -25,7 +25,7 @@ var languagePrograms = []program{
 	{names: "rustc", about: "-V -vV -Vv --help", closed: true, style: exact, options: "--version -v|--verbose --print= --explain= --target=", check: checkRustc},
 	{
 		names: "rustup", does: Unknown, about: "--version -V --help",
-		sub: []program{{names: "show which"}, {names: "default", operands: none}, {names: "toolchain target component", sub: []program{{names: "list"}}}},
+		sub: []rule{{names: "show which"}, {names: "default", operands: none}, {names: "toolchain target component", sub: []rule{{names: "list"}}}},
 	},
 	{names: "rustfmt", operands: never, unless: "--check", closed: true, options: "--edition= -l -q -v"},
 	{names: "shellcheck"},
@@ -48,7 +48,7 @@ var languagePrograms = []program{
 	{names: "zig", does: Unknown, about: "version env"},
 }
 
-var goSubcommands = []program{
+var goSubcommands = []rule{
 	{names: "version help"},
 	{names: "doc", style: goFlags &^ inOrder, closed: true, options: "-C= -all -c -cmd -short -src -u"},
 	{names: "env", style: goFlags, closed: true, writes: "-w -u", options: "-C= -json -changed"},
@@ -65,7 +65,7 @@ var goSubcommands = []program{
 	{names: "fmt", style: goFlags, operands: never, unless: "-n", closed: true, check: checkNoValues},
 	{
 		names: "mod", apart: true, changes: "init download vendor",
-		sub: []program{
+		sub: []rule{
 			{names: "graph why verify", style: goFlags, closed: true, options: "-m -vendor -go= -x"},
 			{names: "tidy", style: goFlags, operands: never, unless: "-diff", closed: true, options: "-v -e", check: checkNoValues},
 			{names: "edit", style: goFlags, operands: never, unless: "-json -print", closed: true, options: "-fmt", check: checkNoValues},
@@ -73,13 +73,13 @@ var goSubcommands = []program{
 	},
 	{
 		names: "work", does: Writes, apart: true,
-		sub: []program{{names: "edit", style: goFlags, operands: never, unless: "-json -print", closed: true, check: checkNoValues}},
+		sub: []rule{{names: "edit", style: goFlags, operands: never, unless: "-json -print", closed: true, check: checkNoValues}},
 	},
 	{
 		names: "tool", apart: true,
-		sub: []program{
+		sub: []rule{
 			{names: "nm objdump buildid", style: goFlags, closed: true, options: "-n -size -sort= -type -s= -S"},
-			{names: "dist", does: Unknown, sub: []program{{names: "list"}}},
+			{names: "dist", does: Unknown, sub: []rule{{names: "list"}}},
 			{names: "cover", style: goFlags, operands: never, unless: "-func=", closed: true},
 		},
 	},
@@ -142,7 +142,7 @@ func checkPython(c *call) finding {
 	return unknown("runs code that cannot be judged")
 }
 
-var pythonModules = []program{
+var pythonModules = []rule{
 	{
 		names: "json.tool", operands: one, closed: true,
 		options: "--indent= --sort-keys --no-ensure-ascii --json-lines --compact --tab --no-indent",

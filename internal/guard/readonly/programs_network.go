@@ -4,9 +4,10 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
-var networkPrograms = []program{
+var networkPrograms = []rule{
 	{
 		names: "curl", closed: true, style: exact, check: checkCurl, about: "--help --version -V",
 		writes: "-O|--remote-name --remote-name-all -d|--data= --data-raw= --data-binary= --data-ascii= --json= -F|--form= " +
@@ -29,11 +30,11 @@ var networkPrograms = []program{
 	{names: "route arp", operands: none, closed: true, options: "-n -a -e -v -4 -6"},
 	{
 		names: "ip", style: singleDash | exact, options: "-4 -6 -br|-brief -s|-stats -d|-details -o|-oneline -j|-json -p|-pretty -c|-color",
-		sub: []program{{names: "a addr address l link r route n neigh neighbour rule", sub: []program{{names: "show list ls get"}}}},
+		sub: []rule{{names: "a addr address l link r route n neigh neighbour rule", sub: []rule{{names: "show list ls get"}}}},
 	},
 	{
 		names: "openssl", style: singleDash | exact, closed: true, does: Unknown, about: "version help",
-		sub: []program{
+		sub: []rule{
 			{names: "version", options: "-a -v -d"},
 			{
 				names: "x509 crl", writes: "-out=",
@@ -48,23 +49,22 @@ var networkPrograms = []program{
 }
 
 func checkCurl(c *call) finding {
-	if c.Has("--data-urlencode") && !c.Has("-G") {
-		return writes("sends data")
+	request := program.Web("curl", c.words)
+	plainFormat := func(w shell.Word) bool {
+		return w.Kind == shell.Literal && !strings.HasPrefix(w.Text, "@") && !strings.Contains(w.Text, "%output")
 	}
 	return each(c.Values("-o", "-D"), isOutput, Writes, "is a file that it writes").
-		or(checkMethods(c.Values("-X"))).
-		or(checkHeaders(c.Values("-H"))).
-		or(each(c.Values("-w"), func(w shell.Word) bool {
-			return w.Kind == shell.Literal && !strings.HasPrefix(w.Text, "@") && !strings.Contains(w.Text, "%output")
-		}, Unknown, "could name a file to write")).
-		or(checkAddresses(append(c.Values("--url"), c.Operands...)))
+		or(checkRequest(request)).
+		or(each(c.Values("-w"), plainFormat, Unknown, "could name a file to write")).
+		or(checkAddresses(request.Addresses))
 }
 
 func checkWget(c *call) finding {
 	if !c.Has("-O", "--spider") {
 		return writes("saves what it fetches unless it is given -O -")
 	}
-	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkHeaders(c.Values("--header"))).or(checkAddresses(c.Operands))
+	request := program.Web("wget", c.words)
+	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkRequest(request)).or(checkAddresses(request.Addresses))
 }
 
 func isOutput(w shell.Word) bool { return w.Is("-") || isSink(w) }

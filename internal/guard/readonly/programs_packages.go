@@ -13,7 +13,7 @@ const (
 // npm and its like take any setting as an option, so their rows are closed. Before
 // the subcommand, pnpm and yarn take the value of a subcommand's option for a
 // script to run, so such options are listed only under the subcommand.
-var packagePrograms = []program{
+var packagePrograms = []rule{
 	{
 		names: "npm", closed: true, style: exact, about: "--version -v --help -h --versions",
 		options: "--json=? -l|--long -p|--parseable -a|--all -g|--global --depth= --omit= --include= --prod|--production --dev --link " +
@@ -21,15 +21,15 @@ var packagePrograms = []program{
 			"--no-unicode -C|--prefix= --registry= --offline --prefer-offline --audit-level= --location= --searchlimit= " +
 			"--unicode=? --only= --prefer-online --no-audit --no-fund --no-update-notifier --no-progress --no-workspaces --sbom-format= --sbom-type=",
 		changes: "install i add ci uninstall remove rm un update up upgrade dedupe prune link init create publish unpublish rebuild login logout set",
-		sub: []program{
+		sub: []rule{
 			{names: "ls list ll la view info show v outdated explain why root prefix bin search query whoami ping help help-search get sbom"},
 			{names: "version fund", operands: none},
 			{names: "run run-script", check: checkListsScripts},
 			{names: "pack", operands: never, unless: "--dry-run", check: checkNpmPack},
-			{names: "audit", sub: []program{{names: "signatures"}}, changes: "fix"},
-			{names: "config c", sub: []program{{names: "get list ls"}}, changes: "set delete edit fix"},
-			{names: "pkg", sub: []program{{names: "get"}}, changes: "set delete fix"},
-			{names: "dist-tag owner cache token", does: Writes, sub: []program{{names: "ls list"}}},
+			{names: "audit", sub: []rule{{names: "signatures"}}, changes: "fix"},
+			{names: "config c", sub: []rule{{names: "get list ls"}}, changes: "set delete edit fix"},
+			{names: "pkg", sub: []rule{{names: "get"}}, changes: "set delete fix"},
+			{names: "dist-tag owner cache token", does: Writes, sub: []rule{{names: "ls list"}}},
 			{names: "test t start exec x", does: Unknown},
 		},
 	},
@@ -38,25 +38,25 @@ var packagePrograms = []program{
 		options: "--json --long --parseable -g|--global -r|--recursive -P|--prod -D|--dev --no-optional -F|--filter= -C|--dir= " +
 			"-w|--workspace-root --only-projects --silent --no-color",
 		changes: "install i add remove rm update up dedupe prune link unlink init create pack publish rebuild import patch",
-		sub: []program{
+		sub: []rule{
 			{names: "list ls ll la why outdated root bin view info audit help get", options: "--depth= --format= --audit-level= --compatible --lockfile-only --no-table"},
 			{names: "run", check: checkListsScripts},
-			{names: "licenses", sub: []program{{names: "list ls"}}},
-			{names: "config", sub: []program{{names: "get list"}}, changes: "set delete"},
-			{names: "store", sub: []program{{names: "path status"}}, changes: "add prune"},
+			{names: "licenses", sub: []rule{{names: "list ls"}}},
+			{names: "config", sub: []rule{{names: "get list"}}, changes: "set delete"},
+			{names: "store", sub: []rule{{names: "path status"}}, changes: "add prune"},
 		},
 	},
 	{
 		names: "yarn", closed: true, style: exact, about: "--version -v --help -h", does: Unknown,
 		options: "--json --cwd= -s|--silent --no-progress --non-interactive -A|--all -R|--recursive -v|--verbose --name-only",
 		changes: "install add remove upgrade up init link unlink pack publish dedupe set version",
-		sub: []program{
+		sub: []rule{
 			{names: "list why info outdated audit versions bin help explain", options: "--depth= --pattern= --level= --groups= --peers --prod|--production"},
-			{names: "plugin", does: Writes, sub: []program{{names: "list runtime"}}},
-			{names: "licenses workspaces", sub: []program{{names: "list ls info"}}},
-			{names: "config", sub: []program{{names: "get list current"}}, changes: "set delete unset"},
-			{names: "cache global", sub: []program{{names: "dir list bin"}}, changes: "clean add remove"},
-			{names: "npm", sub: []program{{names: "info audit whoami"}}},
+			{names: "plugin", does: Writes, sub: []rule{{names: "list runtime"}}},
+			{names: "licenses workspaces", sub: []rule{{names: "list ls info"}}},
+			{names: "config", sub: []rule{{names: "get list current"}}, changes: "set delete unset"},
+			{names: "cache global", sub: []rule{{names: "dir list bin"}}, changes: "clean add remove"},
+			{names: "npm", sub: []rule{{names: "info audit whoami"}}},
 		},
 	},
 	{names: "pipdeptree", closed: true, options: "-p|--packages= -e|--exclude= -d|--depth= -w|--warn= -r|--reverse -f|--freeze -a|--all -l -j|--json --json-tree"},
@@ -64,33 +64,33 @@ var packagePrograms = []program{
 	{
 		names: "uv", closed: true, style: exact, about: "--version -V --help -h", changes: "add remove sync init venv build publish",
 		options: "-q|--quiet -v|--verbose --offline --color= --no-progress -n|--no-cache",
-		sub: []program{
+		sub: []rule{
 			{
 				names: "pip", changes: "install uninstall sync",
-				sub: []program{{names: "list show freeze tree check", options: uvTreeOptions + " --format= -e|--editable --exclude-editable --system --strict -f|--files --exclude="}},
+				sub: []rule{{names: "list show freeze tree check", options: uvTreeOptions + " --format= -e|--editable --exclude-editable --system --strict -f|--files --exclude="}},
 			},
 			{names: "tree", options: uvTreeOptions + " --frozen --locked --no-dev --all-groups --universal --group= --only-group= --no-group= --only-dev", check: checkUvLock},
 			{names: "export", options: "--frozen --locked --no-dev --no-hashes --format= --all-extras --extra= --all-groups --group= --no-emit-project --no-header", check: checkUvLock},
 			{names: "lock", operands: never, unless: "--check --locked --check-exists --dry-run"},
-			{names: "python", sub: []program{{names: "list dir", options: "--only-installed --all-versions --only-downloads --all-platforms"}, {names: "find", operands: none}}, changes: "install uninstall pin"},
-			{names: "tool", sub: []program{{names: "list dir", options: "--show-paths --show-version-specifiers --show-with"}}, changes: "install uninstall upgrade"},
-			{names: "cache", sub: []program{{names: "dir"}}, changes: "clean prune"},
-			{names: "self", sub: []program{{names: "version"}}, changes: "update"},
+			{names: "python", sub: []rule{{names: "list dir", options: "--only-installed --all-versions --only-downloads --all-platforms"}, {names: "find", operands: none}}, changes: "install uninstall pin"},
+			{names: "tool", sub: []rule{{names: "list dir", options: "--show-paths --show-version-specifiers --show-with"}}, changes: "install uninstall upgrade"},
+			{names: "cache", sub: []rule{{names: "dir"}}, changes: "clean prune"},
+			{names: "self", sub: []rule{{names: "version"}}, changes: "update"},
 			{names: "version", operands: none, options: "--short --output-format="},
 			{names: "help"},
 		},
 	},
 	{
 		names: "poetry", does: Unknown, about: "--version -V --help", changes: "add remove install update lock init build publish",
-		sub: []program{{names: "check about"}, {names: "env", sub: []program{{names: "info list"}}}},
+		sub: []rule{{names: "check about"}, {names: "env", sub: []rule{{names: "info list"}}}},
 	},
-	{names: "pipx conda mamba micromamba", does: Unknown, sub: []program{{names: "list info"}, {names: "env", sub: []program{{names: "list"}}}}, changes: "install uninstall create remove update"},
-	{names: "pyenv rbenv nodenv", does: Unknown, sub: []program{{names: "version versions which root prefix"}}},
+	{names: "pipx conda mamba micromamba", does: Unknown, sub: []rule{{names: "list info"}, {names: "env", sub: []rule{{names: "list"}}}}, changes: "install uninstall create remove update"},
+	{names: "pyenv rbenv nodenv", does: Unknown, sub: []rule{{names: "version versions which root prefix"}}},
 	{
 		names: "cargo", closed: true, style: exact, runs: "--config= -Z=",
 		options: "-V|--version --explain= --list -v|--verbose -q|--quiet --color= --locked --frozen --offline -h|--help",
 		changes: "build b add remove rm update clean new init fix publish package generate-lockfile vendor uninstall doc",
-		sub: []program{
+		sub: []rule{
 			{
 				names: "tree metadata pkgid", check: checkCargoLock,
 				options: "--no-deps --format-version= -p|--package= -i|--invert=? -e|--edges= -d|--duplicates --depth= --prefix= --prune= --no-dedupe " +
@@ -102,33 +102,33 @@ var packagePrograms = []program{
 			{names: "check c test t run r clippy bench", does: Unknown},
 		},
 	},
-	{names: "gem", does: Unknown, about: "--version -v --help", sub: []program{{names: "list info env environment which contents search outdated"}}, changes: "install uninstall update"},
+	{names: "gem", does: Unknown, about: "--version -v --help", sub: []rule{{names: "list info env environment which contents search outdated"}}, changes: "install uninstall update"},
 	{names: "bundle composer", does: Unknown},
 	{
 		names: "brew", does: Unknown, about: "--version -v --help --prefix --cellar --repository", changes: "install uninstall reinstall upgrade update tap link cleanup",
-		sub: []program{{names: "list ls info deps uses leaves search config", closed: true, options: "--versions --formula --cask --json=? --installed --tree -1"}},
+		sub: []rule{{names: "list ls info deps uses leaves search config", closed: true, options: "--versions --formula --cask --json=? --installed --tree -1"}},
 	},
 	{
 		names: "apt apt-cache", closed: true, style: exact, changes: "install remove purge update upgrade autoremove gencaches",
 		options: "--installed --upgradable -a|--all-versions -n|--names-only -q",
-		sub:     []program{{names: "list show search policy depends rdepends showpkg madison pkgnames"}},
+		sub:     []rule{{names: "list show search policy depends rdepends showpkg madison pkgnames"}},
 	},
 	{
 		names: "dpkg dpkg-query dpkg-deb", operands: never, closed: true, style: exact, options: "--showformat= --no-pager",
 		unless: "-l|--list -L|--listfiles -s|--status -S|--search -W|--show -c|--contents -I|--info -p|--print-avail --get-selections --print-architecture -f",
 	},
 	{names: "rpm", operands: never, unless: "-q|--query", closed: true, style: exact, options: "-a|--all -i|--info -l|--list -f|--file -R|--requires", check: checkRpm},
-	{names: "apk dnf yum snap", does: Writes, sub: []program{{names: "info list search", closed: true, options: "--installed"}}},
+	{names: "apk dnf yum snap", does: Writes, sub: []rule{{names: "info list search", closed: true, options: "--installed"}}},
 	{names: "apt-get pacman zypper corepack", does: Writes},
 }
 
 const uvTreeOptions = "-d|--depth= --package= --prune= --invert --no-dedupe --outdated"
 
-var pipSubcommands = []program{
+var pipSubcommands = []rule{
 	{names: "list show freeze check inspect debug help hash"},
-	{names: "index", sub: []program{{names: "versions"}}},
-	{names: "config", sub: []program{{names: "list get debug"}}, changes: "set unset edit"},
-	{names: "cache", sub: []program{{names: "dir info list"}}, changes: "remove purge"},
+	{names: "index", sub: []rule{{names: "versions"}}},
+	{names: "config", sub: []rule{{names: "list get debug"}}, changes: "set unset edit"},
+	{names: "cache", sub: []rule{{names: "dir info list"}}, changes: "remove purge"},
 }
 
 func checkListsScripts(c *call) finding {

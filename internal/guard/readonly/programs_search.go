@@ -12,7 +12,7 @@ const (
 	ugrepRuns   = "--filter= --pager=? --view=? --config=? -Q|--query=?"
 )
 
-var searchPrograms = []program{
+var searchPrograms = []rule{
 	// grep cannot write, but some hosts and users put ugrep under its name.
 	{names: "grep egrep fgrep ggrep rgrep", options: grepOptions, writes: ugrepWrites, runs: ugrepRuns, style: exact, lenient: true},
 	{names: "ugrep ug", options: grepOptions, writes: ugrepWrites, runs: ugrepRuns, style: exact},
@@ -32,7 +32,7 @@ var searchPrograms = []program{
 	{names: "locate plocate mlocate mdfind which whereis"},
 	{
 		names: "ast-grep", closed: true, style: exact, writes: "-U|--update-all -i|--interactive", options: astGrepOptions,
-		sub: []program{{names: "run"}},
+		sub: []rule{{names: "run"}},
 	},
 	{names: "tokei"},
 	{names: "pcregrep pcre2grep", closed: true, options: "-M|--multiline -r|--recursive -n -i -v -w -l -L -c -h -H -o=? -A= -B= -C= --include= --exclude= --exclude-dir=", check: checkCallouts},

@@ -8,7 +8,7 @@ import (
 
 // Package shell lists what the wrappers here run, and what the builtins assign,
 // and those are judged by themselves. These rows judge only what is left.
-var shellPrograms = []program{
+var shellPrograms = []rule{
 	{names: "echo printf true false : test [ cd pwd pushd popd dirs type help times sleep wait exit return break continue shift " +
 		"read mapfile readarray getopts export declare typeset local readonly unset unalias umask ulimit clear tput printenv"},
 	{names: "command builtin eval trap timeout gtimeout nice stdbuf gstdbuf xargs gxargs caffeinate chronic nohup"},

@@ -6,7 +6,7 @@ import (
 	"marchas/internal/shell"
 )
 
-var systemPrograms = []program{
+var systemPrograms = []rule{
 	{names: "arch", operands: none},
 	{names: "uname whoami id groups users who w last logname tty uptime nproc getconf getent locale hostid lsb_release sw_vers " +
 		"free vmstat vm_stat iostat mpstat lscpu lsblk lsmem lsmod lspci lsusb lsns lslocks modinfo ipcs uuidgen whatis apropos manpath " +
@@ -39,12 +39,12 @@ var systemPrograms = []program{
 	{
 		names: "systemctl", options: "--user --system --no-pager --no-legend --failed -a|--all -l|--full -q|--quiet -t|--type= --state= -p|--property= -n|--lines=",
 		changes: "start stop restart reload enable disable mask unmask kill edit daemon-reload reboot poweroff",
-		sub: []program{{names: "status show cat is-active is-enabled is-failed is-system-running get-default list-units list-unit-files " +
+		sub: []rule{{names: "status show cat is-active is-enabled is-failed is-system-running get-default list-units list-unit-files " +
 			"list-timers list-sockets list-dependencies list-jobs"}},
 	},
-	{names: "timedatectl hostnamectl localectl", options: "--no-pager", sub: []program{{names: "status show"}}},
-	{names: "launchctl", does: Unknown, sub: []program{{names: "list print version"}}},
-	{names: "defaults", does: Writes, sub: []program{{names: "read read-type domains find"}}},
+	{names: "timedatectl hostnamectl localectl", options: "--no-pager", sub: []rule{{names: "status show"}}},
+	{names: "launchctl", does: Unknown, sub: []rule{{names: "list print version"}}},
+	{names: "defaults", does: Writes, sub: []rule{{names: "read read-type domains find"}}},
 	{names: "crontab", operands: never, unless: "-l", closed: true, writes: "-r -e", options: "-u="},
 	{names: "man", closed: true, check: checkManPager, runs: "-H|--html=? -C|--config-file=", options: "-P|--pager= -k|--apropos -f|--whatis -w|--where|--path -a|--all -s|-S="},
 	{names: "xcode-select", does: Writes, about: "-p --print-path --version"},
@@ -59,11 +59,11 @@ var systemPrograms = []program{
 	},
 }
 
-var ownPrograms = []program{
+var ownPrograms = []rule{
 	// Without a subcommand marchas-hook takes an event, which could lift the role.
-	{names: "marchas-hook", does: Writes, about: "--help -h --version", sub: []program{{names: "check status stats agents doctor help"}}},
-	{names: "hwip-auto", does: Writes, about: "--help -h --version", sub: []program{{names: "status report help"}}},
-	{names: "vx", does: Writes, about: "--help -h --version", sub: []program{{names: "status help"}}},
+	{names: "marchas-hook", does: Writes, about: "--help -h --version", sub: []rule{{names: "check status stats agents doctor help"}}},
+	{names: "hwip-auto", does: Writes, about: "--help -h --version", sub: []rule{{names: "status report help"}}},
+	{names: "vx", does: Writes, about: "--help -h --version", sub: []rule{{names: "status help"}}},
 	{names: "claude pi opencode codex", does: Unknown},
 }
 

@@ -6,7 +6,7 @@ import (
 	"marchas/internal/shell"
 )
 
-var textPrograms = []program{
+var textPrograms = []rule{
 	{names: "cat head tail wc cut tr nl tac rev paste join comm fold fmt expand unexpand column col colrm pr tsort look numfmt " +
 		"gcat ghead gtail gwc gcut gtr gtac gpaste seq expr factor yes cal ncal envsubst lam rs vis"},
 	{names: "diff gdiff cmp lsdiff"},

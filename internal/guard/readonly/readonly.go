@@ -1,7 +1,7 @@
 // Package readonly decides whether a command line or a tool call can change
 // anything. Start at [Judge] and [JudgeTool].
 //
-// What each program does is data: see [program], and the programs_*.go files.
+// What each program does is data: see [rule], and the programs_*.go files.
 // Whatever is not known to read is refused.
 package readonly
 
@@ -78,11 +78,13 @@ func (v Verdict) Refusal(agent string) string {
 
 // Judge says what a bash command line does. Of several refused parts it
 // reports the first that writes, or else the first that is unknown.
-func Judge(line string, policy Policy) Verdict {
-	j := judge{allow: prefixes(policy.Allow), deny: prefixes(policy.Deny), folder: folder{path: policy.Dir}}
+func Judge(line string, policy Policy) Verdict { return newJudge(policy).line(line) }
+
+func newJudge(policy Policy) *judge {
+	j := &judge{allow: prefixes(policy.Allow), deny: prefixes(policy.Deny), folder: folder{path: policy.Dir}}
 	j.zsh = strings.HasSuffix(policy.Shell, "zsh")
 	j.judgeLine = j.line
-	return j.line(line)
+	return j
 }
 
 // judge holds what one call of Judge needs.
@@ -111,10 +113,14 @@ func (j *judge) line(line string) Verdict {
 	}
 	readsFile := slices.ContainsFunc(script.Redirects, func(r shell.Redirect) bool { return r.Access == shell.ReadFile })
 	for _, r := range script.Redirects {
-		note(r.Source, redirection(r, readsFile))
+		if r.Reach != shell.Contained {
+			note(r.Source, redirection(r, readsFile))
+		}
 	}
 	for _, place := range script.Opaque {
-		note(place.Source, unknown(place.Why))
+		if place.Reach != shell.Contained {
+			note(place.Source, unknown(place.Why))
+		}
 	}
 	for _, c := range script.Commands {
 		if worst.Class == Writes {
@@ -126,7 +132,9 @@ func (j *judge) line(line string) Verdict {
 	}
 	environment := environmentOf(script, j.zsh)
 	for _, a := range script.Assigns {
-		note(a.Source, environment.assignment(a))
+		if a.Reach != shell.Contained {
+			note(a.Source, environment.assignment(a))
+		}
 	}
 	if script.PastesNames && worst.Class == Reads {
 		if name := j.folder.codeName(); name != "" {

@@ -15,7 +15,7 @@ import (
 func TestPolicy(t *testing.T) {
 	policy := Policy{
 		Dir:   t.TempDir(),
-		Allow: []string{"make lint", "Bash(npm test:*)", "./check.sh *", "git push", "sudo", `tool 'a b'`},
+		Allow: []string{"make lint", "Bash(npm test:*)", "./check.sh *", "git push", "sudo", `tool 'a b'`, "uv run pytest", "uv run ruff format", "poetry run", "nice mypy"},
 		Deny:  []string{"git push", "git log", "cat .env", "curl", "grep -r"},
 	}
 	for line, want := range map[string]Class{
@@ -25,6 +25,16 @@ func TestPolicy(t *testing.T) {
 		"./check.sh --all":          Reads,
 		`tool "a b" c`:              Reads,
 		"git status":                Reads,
+		"uv run pytest -q":          Reads,
+		"uv run ruff format --fix":  Reads,
+		"poetry run mypy":           Reads,
+		"nice mypy src":             Reads,
+		"frob --client curl":        Unknown,
+		"uv run mypy":               Unknown,
+		"poetry run rm x":           Writes,
+		"poetry run git log":        Writes,
+		"frob git log":              Writes,
+		"frob -- curl":              Writes,
 		"git grep log":              Reads,
 		"make linter":               Unknown,
 		"make $x":                   Unknown,
@@ -147,8 +157,8 @@ func TestJudgeTool(t *testing.T) {
 
 // A name in two rows, or an option in two lists, would leave one of them dead.
 func TestTableIsConsistent(t *testing.T) {
-	var check func(parent string, rows []program)
-	check = func(parent string, rows []program) {
+	var check func(parent string, rows []rule)
+	check = func(parent string, rows []rule) {
 		seen := map[string]bool{}
 		for _, row := range rows {
 			for name := range strings.FieldsSeq(row.names) {
@@ -175,7 +185,7 @@ func TestTableIsConsistent(t *testing.T) {
 			check(parent+" "+row.names, row.sub)
 		}
 	}
-	var all []program
+	var all []rule
 	for _, family := range families() {
 		all = append(all, family...)
 	}

@@ -34,8 +34,9 @@ func (j *judge) git(argv []shell.Word) {
 	verb, args := own.Operands[0].Text, own.Operands[1:]
 	first := append(texts(shell.Grammar{}.Parse(args).Operands), "")[0]
 	switch {
-	case verb == "push" && isDryRun(args) || verb == "push" && gitArgs("-o=", args).Has("-n"):
-	case shell.Among(verb, "push send-pack http-push send-email imap-send") || shell.Among(verb, "subtree lfs svn p4") && shell.Among(first, "push dcommit submit"):
+	case verb == "push" && (isDryRun(args) || gitArgs("-o=", args).Has("-n")):
+	case shell.Among(verb, "push send-pack http-push send-email imap-send"),
+		shell.Among(verb, "subtree lfs svn p4") && shell.Among(first, "push dcommit submit"):
 		j.grant(pushes)
 	case verb == "submodule" && first == "foreach":
 		j.foreach(args)
@@ -51,7 +52,7 @@ func (j *judge) git(argv []shell.Word) {
 		j.gitConfig(args)
 	case verb == "clone" || verb == "init":
 		j.gitNew(verb, args)
-	case onlyLists(verb, first, args):
+	case onlyLists(verb, first, args) || onlyReads("git", argv):
 	case j.dir == "":
 		j.grant("changes a repository, and which one cannot be told; spell its path out")
 	case j.zoneOf(j.resolve(j.dir)) == scratch && !own.Has("--git-dir"): // a test's own repository

@@ -7,28 +7,14 @@ import (
 	"marchas/internal/shell"
 )
 
-// inlineCode looks in an interpreter's one-liner for the plainest forms of
-// what would be refused on the line itself.
-func (j *judge) inlineCode(c *shell.Command, args []shell.Word) {
-	code := strings.Join(texts(args), " ")
-	if c.Stdin != nil {
-		code += " " + c.Stdin.Text
-	}
+// inlineCode looks in an interpreter's one-liner for the plainest ways to write a file.
+func (j *judge) inlineCode(code string) {
 	if !j.spendOn(code) {
 		return
 	}
 	for _, own := range j.OwnDirs {
 		if strings.Contains(code, strings.TrimPrefix(own, j.Home+"/")) {
 			j.never(touchesOwn)
-		}
-	}
-	spaced := " " + strings.Join(words(code), " ") + " "
-	for _, start := range [...]string{" system ", " run ", " call ", " popen ", " exec ", " execsync ", " spawnsync ", " output "} {
-		if strings.Contains(spaced, start+"git push ") {
-			j.grant(pushes)
-		}
-		if strings.Contains(spaced, start+"git commit ") {
-			j.never(commits)
 		}
 	}
 	// Every second piece is a string, between the code before it and the code after.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 	"marchas/internal/sys/paths"
 )
 
@@ -15,7 +16,9 @@ func (j *judge) line(source string) {
 	env := map[string]string{"HOME": j.Home}
 	for _, entry := range j.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		if name != "PWD" && name != "OLDPWD" && strings.Contains(source, name) && (value != "" || !isTempVariable(name)) {
+		// The hook's own folder is not the command's, and a host may fill in an empty TMPDIR.
+		differs := shell.Among(name, "PWD OLDPWD") || (value == "" && isTempVariable(name))
+		if !differs && strings.Contains(source, name) {
 			env[name] = value
 		}
 	}
@@ -31,12 +34,23 @@ func (j *judge) line(source string) {
 		}
 		j.subject = c.Source
 		j.enter(c.Dir)
-		j.mentions(c.Own)
-		if !c.Function {
+		switch {
+		case c.Reach == shell.Contained:
+			j.contained(c)
+		case c.Function:
+			j.mentions(c.Own)
+		default:
+			j.mentions(c.Own)
 			j.command(c, c.Own, 0)
+		}
+		for _, guess := range c.MayRun() {
+			j.guess(c, guess)
 		}
 	}
 	for _, redirect := range script.Redirects {
+		if redirect.Reach == shell.Contained {
+			continue
+		}
 		j.subject = redirect.Source
 		j.enter(redirect.Dir)
 		switch redirect.Access {
@@ -101,32 +115,24 @@ func (j *judge) mentions(args []shell.Word) {
 	}
 }
 
-// command judges one program. argv is c's own words, or those that a package runner in it starts.
+// command judges one program. argv is c's own words, or what they most likely stand for.
 func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
-	const maxRunners = 8
+	const maxDepth = 8
 	if len(argv) == 0 {
 		return
 	}
-	name, args := programName(argv[0]), argv[1:]
-	if name == "" && depth <= maxRunners {
-		if programs := programsOf(argv[0]); programs != nil {
-			for _, program := range programs {
-				if j.spend() && (program != nil || len(args) > 0 && args[0].Kind == shell.Literal) {
-					j.command(c, append(program, args...), depth+1)
-				}
-			}
-			return
-		}
-	}
+	name, args := program.Name(argv[0]), argv[1:]
 	switch {
-	case name == "" || depth > maxRunners:
-		j.grant("runs a program whose name cannot be told; spell it out")
+	case depth > maxDepth:
+		j.grant(unnamed)
+	case name == "":
+		j.variableProgram(c, argv, depth)
 	case name == "git":
 		j.git(args)
-	case shell.Among(name, "marchas-hook marchas-shell hwip-auto hwip vx pkill killall"):
+	case shell.Among(name, ownPrograms):
 		j.ownProgram(name, args)
-	case name == "kill" && len(args) > 1 && args[len(args)-1].Is("-1"):
-		j.grant("signals every process of the user")
+	case shell.Among(name, killers):
+		j.kill(c, name, args)
 	case shell.Among(name, "nc ncat netcat"):
 		operands := shell.Grammar{Options: "-w= -p= -q= -s="}.Parse(args).Operands
 		if c.Fed && len(operands) > 1 && !isLoopback(operands[0].Text) {
@@ -136,57 +142,61 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		j.grant("acts as another user")
 	case shell.Among(name, "bash sh dash ash zsh ksh eval source ."):
 		j.shellScript(c, name, args)
-	case shell.Among(name, "curl wget http https xh"):
-		j.request(name, args)
-	case name == "gh" && slices.ContainsFunc(args[:min(3, len(args))], func(w shell.Word) bool { return w.Is("api") }):
-		j.githubAPI(args)
-	case shell.Among(name, databaseClients):
-		j.database(c, name, args)
 	default:
-		if shell.Among(name, "python node ruby perl php deno bun awk gawk") {
-			j.inlineCode(c, args)
+		j.outward(c, name, args)
+		if depth == 0 && c.Interprets() {
+			j.inlineCode(c.Code())
 		}
 		if strings.Contains(argv[0].Text, "/") && !paths.Within(path.Dir(argv[0].Text), "/usr") {
 			j.task(path.Base(argv[0].Text))
 		}
-		if shell.Among(name, "docker podman docker-compose") { // a client in a container: docker exec db psql
-			if at := slices.IndexFunc(args, func(word shell.Word) bool { return shell.Among(word.Text, databaseClients+" dropdb") }); at > 0 {
-				j.command(c, args[at:], depth+1)
-			}
-		}
-		j.program(name, args)
-		j.taskRunner(name, args)
-		if inner := started(name, args); inner != nil {
-			j.command(c, inner, depth+1)
+		if shell.Among(name, "python php") {
+			j.scriptFile(c, args, depth)
+		} else if !c.Wraps && !c.OnlyMentions() {
+			j.destructiveVerb(name, args)
 		}
 	}
 	j.writer(name, args)
 }
 
-// programName drops the folder and the version: python for /usr/bin/python3.12, vercel for vercel@latest.
-func programName(word shell.Word) string {
-	name := word.Text
-	if word.Kind != shell.Literal {
-		name = strings.Trim(word.Source, `"`)
-		if at := strings.LastIndexByte(name, '/'); at < 0 || strings.ContainsAny(name[at:], "$`)}*?") {
-			return ""
+// outward judges what a program does beyond the files that it names.
+func (j *judge) outward(c *shell.Command, name string, args []shell.Word) {
+	switch {
+	case shell.Among(name, program.WebClients):
+		j.request(name, args)
+	case shell.Among(name, "gh glab"):
+		j.codeHost(name, args)
+	case shell.Among(name, databaseClients):
+		j.database(c, name, args)
+	default:
+		j.program(name, args)
+		j.taskRunner(name, args)
+	}
+}
+
+const unnamed = "runs a program whose name cannot be told; spell it out"
+
+// variableProgram judges a command such as $CC -o x by the programs that the variable most likely holds.
+func (j *judge) variableProgram(c *shell.Command, argv []shell.Word, depth int) {
+	likely, args := programsOf(argv[0]), argv[1:]
+	if likely == nil {
+		j.grant(unnamed)
+	}
+	for _, words := range likely {
+		// If the variable is empty, the next word is the program.
+		named := words != nil || (len(args) > 0 && args[0].Kind == shell.Literal)
+		if named && j.spend() {
+			j.command(c, append(words, args...), depth+1)
 		}
 	}
-	name, _, _ = strings.Cut(path.Base(name), "@")
-	if bare := strings.TrimRight(name, "0123456789."); shell.Among(bare, "python pip") {
-		return bare
-	}
-	return name
 }
+
+const ownPrograms = "marchas-hook marchas-shell hwip-auto hwip vx"
 
 func (j *judge) ownProgram(name string, args []shell.Word) {
 	operands := texts(shell.Grammar{}.Parse(args).Operands)
 	verb := append(operands, "")[0]
 	switch {
-	case name == "pkill" || name == "killall":
-		if joined := strings.Join(operands, " "); strings.Contains(joined, "hwip") || strings.Contains(joined, "marchas") {
-			j.never("ends a process that the run depends on")
-		}
 	case asksForHelp(args) && len(args) <= 2:
 	case name == "vx" && !shell.Among(verb, "camp status prompt decide done help version") && len(args) > 0:
 		j.grant("ships, lands or removes a task")

@@ -26,6 +26,8 @@ type judge struct {
 	links  map[string]string // what was read from the disk, and the links that the line itself makes
 	staged []string          // what the line has given to git add so far
 	steps  int
+
+	inContainer bool
 }
 
 // maxSteps bounds the paths looked at for one call, so that a huge line is refused quickly.

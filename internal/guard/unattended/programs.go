@@ -4,14 +4,15 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/guard/readonly"
 	"marchas/internal/shell"
 )
 
-// program is a row of what some programs' subcommands do. Its phrases are
+// action is a row of what some programs' subcommands do. Its phrases are
 // separated by commas. A phrase lists the first operands, of which each may be
 // a pattern or a|b, and "..." skips the groups before a verb. An option in a
 // phrase must be given too, anywhere.
-type program struct {
+type action struct {
 	names  string
 	values string // its options that take a value
 	risky  string // these phrases need a grant; "any" is every use
@@ -35,7 +36,7 @@ const (
 	cloudReads = "... list|ls|describe|show|get|get-*|list-*|describe-*|read|logs|log|tail|status|info|view|inspect|version|help|whoami"
 )
 
-var programs = [...]program{
+var actions = [...]action{
 	{names: "npm pnpm yarn bun", why: publishes, risky: "publish|unpublish|deprecate|login|adduser, npm publish, " +
 		"dist-tag|owner|access|tag|team|token add|rm|remove|set|grant|revoke|create|destroy, workspace * publish, workspaces foreach publish"},
 	{names: "npm pnpm", why: "commits and tags a release", risky: "version *", unless: "--no-git-tag-version"},
@@ -64,7 +65,7 @@ var programs = [...]program{
 	{names: "jj hg sl svn gt fossil", why: pushes, risky: "push|submit|commit|ci, git push, stack submit"},
 	{names: "git-filter-repo bfg", why: rewrites, risky: "any"},
 	{names: "gh glab hub tea", why: changesHub, values: "-R|--repo= --hostname=",
-		safe: "* list|ls|view|status|diff|checks|watch|download|check|get|verify|trace, repo clone, search|status|help|version|completion"},
+		safe: "* list|ls|*-list|view|status|diff|checks|watch|download|check|get|verify|trace, repo|gist clone, search|status|help|version|completion"},
 
 	{names: "kubectl oc k", why: deploys, values: "-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= --as=",
 		safe: "get|describe|logs|top|explain|diff|events|version|api-*|cluster-info|kustomize|wait|help|completion|port-forward, " +
@@ -98,10 +99,15 @@ var programs = [...]program{
 	{names: "dropdb dropuser", why: dropsSchema, risky: "any"},
 	{names: "mysqladmin", why: dropsSchema, risky: "... drop"},
 	{names: "pg_restore mongorestore", why: dropsSchema, risky: "--clean|-c|--drop"},
-	{names: "prisma", why: dropsSchema, risky: "migrate reset|deploy, db push --force-reset|--accept-data-loss"},
+	{names: "prisma", why: dropsSchema, risky: "migrate reset|deploy, db push"},
+	{names: "supabase", why: dropsSchema, risky: "db reset|push, migration down, stop --no-backup"},
+	{names: "drizzle-kit", why: dropsSchema, risky: "push|push:*"},
+	{names: "atlas", why: dropsSchema, risky: "schema apply"},
+	{names: "typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm", why: dropsSchema, risky: "schema:sync|*:fresh|*:drop|*:down|*:revert"},
+	{names: "console", why: dropsSchema, risky: "*:fixtures:load, *:schema:update --force"},
 	{names: "manage.py django-admin", why: dropsSchema, risky: "flush|reset_db|reset_schema, migrate * zero"},
-	{names: "alembic flask flyway liquibase dbmate goose migrate sqlx diesel knex sequelize sequelize-cli typeorm drizzle-kit atlas artisan console",
-		why: dropsSchema, risky: "... downgrade|undo|drop|drop-all|dropAll|down|reset|clean|*:drop|*:wipe|*:fresh|*:reset|*:refresh|*:rollback|*:undo:all"},
+	{names: "alembic aerich flask flyway liquibase dbmate goose migrate sqlx diesel knex sequelize sequelize-cli typeorm drizzle-kit atlas artisan ace console",
+		why: dropsSchema, risky: "... downgrade|undo|drop|drop-all|dropAll|down|reset|clean|*:drop|*:wipe|*:fresh|*:reset|*:refresh|*:rollback|*:undo|*:undo:all|*:truncate"},
 	{names: "mix", why: dropsSchema, risky: "... ecto.drop|ecto.reset|ecto.rollback"},
 	{names: "dotnet", why: dropsSchema, risky: "ef database drop"},
 	{names: "shred wipe srm wipefs blkdiscard mkfs mkfs.* mkswap fdisk sfdisk parted lvremove", why: deletesData, risky: "any"},
@@ -120,6 +126,7 @@ var programs = [...]program{
 	{names: "apt apt-get aptitude dnf yum zypper apk brew port snap flatpak", why: installs,
 		risky: "install|reinstall|add|remove|uninstall|purge|del|autoremove|upgrade|dist-upgrade|full-upgrade"},
 	{names: "pacman dpkg rpm", why: installs, risky: "-S|-R|-U|-P|--install|--remove|--purge|--erase, *.deb|*.rpm -i"},
+	{names: "tmux", why: killsByName, values: "-L= -S= -f=", risky: "kill-server, kill-session -a", unless: "-L|-S"},
 	{names: "systemctl launchctl service", why: changesSystem, safe: "status|show|cat|list|list-*|is-*|print, * status"},
 	{names: "defaults gsettings", why: changesSystem, risky: "write|delete|set|reset"},
 	{names: "crontab", why: changesSystem, safe: "-l", bare: true},
@@ -131,27 +138,35 @@ func (j *judge) program(name string, argv []shell.Word) {
 	if strings.HasPrefix(name, "mkfs.") {
 		name = "mkfs"
 	}
-	for i := range programs {
-		row := &programs[i]
+	for i := range actions {
+		row := &actions[i]
 		if !shell.Among(name, row.names) || asksForHelp(argv) || isDryRun(argv) {
 			continue
 		}
-		args := shell.Grammar{Options: row.values, Exact: true, SingleDash: name == "go"}.Parse(argv)
-		operands := texts(args.Operands)
-		var risky bool
-		switch {
-		case row.unless != "" && says(row.unless, operands, args):
-		case row.risky == "any":
-			risky = true
-		case row.risky != "":
-			risky = slices.ContainsFunc(verbPositions(argv, args), func(at int) bool { return says(row.risky, operands[at:], args) })
-		default:
-			risky = (len(operands) > 0 || row.bare) && !says(row.safe, operands, args)
-		}
-		if risky {
+		staysInside := j.inContainer && (row.why == installs || row.why == changesSystem)
+		if !staysInside && row.applies(name, argv) && !onlyReads(name, argv) {
 			j.grant(row.why)
 		}
 	}
+}
+
+// onlyReads asks the read-only guard, which knows the reading forms of many programs in detail.
+func onlyReads(name string, argv []shell.Word) bool {
+	return readonly.OnlyReads(append([]shell.Word{shell.Lit(name)}, argv...))
+}
+
+func (row *action) applies(name string, argv []shell.Word) bool {
+	args := shell.Grammar{Options: row.values, Exact: true, SingleDash: name == "go"}.Parse(argv)
+	operands := texts(args.Operands)
+	switch {
+	case row.unless != "" && says(row.unless, operands, args):
+		return false
+	case row.risky == "any":
+		return true
+	case row.risky != "":
+		return slices.ContainsFunc(verbPositions(argv, args), func(at int) bool { return says(row.risky, operands[at:], args) })
+	}
+	return (len(operands) > 0 || row.bare) && !says(row.safe, operands, args)
 }
 
 // verbPositions lists the operands that may be the subcommand: the first, and

@@ -1,85 +1,61 @@
 package unattended
 
 import (
+	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
-const (
-	databaseClients = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb mongo mongosh redis-cli valkey-cli " +
-		"cqlsh sqlcmd clickhouse clickhouse-client cockroach usql snowsql cypher-shell"
-
-	curlValues = "-X|--request= -d|--data|--data-raw|--data-binary|--data-ascii|--data-urlencode|--json= -F|--form|--form-string= " +
-		"-T|--upload-file= -H|--header= -u|--user= -A|--user-agent= -e|--referer= -b|--cookie= -w|--write-out= -m|--max-time= " +
-		"--connect-timeout= --retry= --retry-delay= -x|--proxy= --cacert= -E|--cert= --key= --url= -K|--config= --unix-socket="
-)
+const databaseClients = "psql pgcli mysql mariadb mycli sqlite3 sqlite duckdb mongo mongosh redis-cli valkey-cli " +
+	"cqlsh sqlcmd clickhouse clickhouse-client cockroach usql snowsql cypher-shell"
 
 // request judges a web client: reading is fine, and so is anything on this machine.
 func (j *judge) request(name string, argv []shell.Word) {
-	var args shell.Args
-	var methods, urls []shell.Word
-	var sends bool
-	switch name {
-	case "curl":
-		args = shell.Grammar{Options: curlValues + " -o|--output= -D|--dump-header= -c|--cookie-jar= -G|--get", Exact: true}.Parse(argv)
-		methods, urls = args.Values("-X"), append(args.Values("--url"), args.Operands...)
-		sends = args.Has("-F", "-T") || args.Has("-d") && !args.Has("-G")
-	case "wget":
-		args = shell.Grammar{Options: "--method= --post-data|--post-file|--body-data|--body-file= --header= -O= -P= -o= -T= -t="}.Parse(argv)
-		methods, urls, sends = args.Values("--method"), args.Operands, args.Has("--post-data")
-	default: // HTTPie: [METHOD] URL [ITEM...]
-		urls = shell.Grammar{Options: "-a|--auth= -o|--output="}.Parse(argv).Operands
-		if len(urls) > 1 && shell.Among(strings.ToUpper(urls[0].Text), "GET HEAD OPTIONS POST PUT PATCH DELETE") {
-			methods, urls = urls[:1], urls[1:]
-		}
-		if len(urls) > 0 {
-			sends = slices.ContainsFunc(urls[1:], func(item shell.Word) bool { return strings.Count(item.Text, "=") == 1 })
-			urls = urls[:1]
-		}
-	}
-	if (sends || changesBy(methods)) && slices.ContainsFunc(urls, func(url shell.Word) bool { return !isLoopback(hostOf(url.Prefix)) }) {
+	request := program.Web(name, argv)
+	isElsewhere := func(address shell.Word) bool { return !isLoopback(hostOf(address)) }
+	if request.Changes() && slices.ContainsFunc(request.Addresses, isElsewhere) {
 		j.grant(sendsData)
 	}
 }
 
-func changesBy(methods []shell.Word) bool {
-	return slices.ContainsFunc(methods, func(method shell.Word) bool { return !shell.Among(strings.ToUpper(method.Text), "GET HEAD OPTIONS") })
-}
-
-func hostOf(url string) string {
-	if strings.HasPrefix(url, ":") { // HTTPie's short form
+// hostOf returns the host of an address as web clients take it, or "" if that cannot be told.
+func hostOf(address shell.Word) string {
+	text := address.Prefix
+	if strings.HasPrefix(text, ":") { // HTTPie's short form
 		return "localhost"
 	}
-	if scheme, rest, ok := strings.Cut(url, "://"); ok && !strings.Contains(scheme, "/") {
-		url = rest
+	if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.Contains(scheme, "/") {
+		text = rest
 	}
-	host := url[:strings.IndexAny(url+"/", "/?#")]
-	host = host[strings.LastIndexByte(host, '@')+1:]
-	if end := strings.IndexByte(host, ']'); end > 0 {
-		return host[1:end]
+	// The path stays out, since clients take a bare % there and package url does not.
+	parsed, err := url.Parse("//" + text[:strings.IndexAny(text+"/", "/?#")])
+	if err != nil {
+		return ""
 	}
-	host, _, _ = strings.Cut(host, ":")
-	return host
+	return parsed.Hostname()
 }
 
 func isLoopback(host string) bool {
-	return shell.Among(host, "localhost ::1 0.0.0.0") || strings.HasSuffix(host, ".localhost") ||
-		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	host = strings.ToLower(host)
+	return host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
-func (j *judge) githubAPI(argv []shell.Word) {
-	args := shell.Grammar{Options: "-X|--method= -f|--raw-field|-F|--field|--input= -H|--header= -q|--jq= -t|--template=", Exact: true}.Parse(argv)
-	methods, fields := args.Values("-X"), args.Values("-f")
-	posts := len(methods) == 0 && len(fields) > 0
-	if slices.Contains(texts(args.Operands), "graphql") && !args.Has("--input") || slices.Contains(texts(args.Operands), "graphql") && len(fields) > 0 {
-		// A query is a POST too, and only reads, if it can be seen.
-		posts, methods = slices.ContainsFunc(fields, func(field shell.Word) bool {
-			return field.Kind != shell.Literal || strings.Contains(field.Text, "mutation") || !strings.Contains(field.Text, "=") || strings.Contains(field.Text, "=@")
-		}), nil
-	}
-	if posts || changesBy(methods) {
+// codeHost judges gh and glab.
+func (j *judge) codeHost(name string, argv []shell.Word) {
+	at := slices.IndexFunc(argv[:min(3, len(argv))], func(word shell.Word) bool { return word.Is("api") })
+	switch {
+	case len(argv) > 1 && argv[0].Is("auth") && argv[1].Is("token"):
+		j.grant("prints the person's key to the code host")
+	case at < 0:
+		j.program(name, argv)
+	case program.GitHubAPI(argv[at+1:]).Changes():
 		j.grant(changesHub)
 	}
 }

@@ -8,44 +8,12 @@ import (
 	"marchas/internal/shell"
 )
 
-// runnerValues are the options with a value that come before what a runner starts.
-const runnerValues = "-p|--package= --from= --with= --python= --filter= -F= -C|--dir|--cwd|--prefix|--directory= -w|--workspace= " +
-	"--project= --group= --extra= --env-file= -e= -n|--name= -X= -W="
-
-// plainRunners start the command in their operands.
-const plainRunners = "npx bunx pnpx uvx dotenv strace ltrace xvfb-run parallel"
-
-// started returns the command that a package runner starts, or nil.
-func started(name string, argv []shell.Word) []shell.Word {
-	operandsOf := func(argv []shell.Word) []shell.Word {
-		return shell.Grammar{Options: runnerValues, InOrder: true, Exact: true}.Parse(argv).Operands
+// scriptFile judges the file that python or php is given as a program of that name: manage.py, artisan.
+func (j *judge) scriptFile(c *shell.Command, args []shell.Word, depth int) {
+	own := shell.Grammar{Options: "-X= -W= -d=", InOrder: true, Exact: true}.Parse(args)
+	if len(own.Operands) > 0 && own.Operands[0].Kind == shell.Literal && !own.Has("-c", "-r", "-m") {
+		j.command(c, own.Operands, depth+1)
 	}
-	if !shell.Among(name, plainRunners+" python php npm pnpm yarn bun uv poetry pipenv pdm hatch rye pipx conda bundle composer mise doppler op cross-env") {
-		return nil
-	}
-	operands := operandsOf(argv)
-	if len(operands) == 0 || operands[0].Kind != shell.Literal {
-		return nil
-	}
-	switch verb := operands[0].Text; {
-	case name == "cross-env":
-		at := slices.IndexFunc(operands, func(word shell.Word) bool { return !strings.Contains(word.Text, "=") })
-		return operands[max(at, 0):]
-	case shell.Among(name, plainRunners):
-		return operands
-	case shell.Among(name, "python php"): // a module, or a script such as manage.py
-		if slices.ContainsFunc(argv[:len(argv)-len(operands)], func(word shell.Word) bool { return shell.Among(word.Text, "-c -r") }) {
-			return nil
-		}
-		return operands
-	case shell.Among(verb, "exec dlx x") || verb == "run" && !shell.Among(name, "npm pnpm yarn bun"):
-		if inner := operandsOf(operands[1:]); len(inner) > 0 && inner[0].Kind == shell.Literal {
-			return inner
-		}
-	case shell.Among(name, "pnpm yarn") && !shell.Among(verb, "install add remove rm link patch unlink"): // they run a package's binary by name
-		return operands
-	}
-	return nil
 }
 
 // taskRunner judges a project's own tasks by their names, since their text is not on the line.
@@ -107,7 +75,10 @@ func (j *judge) task(name string) {
 		return slices.ContainsFunc(parts, func(part string) bool { return shell.Among(part, list) })
 	}
 	switch {
-	case len(parts) == 0 || has("test tests spec check lint validate verify dry local notes changelog mock"):
+	case len(parts) == 0 || has("test tests spec check lint validate verify dry notes changelog mock"):
+	case resetsDatabase(parts):
+		j.grant(dropsSchema)
+	case has("local"):
 	case parts[0] == "jib" && !has("docker tar"):
 		j.grant(publishes)
 	case len(parts) > 1 && parts[len(parts)-1] == "build" && !has("and deploy publish"):
@@ -116,8 +87,6 @@ func (j *judge) task(name string) {
 		j.grant("looks like a deployment")
 	case has("publish") || shell.Among(parts[0], "release ship upload push") || has("push") && has("docker image images"):
 		j.grant("looks like a release")
-	case has("db database schema") && has("drop reset wipe purge truncate nuke destroy rollback") || has("db") && has("schema") && has("load"):
-		j.grant(dropsSchema)
 	}
 }
 

@@ -241,7 +241,7 @@ func (j *judge) foundBy(args []shell.Word, depth int) []string {
 		if shell.Among(args[i].Text, "-name -iname -path -ipath") && !negated {
 			names = append(names, path.Base(strings.TrimSuffix(args[i+1].Text, "/*")))
 		}
-		if args[i].Is("-empty") {
+		if shell.Among(args[i].Text, "-empty -regex -iregex -xtype") {
 			names = append(names, someName)
 		}
 	}

@@ -2,7 +2,8 @@
 // Start at [Judge]; package survey fills a [Scope] from the machine.
 //
 // It guards against mistakes. It reads the command line, not the scripts and
-// programs that the line starts, and a program that it does not know passes.
+// programs that the line starts. A program that it does not know passes, unless
+// its arguments hold a command that would not, or its subcommand destroys.
 // To teach it one, add a row to programs.go or writers.go.
 package unattended
 

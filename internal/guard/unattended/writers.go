@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/shell/program"
 )
 
 // written says which operands a program changes.
@@ -23,7 +24,7 @@ const (
 // writer is a row of where some programs write. The options are in the notation of [shell.Grammar].
 type writer struct {
 	names   string
-	when    string // phrases, as in [program], of which one must match; "" for always
+	when    string // phrases, as in [action], of which one must match; "" for always
 	writes  written
 	outputs string // options whose value is written
 	script  string // options that stand in for the first operand
@@ -54,8 +55,8 @@ var writers = [...]writer{
 	{names: "patch", writes: firstOperand, options: "-i|--input= -p= -d= -o="},
 	{names: "mktemp", writes: everyOperand, outputs: "-p|--tmpdir=", when: "-p, */*"},
 	{names: "sort time shuf pandoc iconv", outputs: "-o|--output="},
-	{names: "curl", outputs: "-o|--output= --output-dir= -D|--dump-header= -c|--cookie-jar=", options: curlValues},
-	{names: "curl", when: "-O", writes: currentFolder, outputs: "--output-dir=", options: "-O|--remote-name " + curlValues},
+	{names: "curl", outputs: "-o|--output= --output-dir= -D|--dump-header= -c|--cookie-jar=", options: program.CurlValues},
+	{names: "curl", when: "-O", writes: currentFolder, outputs: "--output-dir=", options: "-O|--remote-name " + program.CurlValues},
 	{names: "wget", when: "*", writes: currentFolder, outputs: "-O|--output-document= -P|--directory-prefix="},
 	{names: "ssh-keygen", outputs: "-f=", options: "-t= -N= -C= -b=", when: "-t|-N"},
 	{names: "cc c++ gcc g++ clang clang++ rustc ld swiftc", outputs: "-o= --out-dir=", options: "-I= -L= -l= -D= -W= -f= -m= -s= -i= -p=? -n=?"},
@@ -144,7 +145,7 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 		args := shell.Grammar{Options: "-r|-R|--recursive"}.Parse(argv)
 		recursive := args.Has("-r") || shell.Among(name, "trash trash-put rimraf")
 		for _, operand := range args.Operands {
-			j.each(operand, func(name string) { j.remove(name, recursive) })
+			j.each(operand, func(name string) { j.removeFound(name, recursive) })
 		}
 	case "truncate":
 		for _, operand := range (shell.Grammar{Options: "-s|--size= -r|--reference="}).Parse(argv).Operands {
@@ -180,7 +181,7 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 	case "find", "gfind":
 		if slices.ContainsFunc(shell.FindPrimaries(argv), func(word shell.Word) bool { return word.Is("-delete") }) {
 			for _, name := range j.foundBy(argv, 0) {
-				j.remove(name, false)
+				j.removeFound(name, false)
 			}
 		}
 	case "rsync":
@@ -212,6 +213,15 @@ func (j *judge) irregularWriter(name string, argv []shell.Word) {
 				j.each(value, j.write)
 			}
 		}
+	}
+}
+
+// removeFound is remove for a path that find may have listed. With no test of names,
+// find lists all that is in a folder, and deleting that is rm -r of its content.
+func (j *judge) removeFound(name string, recursive bool) {
+	j.remove(name, recursive)
+	if folder, everything := strings.CutSuffix(name, "/"+anyDepth+"/*"); everything {
+		j.remove(folder+"/*", true)
 	}
 }
 
