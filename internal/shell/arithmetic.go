@@ -64,7 +64,7 @@ func (w *walker) numeric(word *syntax.Word) {
 		return
 	}
 	// A name, such as the value of USER, is looked up and evaluated in its turn.
-	if _, text := w.vars.get(hasText); text || !inherited && !v.isInert() {
+	if _, text := w.vars.get(hasText); text || (!inherited && !v.isInert()) {
 		w.opaque(w.text(word), evaluatesText)
 	}
 }
@@ -85,7 +85,7 @@ func (w *walker) test(expr syntax.TestExpr) {
 			}
 		case *syntax.UnaryTest:
 			name, isWord := expr.X.(*syntax.Word)
-			if !isWord || expr.Op != syntax.TsVarSet && expr.Op != syntax.TsRefVar {
+			if !isWord || (expr.Op != syntax.TsVarSet && expr.Op != syntax.TsRefVar) {
 				todo = append(todo, expr.X)
 			} else if !allNames(w.single(name)) {
 				w.opaque(w.text(expr), namesVariable)

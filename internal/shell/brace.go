@@ -94,7 +94,9 @@ func (w *walker) expandBraces(text string) ([]string, bool) {
 			// After {a} or {}, bash goes on looking for a comma and another brace.
 			_, later := braceItems(text, end)
 			var ok bool
-			if items, ok = sequence(items[0]); !ok || items == nil && later < len(text) || !w.spend(len(text)/8) {
+			items, ok = sequence(items[0])
+			mayGoOn := items == nil && later < len(text)
+			if !ok || mayGoOn || !w.spend(len(text)/8) {
 				return nil, false
 			}
 			if items == nil {
@@ -174,13 +176,14 @@ func sequence(text string) (items []string, ok bool) {
 	if errFrom != nil || errTo != nil {
 		// Between Z and a lie the backquote and the backslash.
 		ends := bounds[0] + bounds[1]
-		if len(bounds[0]) != 1 || len(ends) != 2 || !only(ends, letters[:26]) && !only(ends, letters[26:]) {
+		sameCase := only(ends, letters[:26]) || only(ends, letters[26:])
+		if len(bounds[0]) != 1 || len(ends) != 2 || !sameCase {
 			return nil, false
 		}
 		from, to = int64(ends[0]), int64(ends[1])
 		format = func(n int64) string { return string(rune(n)) }
 	}
-	if len(bounds) > 3 || step <= 0 || width > 0 && min(from, to) < 0 {
+	if len(bounds) > 3 || step <= 0 || (width > 0 && min(from, to) < 0) {
 		return nil, false
 	}
 	count := max(to-from, from-to)/int64(step) + 1

@@ -150,7 +150,8 @@ func (w *walker) declaration(node *syntax.DeclClause) {
 	for _, arg := range node.Args {
 		switch {
 		case !arg.Naked:
-			a := w.assignment(arg, node.Variant.Value != "local" || w.via == nil && w.shell > 0)
+			inFunction := w.via == nil && w.shell > 0 // elsewhere, local fails
+			a := w.assignment(arg, inFunction || node.Variant.Value != "local")
 			if arg.Array == nil {
 				w.declaredValue(c, a.Value)
 			}
@@ -212,7 +213,8 @@ func (w *walker) declareWord(c *Command, word Word) {
 // declaredValue guards against declare x='($(command))', which bash expands
 // again when x is an array.
 func (w *walker) declaredValue(c *Command, v Word) {
-	if v.Kind == Literal && !strings.HasPrefix(v.Text, "(") || v.Prefix != "" && v.Prefix[0] != '(' || v.value().isNumber() {
+	startIsKnown := v.Kind == Literal || v.Prefix != ""
+	if (startIsKnown && !strings.HasPrefix(v.Prefix, "(")) || v.value().isNumber() {
 		return
 	}
 	if _, arrays := w.vars.get(hasArrays); arrays || v.Kind == Literal {
@@ -224,12 +226,12 @@ func (w *walker) declaredValue(c *Command, v Word) {
 func (w *walker) testArguments(c *Command) {
 	args := c.Args()
 	for i, word := range args {
-		mayBeTest := word.Is("-v") || word.Kind != Literal && (word.Dash == Possibly || strings.HasPrefix(word.Prefix, "-"))
+		mayBeTest := word.Is("-v") || (word.Kind != Literal && mayBeOption(word))
 		if !mayBeTest {
 			continue
 		}
 		next := i+1 < len(args) && (args[i+1].Kind != Literal || strings.Contains(args[i+1].Text, "["))
-		if next || word.Many && !w.onlyInherits(word.Source) {
+		if next || (word.Many && !w.onlyInherits(word.Source)) {
 			w.opaque(c.Source, "could become test -v with a subscript that runs code; quote its variables")
 			return
 		}

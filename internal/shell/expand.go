@@ -88,7 +88,7 @@ func (f *fields) parts(parts []syntax.WordPart) {
 func (f *fields) tilde(text string, last bool) string {
 	user, _, slash := strings.Cut(text, "/")
 	switch {
-	case !strings.HasPrefix(user, "~") || !slash && !last:
+	case !strings.HasPrefix(user, "~") || (!slash && !last):
 		return text
 	case user == "~":
 		f.insert(f.lookup("HOME"), true)
@@ -107,9 +107,10 @@ func (f *fields) unquoted(text string, more bool) {
 	lastBracket := strings.LastIndexByte(text, ']')
 	for i := 0; i < len(text); i++ {
 		c := text[i]
+		opensBrackets := c == '[' && (more || i < lastBracket)
 		if c == '\\' && i+1 < len(text) {
 			i++
-		} else if !f.whole && (c == '*' || c == '?' || c == '[' && (more || i < lastBracket)) {
+		} else if !f.whole && (c == '*' || c == '?' || opensBrackets) {
 			f.wildcard(c)
 			continue
 		}

@@ -63,7 +63,7 @@ func (f *fields) end() {
 	if f.many || pasted {
 		word = wordsOf(v, f.source)
 		word.Dash = max(word.Dash, f.spill)
-		word.Vanishes, word.plural = f.mayMatchNothing(), f.plural || pasted && v.split == Possibly
+		word.Vanishes, word.plural = f.mayMatchNothing(), f.plural || (pasted && v.split == Possibly)
 		if f.splits {
 			word.each = new(v.field())
 		}
@@ -82,7 +82,7 @@ func (f *fields) end() {
 
 func (f *fields) mayMatchNothing() bool {
 	_, changed := f.vars.get(optionsSet)
-	return f.list || f.matches && changed
+	return f.list || (f.matches && changed)
 }
 
 func (f *fields) shape() string {

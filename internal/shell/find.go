@@ -95,7 +95,8 @@ func (w *walker) endsCommandEarly(words []Word) {
 			mayEnd = slices.ContainsFunc(word.Values, func(text string) bool { return Among(text, "; + {}") })
 		}
 		action := func(later Word) bool { return later.Dash == Possibly || strings.HasPrefix(later.Prefix, "-") }
-		if word.Many && word.Dash == Possibly || mayEnd && slices.ContainsFunc(words[i+1:], action) {
+		mayHoldAction := word.Many && word.Dash == Possibly
+		if mayHoldAction || (mayEnd && slices.ContainsFunc(words[i+1:], action)) {
 			w.opaque(word.Source, "is only known at run time, and may end the command that it is part of")
 		}
 		if mayEnd && !w.spend(len(words)) {
@@ -158,7 +159,8 @@ func fdExec(word Word) (flags, first []Word, batch, ok bool) {
 		return nil, first, name == "--exec-batch", true
 	}
 	at := strings.IndexAny(word.Prefix, "xXetEdSocj")
-	if at < 1 || word.Prefix[0] != '-' || word.Prefix[1] == '-' || word.Prefix[at] != 'x' && word.Prefix[at] != 'X' {
+	isBundle := at > 0 && word.Prefix[0] == '-' && word.Prefix[1] != '-'
+	if !isBundle || !only(word.Prefix[at:at+1], "xX") { // in -ex, the x is the value of -e
 		return nil, nil, false, false
 	}
 	if at > 1 {

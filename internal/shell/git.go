@@ -83,7 +83,7 @@ func gitOutput(git Args) value {
 		}
 	case "diff", "diff-tree", "ls-tree", "grep":
 		args, ok := plainly("--name-only -l -z -r -i -w -E -F --cached --staged --relative --no-commit-id --no-renames --diff-filter=", rest)
-		if ok && (args.Has("--name-only") || args.Has("-l") && git.Operands[0].Is("grep")) {
+		if ok && (args.Has("--name-only") || (args.Has("-l") && git.Operands[0].Is("grep"))) {
 			return names(nil)
 		}
 	}

@@ -195,7 +195,7 @@ func (p *optionParser) long(word Word) {
 	} else if !slices.ContainsFunc(entries, func(entry string) bool { return !strings.HasSuffix(entry, "=") }) {
 		// What looks like an abbreviation may be the whole name of an option that
 		// is not listed and takes no value, so it must not swallow another option.
-		if exact || len(p.rest) > 0 && !strings.HasPrefix(p.rest[0].Prefix, "-") && p.rest[0].Dash == Never {
+		if exact || (len(p.rest) > 0 && !mayNotBeOperand(p.rest[0])) {
 			option.Value, option.HasValue = p.next()
 		}
 	}
@@ -244,7 +244,7 @@ func (p *optionParser) next() (Word, bool) {
 	word := p.rest[0]
 	p.rest = p.rest[1:]
 	// No word, or several, would shift the meaning of those that follow.
-	if word.plural || word.Kind == Glob || word.Vanishes && len(p.rest) > 0 {
+	if word.plural || word.Kind == Glob || (word.Vanishes && len(p.rest) > 0) {
 		p.doubt(word, Possibly)
 	} else if word.Many {
 		p.doubt(word, word.Dash)

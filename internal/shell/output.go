@@ -60,12 +60,16 @@ func (w *walker) output(c *Command, name string) value {
 			return startingWith(countTab)
 		}
 	case "jq":
-		if len(args) > 0 && args[0].Kind == Literal && (args[0].Text == "length" || strings.HasSuffix(args[0].Text, "| length") && !strings.ContainsAny(args[0].Text, "#;")) &&
-			!slices.ContainsFunc(args, mayBeOption) {
+		if len(args) > 0 && printsLength(args[0]) && !slices.ContainsFunc(args, mayBeOption) {
 			return number().list()
 		}
 	}
 	return listed(name, args)
+}
+
+// printsLength reports whether a filter of jq ends in length, outside any comment or definition.
+func printsLength(filter Word) bool {
+	return filter.Is("length") || (filter.Kind == Literal && strings.HasSuffix(filter.Text, "| length") && !strings.ContainsAny(filter.Text, "#;"))
 }
 
 func mayBeOption(word Word) bool { return word.Dash == Possibly || strings.HasPrefix(word.Prefix, "-") }
@@ -167,9 +171,11 @@ func (w *walker) matched(name string, args []Word) value {
 		ok, files = ok && !files[0].Many, files[1:]
 	}
 	// Without a file, rg searches the folder unless its input is a pipe.
-	oneInput := !parsed.Has("-r") && (len(files) == 0 && (name != "rg" || w.input != nil) || len(files) == 1 && !files[0].Many && name != "rg")
+	readsPipe := len(files) == 0 && (name != "rg" || w.input != nil)
+	readsOneFile := len(files) == 1 && !files[0].Many && name != "rg"
+	oneInput := !parsed.Has("-r") && (readsPipe || readsOneFile)
 	switch {
-	case !ok || parsed.Has("--color") && !parsed.Values("--color")[0].Is("never"):
+	case !ok || (parsed.Has("--color") && !parsed.Values("--color")[0].Is("never")):
 		return anything()
 	case parsed.Has("-l", "--files", "--files-without-match") && !parsed.Has("-c"):
 		return names(files)
@@ -194,8 +200,9 @@ func (w *walker) column(name string, args []Word) value {
 	}
 	script := joined(args)
 	spelling := name + strings.ReplaceAll(script.Text, " ", "")
-	beforeBlank := spelling == "awk{print$1}" || name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text)
+	beforeBlank := spelling == "awk{print$1}" || (name == "cut" && slices.Contains([]string{"-d  -f1", "-d   -f1", "-d   -f 1"}, script.Text))
 	beforeColon := Among(spelling, "cut-d:-f1 cut-f1-d: awk-F:{print$1}")
+	keepsDigits := name == "tr" && len(args) == 2 && args[0].Is("-d") && !strings.ContainsAny(args[1].Text, digits)
 	switch {
 	case script.Kind != Literal:
 	case w.input.column == countColon && beforeColon, w.input.column == countBlank && beforeBlank,
@@ -203,7 +210,7 @@ func (w *walker) column(name string, args []Word) value {
 		return number().list()
 	case w.input.column == hashBlank && beforeBlank, w.input.column == stashColon && beforeColon:
 		return token().list().orEmpty()
-	case w.input.isNumber() && (name == "tr" && len(args) == 2 && args[0].Is("-d") && !strings.ContainsAny(args[1].Text, digits) || spelling == "awk{print$1}"):
+	case w.input.isNumber() && (keepsDigits || spelling == "awk{print$1}"):
 		return *w.input
 	}
 	return anything()
@@ -243,7 +250,8 @@ func listed(name string, args []Word) value {
 		return identifiers(name, args)
 	}
 	parsed, ok := plainly(options, args)
-	if !ok || name == "readlink" && len(parsed.Options) == 0 || name == "type" && !parsed.Has("-p", "-P") {
+	printsOtherText := (name == "readlink" && len(parsed.Options) == 0) || (name == "type" && !parsed.Has("-p", "-P"))
+	if !ok || printsOtherText {
 		return anything()
 	}
 	return names(parsed.Operands)
@@ -254,7 +262,8 @@ func identifiers(name string, args []Word) value {
 	line := joined(args)
 	switch command := name + " " + line.Text; {
 	case line.Kind != Literal:
-	case name == "pgrep" && (len(args) == 1 && !mayBeOption(args[0]) || len(args) == 2 && Among(args[0].Text, "-f -x -n -o") && !mayBeOption(args[1])):
+	case name == "pgrep" && len(args) == 1 && !mayBeOption(args[0]),
+		name == "pgrep" && len(args) == 2 && Among(args[0].Text, "-f -x -n -o") && !mayBeOption(args[1]):
 		return number().list()
 	case name == "go" && len(args) == 2 && args[0].Is("env") && Among(args[1].Text, "GOROOT GOPATH GOMODCACHE GOCACHE GOMOD"),
 		command == "npm root", command == "npm root -g", command == "brew --prefix":

@@ -31,7 +31,8 @@ func (w *walker) parameter(node *syntax.ParamExp) (v value, several bool) {
 	}
 	w.mayFail = w.mayFail || node.Excl || node.Exp != nil
 	if node.Excl {
-		if node.Names == 0 && index != "@" && index != "*" && !allNames(v) || node.Exp != nil {
+		listsNames := node.Names != 0 || index == "@" || index == "*" // ${!prefix*} and ${!array[@]}
+		if node.Exp != nil || (!listsNames && !allNames(v)) {
 			w.opaque(w.text(node), "takes a variable's name from a value, whose subscript can run code")
 		}
 		v, several = anything(), several || node.Names != 0
@@ -116,7 +117,8 @@ func (w *walker) operand(node *syntax.Word) value {
 		hides := false
 		switch part := part.(type) {
 		case *syntax.SglQuoted:
-			plain, hides = false, strings.ContainsAny(part.Value, "$`}\"") || part.Dollar && strings.ContainsAny(part.Value, "xuU01234567")
+			mayEscapeCode := part.Dollar && strings.ContainsAny(part.Value, "xuU01234567")
+			plain, hides = false, mayEscapeCode || strings.ContainsAny(part.Value, "$`}\"")
 		case *syntax.Lit:
 			plain = plain && !strings.ContainsAny(part.Value, `\~`)
 			hides = strings.Contains(part.Value, "<(") || strings.Contains(part.Value, ">(")

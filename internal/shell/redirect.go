@@ -34,7 +34,7 @@ func (w *walker) redirect(node *syntax.Redirect) (mixes bool) {
 	default:
 		r.Access, r.Target = WriteFile, w.target(node.Word)
 		duplicates := r.Target.Kind == Literal && r.Target.Text != "" && only(strings.TrimSuffix(r.Target.Text, "-"), digits)
-		if node.Op == syntax.DplIn || node.Op == syntax.DplOut && duplicates {
+		if node.Op == syntax.DplIn || (node.Op == syntax.DplOut && duplicates) {
 			r.Access = Descriptor
 		}
 	}
@@ -95,7 +95,7 @@ func (w *walker) endsEarly(body *syntax.Word, delimiter string, quoted bool) boo
 	text = text[:strings.LastIndexByte(text, '\n')+1]
 	for line := range strings.Lines(text) {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), delimiter)
-		if ok && (rest == "\n" || w.depth > 0 && strings.Contains(rest, ")")) {
+		if ok && (rest == "\n" || (w.depth > 0 && strings.Contains(rest, ")"))) {
 			return true
 		}
 	}

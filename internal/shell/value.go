@@ -198,14 +198,19 @@ func (v value) isNumber() bool {
 		if hex, ok := strings.CutPrefix(text, "0x"); ok {
 			return !only(hex, digits+"abcdefABCDEF")
 		}
-		return !only(strings.TrimPrefix(text, "-"), digits+blanks+"+#.") || strings.HasPrefix(text, "-") && !only(text[1:min(2, len(text))], digits) || text == "-"
+		unsigned, negative := strings.CutPrefix(text, "-")
+		looksLikeOption := negative && (unsigned == "" || !only(unsigned[:1], digits))
+		return looksLikeOption || !only(unsigned, digits+blanks+"+#.")
 	})
 }
 
 // isInert reports whether arithmetic on v can do no more than look up a variable
 // that bash does not set.
 func (v value) isInert() bool {
-	return v.isNumber() || v.exact != nil && !slices.ContainsFunc(v.exact, func(text string) bool {
+	if v.isNumber() {
+		return true
+	}
+	return v.exact != nil && !slices.ContainsFunc(v.exact, func(text string) bool {
 		_, special := setByBash(text)
 		return special || !only(text, letters+digits+"_")
 	})

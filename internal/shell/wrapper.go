@@ -177,7 +177,7 @@ func (w *walker) shellCommand(c *Command, name string) {
 	}
 	w.newShell()
 	switch operands := args.Operands; {
-	case args.Has("-n") || args.Has("--version", "--help") && len(c.Words) == 2:
+	case args.Has("-n") || (args.Has("--version", "--help") && len(c.Words) == 2):
 		c.Own = c.Words
 	case args.Has("-c") && len(operands) > 0:
 		script := operands[0]

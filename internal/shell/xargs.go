@@ -15,7 +15,8 @@ type pasted struct {
 // plain reports whether the value is a number or a file's name, and the mark
 // one that the shell leaves whole, so that the template can be read as a script.
 func (p *pasted) plain() bool {
-	return (p.with.named || p.with.isNumber()) && (p.mark == "{}" || Among(p.mark, "% @") && !strings.Contains(p.template, "$"))
+	staysWhole := p.mark == "{}" || (Among(p.mark, "% @") && !strings.Contains(p.template, "$"))
+	return staysWhole && (p.with.named || p.with.isNumber())
 }
 
 func (p *pasted) fill(text string) value {
@@ -83,7 +84,7 @@ func (w *walker) xargs(c *Command) value {
 		words = []Word{Lit("echo")}
 	}
 	marks := append(args.Values("-I", "-J"), args.Values("-i")...)
-	if len(marks) > 1 || len(marks) == 1 && marks[0].Kind != Literal {
+	if len(marks) > 1 || (len(marks) == 1 && marks[0].Kind != Literal) {
 		w.opaque(c.Source, "replaces a text that is only known at run time")
 	}
 	if len(marks) > 0 {

@@ -47,7 +47,7 @@ func TestNeeded(t *testing.T) {
 	for want, commands := range lines {
 		for _, command := range commands {
 			needs := Needed(tool.Bash(command))
-			if want == "" && len(needs) > 0 || want != "" && !slices.ContainsFunc(needs, func(n Need) bool { return n.What == want }) {
+			if (want == "" && len(needs) > 0) || (want != "" && !slices.ContainsFunc(needs, func(n Need) bool { return n.What == want })) {
 				t.Errorf("%s: got %v, want %q", command, needs, want)
 			}
 		}
@@ -83,7 +83,7 @@ func TestLanding(t *testing.T) {
 		`"$program" land fix`:             nil,
 	} {
 		got := Needed(tool.Bash(command))[0].Landing
-		if (got == nil) != (want == nil) || got != nil && *got != *want {
+		if (got == nil) != (want == nil) || (got != nil && *got != *want) {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}

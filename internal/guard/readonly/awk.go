@@ -115,7 +115,8 @@ func (r *awkReader) symbol(c byte) finding {
 		}
 		text, ok := r.delimited(c, c == '/')
 		// An escaped ] ends the brackets for one awk and not for another.
-		if !ok || c == '/' && (before == eitherOne || r.brackets && hasOpenBracket(text)) {
+		ambiguous := before == eitherOne || (r.brackets && hasOpenBracket(text))
+		if !ok || (c == '/' && ambiguous) {
 			return badAwk()
 		}
 		r.slash = divides

@@ -51,8 +51,8 @@ func environmentOf(script *shell.Script, zsh bool) environment {
 		for _, a := range c.Assigns {
 			e.exported[a.Name] = true
 		}
-		exports := c.Name() == "export" || shell.Among(c.Name(), "declare typeset local readonly") &&
-			slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-") && strings.Contains(w.Text, "x") })
+		hasExportFlag := slices.ContainsFunc(c.Args(), func(w shell.Word) bool { return strings.HasPrefix(w.Text, "-") && strings.Contains(w.Text, "x") })
+		exports := c.Name() == "export" || (hasExportFlag && shell.Among(c.Name(), "declare typeset local readonly"))
 		for i := 1; exports && i < len(c.Words); i++ {
 			name, _, _ := strings.Cut(c.Words[i].Prefix, "=")
 			e.exported[name] = true
@@ -67,7 +67,7 @@ func (e environment) assignment(a shell.Assign) finding {
 		return finding{}
 	case !e.exported[a.Name] && isOwnFact(a.Name):
 		return finding{}
-	case steers(a.Name) || e.zsh && shell.Among(a.Name, "path cdpath fpath manpath module_path commands functions aliases galiases options"):
+	case steers(a.Name) || (e.zsh && shell.Among(a.Name, "path cdpath fpath manpath module_path commands functions aliases galiases options")):
 		return unknown("sets " + a.Name + ", which can change what programs run or write")
 	case e.exported[a.Name] && !e.indifferent && a.Name != strings.ToLower(a.Name):
 		return unknown("passes " + a.Name + " to a program, with an effect that is not known")

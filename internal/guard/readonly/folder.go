@@ -80,7 +80,7 @@ func (f *folder) roots() []string {
 		for _, c := range script.Commands {
 			add(f.resolve(c.Dir, "."))
 			for _, word := range c.Args() {
-				if strings.HasPrefix(word.Prefix, "..") || word.Kind != shell.Dynamic && strings.HasPrefix(word.Prefix, "/") {
+				if strings.HasPrefix(word.Prefix, "..") || (word.Kind != shell.Dynamic && strings.HasPrefix(word.Prefix, "/")) {
 					add(f.resolve(c.Dir, word.Prefix))
 				}
 			}
@@ -103,7 +103,7 @@ func (f *folder) resolve(dir shell.Word, name string) string {
 // wouldCreate reports whether opening name for writing would make a new file.
 func (f *folder) wouldCreate(dir shell.Word, name string) bool {
 	path := f.resolve(dir, name)
-	return dir.Kind != shell.Literal || !exists(path) && exists(filepath.Dir(path))
+	return dir.Kind != shell.Literal || (!exists(path) && exists(filepath.Dir(path)))
 }
 
 // above returns the path of the nearest file of that name in dir or above it, or "".
@@ -122,7 +122,7 @@ func (f *folder) above(dir shell.Word, name string) string {
 
 // lacksLock reports whether dir may be in a project with a manifest and no lock file.
 func (f *folder) lacksLock(dir shell.Word, manifest, lock string) bool {
-	return dir.Kind != shell.Literal || f.above(dir, manifest) != "" && f.above(dir, lock) == ""
+	return dir.Kind != shell.Literal || (f.above(dir, manifest) != "" && f.above(dir, lock) == "")
 }
 
 // mayMention reports whether the nearest file of that name may hold one of the texts.

@@ -115,7 +115,7 @@ const gitConfigOptions = "--global --system --local --worktree -f|--file= --blob
 // checkGit judges the options before the subcommand.
 func checkGit(c *call) finding {
 	for _, option := range c.Options {
-		if option.Is("--config-env") || option.Is("--exec-path") && option.HasValue {
+		if option.Is("--config-env") || (option.Is("--exec-path") && option.HasValue) {
 			return unknown("can run other code with " + option.Name)
 		}
 	}
@@ -128,7 +128,7 @@ func isHarmlessGitSetting(setting shell.Word) bool {
 	section, _, _ := strings.Cut(key, ".")
 	literal := setting.Kind == shell.Literal
 	switch {
-	case setting.Many || !literal && !complete:
+	case setting.Many || (!literal && !complete):
 		return false
 	case key == "core.pager":
 		return literal && isNoPager(value)
@@ -159,9 +159,8 @@ func checkGitConfig(c *call) finding {
 		return writes("changes git's settings")
 	}
 	return each(c.words, func(w shell.Word) bool {
-		return w.Kind == shell.Literal || !w.Many && strings.ContainsAny(w.Prefix, ".=")
-	},
-		Unknown, "could make it change a setting")
+		return w.Kind == shell.Literal || (!w.Many && strings.ContainsAny(w.Prefix, ".="))
+	}, Unknown, "could make it change a setting")
 }
 
 func checkGitReflog(c *call) finding {

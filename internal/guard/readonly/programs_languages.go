@@ -119,7 +119,7 @@ func checkCompiler(c *call) finding {
 			return !strings.HasPrefix(w.Prefix, "@") && c.doubt(w, w.Dash).class == Reads && w.Kind != shell.Dynamic
 		}
 		attached := w.Kind == shell.Literal && len(w.Text) > 2 && !strings.Contains(w.Text, ",") && shell.Among(w.Text[:2], "-I -D -U -W -O")
-		return attached || isOneOf(w, "-fsyntax-only -E -M -MM -dM -P -pedantic -") || w.Kind == shell.Literal && strings.HasPrefix(w.Text, "-std=")
+		return attached || isOneOf(w, "-fsyntax-only -E -M -MM -dM -P -pedantic -") || (w.Kind == shell.Literal && strings.HasPrefix(w.Text, "-std="))
 	}, Unknown, "is not known to be read-only")
 }
 

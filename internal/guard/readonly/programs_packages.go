@@ -167,7 +167,7 @@ func keepsLock(c *call, manifest, lock string) finding {
 }
 
 func checkCargoFmt(c *call) finding {
-	if len(c.Operands) == 0 && c.Has("--check") || len(c.Operands) == 1 && c.Operands[0].Is("--check") {
+	if (len(c.Operands) == 0 && c.Has("--check")) || (len(c.Operands) == 1 && c.Operands[0].Is("--check")) {
 		return finding{}
 	}
 	return writes("rewrites files unless it is given --check")

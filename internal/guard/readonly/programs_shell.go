@@ -61,7 +61,7 @@ func checkSet(c *call) finding {
 		if named = named && i+1 < len(c.words); named {
 			i++
 		}
-		if strings.Trim(letters, "eEuxvfCT") != "" || named && !isOneOf(c.words[i], "pipefail errexit errtrace nounset xtrace verbose noglob noclobber") {
+		if strings.Trim(letters, "eEuxvfCT") != "" || (named && !isOneOf(c.words[i], "pipefail errexit errtrace nounset xtrace verbose noglob noclobber")) {
 			return unknown("sets an option that may change what later commands mean")
 		}
 	}

@@ -79,7 +79,7 @@ func checkUniq(c *call) finding {
 // printsResult judges the operands, and the words that could add one, of a program
 // that takes [INPUT [OUTPUT]].
 func printsResult(operands, words []shell.Word) finding {
-	if len(operands) > 2 || len(operands) == 2 && !isOutput(operands[1]) {
+	if len(operands) > 2 || (len(operands) == 2 && !isOutput(operands[1])) {
 		return writes("writes to its second operand")
 	}
 	return each(words, func(w shell.Word) bool { return !w.Many }, Unknown, "could become a second operand, which it writes to")
@@ -103,7 +103,7 @@ func checkXxd(c *call) finding {
 
 func checkPagerCommands(c *call) finding {
 	return each(c.Operands, func(w shell.Word) bool {
-		return !strings.HasPrefix(w.Prefix, "+") || w.Kind == shell.Literal && strings.Trim(w.Text, "+0123456789gGF") == ""
+		return !strings.HasPrefix(w.Prefix, "+") || (w.Kind == shell.Literal && strings.Trim(w.Text, "+0123456789gGF") == "")
 	}, Unknown, "is a command for the pager")
 }
 
@@ -115,7 +115,7 @@ func checkBat(c *call) finding {
 }
 
 func checkPdftotext(c *call) finding {
-	if len(c.Operands) != 2 || c.Operands[0].Many || !c.Operands[1].Is("-") && !isSink(c.Operands[1]) {
+	if len(c.Operands) != 2 || c.Operands[0].Many || (!c.Operands[1].Is("-") && !isSink(c.Operands[1])) {
 		return writes("writes a text file unless its second operand is -")
 	}
 	return finding{}

@@ -176,7 +176,7 @@ func TestTableIsConsistent(t *testing.T) {
 			for entry := range strings.FieldsSeq(row.writes + " " + row.outputs + " " + row.runs + " " + row.unless + " " + row.options) {
 				for spelling := range strings.SplitSeq(strings.TrimRight(entry, "=?"), "|") {
 					long := len(spelling) > 2 && spelling[1] != '-'
-					if spellings[spelling] || spelling[0] != '-' || long && parent == "" && row.style&singleDash == 0 {
+					if spellings[spelling] || spelling[0] != '-' || (long && parent == "" && row.style&singleDash == 0) {
 						t.Errorf("%s %s lists %s twice, or in a form that it cannot match", parent, row.names, spelling)
 					}
 					spellings[spelling] = true

@@ -23,8 +23,10 @@ func checkSQLite(c *call) finding {
 	if f := each(statements, isQuery, Unknown, "is not a plain query"); f.class != Reads {
 		return f
 	}
-	opensOnly := c.Has("-readonly") || database.Is(":memory:") || strings.HasPrefix(database.Text, "file:") && strings.HasSuffix(database.Text, "?mode=ro")
-	if database.Many || !opensOnly && (database.Kind != shell.Literal || strings.HasPrefix(database.Text, "file:") || c.folder.wouldCreate(c.command.Dir, database.Text)) {
+	isURI := strings.HasPrefix(database.Text, "file:")
+	opensOnly := c.Has("-readonly") || database.Is(":memory:") || (isURI && strings.HasSuffix(database.Text, "?mode=ro"))
+	mayBeMissing := database.Kind != shell.Literal || isURI || c.folder.wouldCreate(c.command.Dir, database.Text)
+	if database.Many || (mayBeMissing && !opensOnly) {
 		return unknown("creates its database if that is missing, unless it is given -readonly")
 	}
 	return finding{}
@@ -68,6 +70,10 @@ func isReadingStatement(words []string) bool {
 	case words[0] == "explain":
 		return shell.Among(words[1], "query select") && !shell.Among("pragma", strings.Join(words, " "))
 	}
-	return words[0] == "pragma" && (shell.Among(words[1], "table_info table_xinfo table_list index_list index_info foreign_key_list foreign_key_check integrity_check quick_check") ||
-		len(words) == 2 && shell.Among(words[1], "user_version schema_version journal_mode page_count page_size encoding foreign_keys database_list compile_options"))
+	const (
+		queries  = "table_info table_xinfo table_list index_list index_info foreign_key_list foreign_key_check integrity_check quick_check"
+		settings = "user_version schema_version journal_mode page_count page_size encoding foreign_keys database_list compile_options"
+	)
+	readsSetting := len(words) == 2 && shell.Among(words[1], settings) // a value after it would set it
+	return words[0] == "pragma" && (readsSetting || shell.Among(words[1], queries))
 }

@@ -36,7 +36,7 @@ func JudgeTool(call tool.Call, policy Policy) Verdict {
 			policy.Dir = call.Cwd
 		}
 		return Judge(call.Command, policy)
-	case name == "enterworktree" || call.Job == tool.Delegate && call.Arg("isolation") != "":
+	case name == "enterworktree" || (call.Job == tool.Delegate && call.Arg("isolation") != ""):
 		return refuse("would create a worktree or a remote copy")
 	case call.Job == tool.Delegate && call.Unguarded:
 		return refuse("starts an agent that would not be held to read-only")
@@ -58,6 +58,7 @@ func namesTool(entries []string, name string) bool {
 		if start, ok := strings.CutSuffix(entry, "*"); ok {
 			return strings.HasPrefix(name, start)
 		}
-		return entry == name || strings.HasPrefix(entry, "mcp__") && strings.Count(entry, "__") == 1 && strings.HasPrefix(name, entry+"__")
+		namesServer := strings.HasPrefix(entry, "mcp__") && strings.Count(entry, "__") == 1
+		return entry == name || (namesServer && strings.HasPrefix(name, entry+"__"))
 	})
 }

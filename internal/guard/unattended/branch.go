@@ -36,7 +36,7 @@ func (j *judge) gitSwitch(verb string, argv []shell.Word) {
 	switch created := args.Values("-b", "-B", "--orphan"); {
 	case len(created) > 0:
 		j.switchTo(created[0])
-		left = left || len(revisions) > 0 && !j.isHere(revisions[0])
+		left = left || (len(revisions) > 0 && !j.isHere(revisions[0]))
 	case len(revisions) == 1 && len(args.Operands) == 1 && !args.Has("-d", "-p"):
 		target := revisions[0]
 		j.switchTo(target)
@@ -57,7 +57,7 @@ func (j *judge) gitSwitch(verb string, argv []shell.Word) {
 }
 
 func (j *judge) isHere(revision shell.Word) bool {
-	return shell.Among(revision.Text, "HEAD @") || j.Branch != "" && revision.Is(j.Branch)
+	return shell.Among(revision.Text, "HEAD @") || (j.Branch != "" && revision.Is(j.Branch))
 }
 
 // isPath reports whether git checkout would take a word for files.
@@ -78,7 +78,7 @@ func readsLikeCommit(name string) bool {
 // gitBisect lets a search pass if the same line ends it.
 func (j *judge) gitBisect(action string, argv []shell.Word) {
 	ends := slices.ContainsFunc(j.script.Commands, func(c *shell.Command) bool {
-		return !j.spend() || c.Name() == "git" && slices.Equal(texts(shell.Git(c.Args()).Operands), []string{"bisect", "reset"})
+		return !j.spend() || (c.Name() == "git" && slices.Equal(texts(shell.Git(c.Args()).Operands), []string{"bisect", "reset"}))
 	})
 	args := gitArgs("--no-checkout", argv)
 	switch {

@@ -32,7 +32,7 @@ func (j *judge) external(call tool.Call) {
 		j.subject = name
 	}
 	server, action := splitToolName(name)
-	if tool.RunTool(name) != "" || call.Job == tool.Other && !strings.ContainsAny(name, "_:") {
+	if tool.RunTool(name) != "" || (call.Job == tool.Other && !strings.ContainsAny(name, "_:")) {
 		return // the run's own tools, and the host's
 	}
 	parts := nameWords(action)
@@ -58,13 +58,15 @@ func (j *judge) external(call tool.Call) {
 		}
 	}
 
+	queryIsSQL := firstAmong(all, "sql query postgres mysql sqlite db database") != "" && verb != "search"
+	onlyLists := verb == "" && strings.HasSuffix(action, "s") // a plural alone, as in pull_requests
 	switch {
-	case destroysData(call.Arg("sql")) || firstAmong(all, "sql query postgres mysql sqlite db database") != "" && verb != "search" && destroysData(call.Arg("query")):
+	case destroysData(call.Arg("sql")), queryIsSQL && destroysData(call.Arg("query")):
 		j.grant("deletes data or drops a schema")
 	case firstAmong(all, "git") != "" && len(parts) > 0 && parts[len(parts)-1] == "commit" && verb == "":
 		j.never(commits)
-	case shell.Among(verb, readingVerbs) || isLocal && !isService || len(parts) == 0:
-	case shell.Among(verb, outwardVerbs) || isService && (verb != "" || !strings.HasSuffix(action, "s")),
+	case shell.Among(verb, readingVerbs), isLocal && !isService, len(parts) == 0:
+	case shell.Among(verb, outwardVerbs), isService && !onlyLists,
 		verb != "" && path == "" && strings.HasPrefix(name, "mcp"):
 		j.grant("looks as if it changes something outside this machine")
 	}

@@ -101,7 +101,7 @@ func (j *judge) gitChange(verb, first string, args []shell.Word) {
 	case "commit-tree", "fast-import":
 		j.never(commits)
 	case "merge", "pull", "cherry-pick", "revert", "am", "subtree":
-		uncommitted := flags.Has("--no-commit", "--squash") || flags.Has("-n") && shell.Among(verb, "cherry-pick revert")
+		uncommitted := flags.Has("--no-commit", "--squash") || (flags.Has("-n") && shell.Among(verb, "cherry-pick revert"))
 		if !flags.Has("--abort", "--quit") && !uncommitted {
 			j.grant("adds commits that the verifier has not seen; use --no-commit, then hwip_commit")
 		}
@@ -219,7 +219,7 @@ func (j *judge) discard(paths []shell.Word) {
 
 func (j *judge) discardAll(paths []shell.Word) {
 	for _, word := range paths {
-		if shell.Among(word.Text, ":/ :/* *") || word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root {
+		if shell.Among(word.Text, ":/ :/* *") || (word.Kind == shell.Literal && j.resolve(under(j.dir, word.Text)) == j.root) {
 			j.grant("acts on every file in the tree; name the files instead")
 		}
 	}

@@ -212,7 +212,7 @@ func (j *judge) shellScript(c *shell.Command, name string, args []shell.Word) {
 	parsed := shell.Grammar{Options: "-o= -O=", InOrder: true}.Parse(args)
 	switch {
 	case c.Wraps || parsed.Has("-n", "--version", "--help"):
-	case name == "eval" || parsed.Has("-c") || len(parsed.Operands) > 0 && parsed.Operands[0].Pipe:
+	case name == "eval" || parsed.Has("-c") || (len(parsed.Operands) > 0 && parsed.Operands[0].Pipe):
 		// eval "$(pyenv init -)" and its like only set variables.
 		setsUp := slices.ContainsFunc(words(c.Source), func(word string) bool {
 			return shell.Among(word, "init env shellenv activate hook export completion agent")

@@ -126,7 +126,7 @@ func overlap(pattern, plain string) (inside, holds bool) {
 		if part == anyDepth && i+1 < len(want) {
 			return false, slices.ContainsFunc(have[i:], func(name string) bool { return matches(want[i+1], name) })
 		}
-		if !matches(part, have[i]) || strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".") {
+		if !matches(part, have[i]) || (strings.HasPrefix(have[i], ".") && !strings.HasPrefix(part, ".")) {
 			return false, false
 		}
 	}
@@ -165,7 +165,7 @@ func (j *judge) besideOwner(name, temp, owner string) bool {
 	rest, below := strings.CutPrefix(owner, temp+"/")
 	first, _, _ := strings.Cut(rest, "/")
 	inside, _ := overlap(name, temp+"/"+first)
-	return owner == temp || below && inside
+	return owner == temp || (below && inside)
 }
 
 func isStream(name string) bool {

@@ -102,9 +102,9 @@ func destroysData(statements string) bool {
 	for i, word := range list[:len(list)-1] {
 		next := list[i+1]
 		switch {
-		case word == "drop" && (shell.Among(next, dropped) || i > 2 && list[i-3] == "alter"),
+		case word == "drop" && (shell.Among(next, dropped) || (i > 2 && list[i-3] == "alter")),
 			word == "update" && i+2 < len(list) && list[i+2] == "set",
-			word == "delete" && (next == "from" || i > 0 && list[i-1] == "detach"),
+			word == "delete" && (next == "from" || (i > 0 && list[i-1] == "detach")),
 			word == "truncate" && next != "",
 			shell.Among(word, "dropdatabase deletemany deleteone"):
 			return true

@@ -85,7 +85,7 @@ func (j *judge) task(name string) {
 	case shell.Among(parts[0], "build assemble compile bundle package generate gen") && !has("and"):
 	case has("deploy redeploy rollout"):
 		j.grant("looks like a deployment")
-	case has("publish") || shell.Among(parts[0], "release ship upload push") || has("push") && has("docker image images"):
+	case has("publish") || shell.Among(parts[0], "release ship upload push") || (has("push") && has("docker image images")):
 		j.grant("looks like a release")
 	}
 }

@@ -152,7 +152,7 @@ func (j *judge) listed(depth int) []string {
 		switch name := c.Name(); {
 		case shell.Among(name, "find gfind"):
 			paths = append(paths, j.foundBy(c.Own[1:], depth+1)...)
-		case shell.Among(name, "which whereis locate mdfind") || name == "go" && len(c.Words) > 1 && c.Words[1].Is("env"):
+		case shell.Among(name, "which whereis locate mdfind") || (name == "go" && len(c.Words) > 1 && c.Words[1].Is("env")):
 			return nil
 		case shell.Among(name, "git ls") && !j.isCaptured(c):
 		case name == "git":
@@ -201,7 +201,8 @@ func (j *judge) listedByGit(argv []shell.Word, depth int) []string {
 		return nil
 	}
 	args := gitArgs("-o|--others -x|--exclude= -X|--exclude-from= -u|--untracked-files=?", words[1:])
-	if listsOthers := words[0].Is("ls-files") && args.Has("-o") || words[0].Is("status") && args.Has("-s", "--short", "--porcelain"); !listsOthers {
+	listsUntracked := (words[0].Is("ls-files") && args.Has("-o")) || (words[0].Is("status") && args.Has("-s", "--short", "--porcelain"))
+	if !listsUntracked {
 		return nil
 	}
 	var paths []string
@@ -237,7 +238,8 @@ func (j *judge) foundBy(args []shell.Word, depth int) []string {
 		starts = j.from(".")
 	}
 	for i := 0; i+1 < len(args); i++ {
-		negated := i > 0 && shell.Among(args[i-1].Text, "! -not") || i+2 < len(args) && args[i+2].Is("-prune") && len(args) > i+3 && args[i+3].Is("-o")
+		pruned := i+3 < len(args) && args[i+2].Is("-prune") && args[i+3].Is("-o")
+		negated := pruned || (i > 0 && shell.Among(args[i-1].Text, "! -not"))
 		if shell.Among(args[i].Text, "-name -iname -path -ipath") && !negated {
 			names = append(names, path.Base(strings.TrimSuffix(args[i+1].Text, "/*")))
 		}

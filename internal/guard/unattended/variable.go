@@ -52,7 +52,7 @@ func programsOf(word shell.Word) [][]shell.Word {
 func defaultOf(expansion string) string {
 	rest, ok := strings.CutPrefix(expansion, "${"+variableOf(expansion))
 	rest = strings.TrimPrefix(rest, ":")
-	if !ok || len(rest) < 3 || rest[0] != '-' && rest[0] != '=' || strings.ContainsAny(rest, "$`~'\\") {
+	if !ok || len(rest) < 3 || (rest[0] != '-' && rest[0] != '=') || strings.ContainsAny(rest, "$`~'\\") {
 		return ""
 	}
 	return rest[1 : len(rest)-1]

@@ -86,7 +86,7 @@ func (j *judge) writer(name string, argv []shell.Word) {
 			continue
 		}
 		args := shell.Grammar{Options: row.outputs + " " + row.script + " " + row.options, SingleDash: name == "go", Exact: true}.Parse(argv)
-		if row.when != "" && !says(row.when, texts(args.Operands), args) || printsInstead(name, args) {
+		if (row.when != "" && !says(row.when, texts(args.Operands), args)) || printsInstead(name, args) {
 			continue
 		}
 		judge := j.write
@@ -103,8 +103,13 @@ func (j *judge) writer(name string, argv []shell.Word) {
 }
 
 func printsInstead(name string, args shell.Args) bool {
-	return shell.Among(name, "gzip gunzip bzip2 bunzip2 xz unxz zstd unzip") && args.Has("-c", "--stdout", "-l", "-t", "-p") ||
-		name == "sd" && len(args.Operands) < 3 || args.Has("--check", "--dry-run")
+	switch {
+	case args.Has("--check", "--dry-run"):
+		return true
+	case name == "sd":
+		return len(args.Operands) < 3
+	}
+	return shell.Among(name, "gzip gunzip bzip2 bunzip2 xz unxz zstd unzip") && args.Has("-c", "--stdout", "-l", "-t", "-p")
 }
 
 func (row *writer) targets(args shell.Args) []shell.Word {
@@ -124,7 +129,7 @@ func (row *writer) targets(args shell.Args) []shell.Word {
 	case row.writes == currentFolder && outputs == nil:
 		return []shell.Word{shell.Lit(".")}
 	case len(operands) == 0:
-	case row.writes == everyOperand || row.writes == allButFirst && valuesOf(row.script) != nil:
+	case row.writes == everyOperand || (row.writes == allButFirst && valuesOf(row.script) != nil):
 		return append(outputs, operands...)
 	case row.writes == allButFirst:
 		return append(outputs, operands[1:]...)

@@ -122,7 +122,8 @@ func (c *call) options(row *rule) (f finding) {
 	if c.mayBeOutOfStep() {
 		f = f.or(c.optionsAnywhere(row))
 	}
-	if row.lenient || row.writes == "" && row.outputs == "" && row.runs == "" && !row.closed {
+	noOptionMatters := row.writes == "" && row.outputs == "" && row.runs == "" && !row.closed
+	if row.lenient || noOptionMatters {
 		return f
 	}
 	for _, unsure := range c.Unsure {
