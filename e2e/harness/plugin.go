@@ -19,16 +19,21 @@ var built struct {
 }
 
 // Source returns the root of the source tree.
-func Source() string { return source }
+func Source() string { return source() }
 
-// source is found at the start, before a test changes folder. Go runs a test inside its module.
-var source = func() string {
-	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+// startDir is noted before a test changes folder. Go runs a test inside its module.
+var startDir, _ = os.Getwd()
+
+// source waits until it is needed: a test's binary also runs as the programs that its scripts call.
+var source = sync.OnceValue(func() string {
+	cmd := exec.Command("go", "env", "GOMOD")
+	cmd.Dir = startDir
+	goMod, err := cmd.Output()
 	if err != nil {
 		panic(err)
 	}
 	return filepath.Dir(string(goMod))
-}()
+})
 
 // Plugin returns a complete plugin folder, built from the source once in each
 // process. It is shared: a test that changes one takes [World.Bundle].

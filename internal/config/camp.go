@@ -1,19 +1,58 @@
 package config
 
+import (
+	"path/filepath"
+	"strings"
+
+	"marchas/internal/sys/paths"
+)
+
 // VX holds the sections of the user's file that vx reads. A repository's file has none of them.
 type VX struct {
 	Camp Camp `toml:"camp"`
 	Land Land `toml:"land"`
 }
 
-// Camp says how a new camp is prepared.
+// Camp says how a new camp is prepared, in every project and in particular ones.
 type Camp struct {
+	Preparation
+	Projects map[Folder]Preparation `toml:"projects"`
+}
+
+// Preparation is what makes a checkout ready to work in.
+type Preparation struct {
 	Copy  []string `toml:"copy"`  // paths or globs in the main checkout
 	Setup []string `toml:"setup"` // command lines
 }
 
-// Land says how a pull request is merged.
+// Folder names a project as the user wrote it: by its path, which may start with ~, or by its folder's name.
+type Folder string
+
+// For returns the preparation of the project in root. Each key of its own replaces the general one.
+func (c Camp) For(root string) Preparation {
+	own := c.Projects[Folder(filepath.Base(root))]
+	for folder, preparation := range c.Projects {
+		path := string(folder)
+		if rest, ok := strings.CutPrefix(path, "~/"); ok {
+			path = filepath.Join(paths.Home(), rest)
+		}
+		if filepath.IsAbs(path) && paths.Same(path, root) {
+			own = preparation
+		}
+	}
+	if own.Copy == nil {
+		own.Copy = c.Copy
+	}
+	if own.Setup == nil {
+		own.Setup = c.Setup
+	}
+	return own
+}
+
+// Land says how a task lands.
 type Land struct {
+	// Verify runs the project's checks before a local land.
+	Verify      bool   `toml:"verify"`
 	MergeMethod string `toml:"merge_method" oneof:"merge squash rebase"`
 	// NoCI declares that pull requests get no checks, so that having none counts as green.
 	NoCI bool `toml:"no_ci"`

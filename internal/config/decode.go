@@ -168,7 +168,11 @@ func (d *decoder) entries(into reflect.Value, tree map[string]any, parent []stri
 		entry := reflect.New(into.Type().Elem()).Elem()
 		d.value(entry, "", tree[name], append(slices.Clip(parent), name))
 		if _, isTable := tree[name].(map[string]any); isTable {
-			into.SetMapIndex(reflect.ValueOf(strings.ToLower(name)), entry)
+			key := reflect.ValueOf(strings.ToLower(name))
+			if into.Type().Key() == reflect.TypeFor[Folder]() { // a path keeps its letter case
+				key = reflect.ValueOf(Folder(name))
+			}
+			into.SetMapIndex(key, entry)
 		}
 	}
 }

@@ -17,6 +17,7 @@ const (
 	ReadOnlySection     Section = 1 << iota // [readonly]
 	VerifySection                           // [verify]
 	DefaultAgentSection                     // default_agent, which may name a restricted agent
+	LandVerifySection                       // verify in [land]
 
 	everySection = ^Section(0)
 )
@@ -43,9 +44,10 @@ func restrictionsOf(file reflect.Type) []restriction {
 		{ReadOnlySection, "readonly", []string{"deny", "sandbox", "unknown"}, []string{"allow"}},
 		{VerifySection, "verify", keysOf(reflect.TypeFor[Verify]()), nil},
 		{DefaultAgentSection, "default_agent", nil, nil},
+		{LandVerifySection, "land.verify", []string{"verify"}, nil},
 	}
 	return slices.DeleteFunc(all, func(r restriction) bool {
-		_, inFile := fieldFor(file, r.name)
+		_, inFile := fieldAt(file, strings.Split(r.name, "."))
 		return !inFile
 	})
 }

@@ -78,7 +78,7 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 	defer locked.Release()
 	env.Progress("task %s is on %s, from %s", locked.ID, locked.Branch, locked.Base)
 	if inSlot {
-		if err := camp.Prepare(ctx, locked, loadSettings(env).Camp, env.Console); err != nil {
+		if err := camp.Prepare(ctx, locked, loadSettings(env).Camp.For(project.Root), env.Console); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 // Prepare copies the user's untracked files into a new camp and runs their setup commands there.
-func Prepare(ctx context.Context, t *task.Locked, settings config.Camp, out console.Console) error {
+func Prepare(ctx context.Context, t *task.Locked, settings config.Preparation, out console.Console) error {
 	if len(settings.Copy)+len(settings.Setup) == 0 {
 		return nil
 	}
