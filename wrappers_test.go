@@ -1,6 +1,7 @@
 package marchas
 
 import (
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 	"marchas/internal/guard/readonly"
 	"marchas/internal/guard/unattended"
 	"marchas/internal/host/tool"
+	"marchas/internal/sys/testenv"
 	"marchas/internal/verify"
 )
 
@@ -21,7 +23,9 @@ func permits(limits agent.Limits, line string) bool {
 // The commands behind them are ones that no reader would guess at among an unknown program's arguments.
 func TestAWrapperTaughtOnceReachesEveryReader(t *testing.T) {
 	makefile := func(text string) verify.Files {
-		return func(name string) (string, bool) { return text, name == "Makefile" }
+		dir := t.TempDir()
+		testenv.Write(t, filepath.Join(dir, "Makefile"), text)
+		return verify.Folder(dir)
 	}
 	sees := map[string]func(wrapper string) bool{
 		"the read-only guard": func(wrapper string) bool {

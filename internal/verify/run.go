@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -27,12 +28,14 @@ type Job struct {
 	Starting func(command string) // if set, told of each command as it starts
 }
 
-// Failure is the first command that did not pass.
+// Failure is a command that did not pass.
 type Failure struct {
-	Command  string
-	Code     int           // -1 if it was killed
-	TimedOut time.Duration // the limit, if that ended it
-	Output   string        // the end of stdout and stderr, safe for a terminal
+	Command  string        `json:"command"`
+	Code     int           `json:"code"`                // -1 if it was killed
+	TimedOut time.Duration `json:"timed_out,omitempty"` // the limit, if that ended it
+	Output   string        `json:"output,omitempty"`    // the end of stdout and stderr, safe for a terminal
+	// New names what fails and did not before, once [Compare] has found that.
+	New []string `json:"-"`
 }
 
 func (f *Failure) Error() string {
@@ -46,35 +49,52 @@ func (f *Failure) Error() string {
 // that fails, which it returns as a *Failure. Any other error is that of ctx, or
 // means that no shell could start. Nothing that a command starts outlives it.
 func Run(ctx context.Context, job Job) error {
-	limited := ctx
+	results, err := measure(ctx, job, func(string) bool { return false }, func(r Result) bool { return r.Failure != nil })
+	if last := len(results) - 1; last >= 0 && results[last].Failure != nil {
+		return results[last].Failure
+	}
+	return err
+}
+
+func (job Job) limited(ctx context.Context) (context.Context, context.CancelFunc) {
 	if job.Limit > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, job.Limit)
-		defer cancel()
+		return context.WithTimeout(ctx, job.Limit)
 	}
-	for _, command := range job.Commands {
-		if job.Starting != nil {
-			job.Starting(command)
-		}
-		output := proc.Tail{Limit: tailSize}
-		cmd := inShell(limited, command)
-		cmd.Dir, cmd.Stdout, cmd.Stderr = job.Dir, &output, &output
-		// CI keeps test runners out of their watch modes.
-		cmd.Env = slices.Concat([]string{"CI=true"}, proc.Without(git.Environ(), "FORCE_COLOR", "CLICOLOR_FORCE"), job.Env)
-		err := proc.Run(limited, cmd)
-		exit, exited := errors.AsType[*exec.ExitError](err)
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case errors.Is(err, context.DeadlineExceeded):
-			return &Failure{Command: command, Code: -1, TimedOut: job.Limit, Output: shown(&output)}
-		case exited:
-			return &Failure{Command: command, Code: exit.ExitCode(), Output: shown(&output)}
-		case err != nil:
-			return fmt.Errorf("cannot run %s: %w", command, err)
-		}
+	return context.WithCancel(ctx)
+}
+
+func (job Job) announce(command string) {
+	if job.Starting != nil {
+		job.Starting(command)
 	}
-	return nil
+}
+
+func (job Job) runPlain(ctx context.Context, command string) (*Failure, error) {
+	tail := proc.Tail{Limit: tailSize}
+	failure, err := job.runLine(ctx, command, nil, &tail)
+	if failure != nil {
+		failure.Output = shown(&tail)
+	}
+	return failure, err
+}
+
+// runLine returns a failure that lacks its output, or nil if the line passed.
+func (job Job) runLine(ctx context.Context, line string, env []string, output io.Writer) (*Failure, error) {
+	cmd := inShell(ctx, line)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = job.Dir, output, output
+	// CI keeps test runners out of their watch modes.
+	cmd.Env = slices.Concat([]string{"CI=true"}, proc.Without(git.Environ(), "FORCE_COLOR", "CLICOLOR_FORCE"), env, job.Env)
+	err := proc.Run(ctx, cmd)
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return &Failure{Command: line, Code: -1, TimedOut: job.Limit}, nil
+	case exited:
+		return &Failure{Command: line, Code: exit.ExitCode()}, nil
+	case err != nil:
+		return nil, fmt.Errorf("cannot run %s: %w", line, err)
+	}
+	return nil, nil
 }
 
 func inShell(ctx context.Context, command string) *exec.Cmd {

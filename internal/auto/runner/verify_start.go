@@ -4,33 +4,20 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"marchas/internal/auto"
-	"marchas/internal/config"
 	"marchas/internal/phone"
-	"marchas/internal/sys/hint"
 	"marchas/internal/verify"
 )
 
 // findVerifier fixes the checks of a run whose session started in cwd.
 func findVerifier(run *auto.Run, _ string) error {
-	project, problems := config.LoadProject(run.Root)
-	configured := project.Verify
-	// A fault elsewhere in the file is not this command's concern, unless it may hide the verifier.
-	if source, _ := verify.Folder(run.Root)(config.ProjectFile); len(problems) > 0 && strings.Contains(strings.ToLower(source), "verify") &&
-		(configured.Commands == nil && configured.Lint == nil && configured.Test == nil || slices.ContainsFunc(problems, aboutVerify)) {
-		return hint.Add(fmt.Errorf("the verifier can't be read: %s", problems[max(0, slices.IndexFunc(problems, aboutVerify))]), "mend the file and commit it")
-	}
-	run.Verifier = verify.Find(configured, verify.Folder(run.Root))
-	run.Limit = cmp.Or(time.Duration(min(max(configured.Timeout, 0), 3600))*time.Second, defaultLimit)
-	return nil
+	plan, err := verify.Find(verify.Folder(run.Root), ".")
+	run.Verifier, run.Limit = plan.Commands(), cmp.Or(plan.Timeout, defaultLimit)
+	return err
 }
-
-func aboutVerify(p config.Problem) bool { return strings.Contains(p.Message, "verify") }
 
 // addProposedChecks adds the commands that the model proposes to the terms of the opening question.
 func addProposedChecks(terms *auto.Run, proposed []string) error {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -146,20 +145,9 @@ func (t *tree) addVerifierNotes(result Result) {
 
 // verifierChanges names what a commit would change in the definition of the checks.
 func (t *tree) verifierChanges(ctx context.Context, parent, hash string) (found []string, err error) {
-	var unread error
-	filesOf := func(tree string) verify.Files {
-		read := map[string]map[string][]byte{}
-		return func(name string) (string, bool) {
-			if read[name] == nil && !strings.HasPrefix(name, "..") && !filepath.IsAbs(name) {
-				blobs, err := t.git.Blobs(ctx, tree+":"+name)
-				read[name], unread = blobs, errors.Join(unread, err)
-			}
-			content, ok := read[name][tree+":"+name]
-			return text.Decode(content), ok
-		}
-	}
-	for _, what := range verify.Changed(t.run.Verifier, filesOf(parent), filesOf(hash)) {
+	before, after := verify.ReadCommit(ctx, t.git, parent), verify.ReadCommit(ctx, t.git, hash)
+	for _, what := range verify.Changed(t.run.Verifier, before, after) {
 		found = append(found, "changes the verifier: "+what)
 	}
-	return found, unread
+	return found, errors.Join(before.Err, after.Err)
 }

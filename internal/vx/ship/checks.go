@@ -18,21 +18,20 @@ import (
 
 // verify runs lint, then the tests.
 func (s *shipment) verify(ctx context.Context) (err error) {
-	lint, tests := verify.LintAndTest(s.checks, verify.Folder(s.task.Path))
-	if s.lint, err = s.runStep(ctx, "lint", "lint", lint); err != nil {
+	if s.lint, err = s.runStep(ctx, "lint", "lint", s.checks.Lint); err != nil {
 		return err
 	}
-	s.tests, err = s.runStep(ctx, "tests", "test", tests)
+	s.tests, err = s.runStep(ctx, "tests", "test", s.checks.Test)
 	return err
 }
 
 // runStep returns the step's outcome as the pull request words it.
 func (s *shipment) runStep(ctx context.Context, step, key string, commands []string) (string, error) {
 	if len(commands) == 0 {
-		s.out.Progress("%s: passed, but nothing ran (no go.mod or package.json, and no [verify] %s in %s's %s)", step, key, s.task.Base, config.ProjectFile)
+		s.out.Progress("%s: passed, but nothing ran (none was detected, and no [verify] %s in %s's %s)", step, key, s.task.Base, config.ProjectFile)
 		return "passed (nothing ran)", nil
 	}
-	err := verify.Run(ctx, verify.Job{Dir: s.task.Path, Commands: commands, Starting: func(command string) {
+	err := verify.Run(ctx, verify.Job{Dir: s.task.Path, Commands: commands, Limit: s.checks.Limit(0), Starting: func(command string) {
 		s.out.Progress("%s: %s", step, command)
 	}})
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {

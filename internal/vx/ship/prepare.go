@@ -1,15 +1,14 @@
 package ship
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 
-	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
+	"marchas/internal/verify"
 	"marchas/internal/vx/github"
 	"marchas/internal/vx/ship/headless"
 )
@@ -134,21 +133,10 @@ func (s *shipment) findBase(ctx context.Context, localBase, tip string) error {
 }
 
 // readChecks reads [verify] from the base, so that a change cannot choose its own checks.
-func (s *shipment) readChecks(ctx context.Context, localBase string) error {
-	name := localBase + ":" + config.ProjectFile
-	blobs, err := s.camp.Blobs(ctx, name)
-	if err != nil {
-		return err
-	}
-	project, problems := config.ParseProject(s.task.Base+":"+config.ProjectFile, blobs[name])
-	s.checks = project.Verify
-	// A mistake that may have cost a check must not turn into "nothing to run".
-	mayHaveLost := (s.checks.Lint == nil || s.checks.Test == nil) && bytes.Contains(bytes.ToLower(text.StripBOM(blobs[name])), []byte("verif"))
-	for _, problem := range problems {
-		if mayHaveLost {
-			return hint.Add(errors.New(problem.String()), "ship reads its checks from %s, so mend the file there and commit it", s.task.Base)
-		}
+func (s *shipment) readChecks(ctx context.Context, localBase string) (err error) {
+	s.checks, err = verify.FindAtBase(ctx, s.task.Path, verify.Base{Name: s.task.Base, Commit: localBase})
+	for _, problem := range s.checks.Problems {
 		s.out.Warn("%s", problem)
 	}
-	return nil
+	return err
 }

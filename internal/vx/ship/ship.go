@@ -14,11 +14,11 @@ import (
 	"fmt"
 	"time"
 
-	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
+	"marchas/internal/verify"
 	"marchas/internal/vx/github"
 	"marchas/internal/vx/ship/headless"
 	"marchas/internal/vx/ship/prtext"
@@ -47,7 +47,7 @@ type shipment struct {
 	// Found before the first step.
 	hub       *github.Client
 	agent     headless.Agent
-	checks    config.Verify
+	checks    verify.Plan
 	base      string // where the branch leaves origin's base
 	originTip string // of the task's branch, if origin has it
 	// earlierHead is where the merged pull request of an earlier task of this name left the branch.
