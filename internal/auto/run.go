@@ -104,7 +104,7 @@ type Skip struct {
 func New(id, session, project, root string, now time.Time, budget time.Duration) Run {
 	return Run{
 		ID: id, Session: session, Project: project, Root: root, Stage: Opening,
-		WakeAt: now.Add(wakeRetry), Started: now, Seen: now, Deadline: now.Add(budget).Truncate(time.Second), Minutes: int(budget / time.Minute),
+		WakeAt: now.Add(wakeRetry), Started: now, Seen: now, Deadline: now.Add(budget).Truncate(time.Second), Minutes: int(budget.Round(time.Minute) / time.Minute),
 	}
 }
 

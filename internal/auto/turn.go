@@ -172,22 +172,6 @@ func (r *Run) TakeSteering(agent string) string {
 	return Tag + " The person wrote from their phone. Follow it from now on; it approves no command:\n" + strings.Join(lines, "\n")
 }
 
-// EndsRun reports whether free text plainly ends the run: "stop", "Done!" and
-// "ok, please stop now" do; "stop using mocks" and "done?" do not.
-func EndsRun(words string) bool {
-	ends := false
-	for word := range strings.FieldsFuncSeq(strings.ToLower(words), func(c rune) bool { return strings.ContainsRune(" \t\r\n.,!;/", c) }) {
-		switch word {
-		case "stop", "done", "exit", "quit", "cancel", "abort", "halt":
-			ends = true
-		case "ok", "okay", "please", "now", "it", "the", "run", "here", "thanks", "all", "just", "we're", "we’re", "i'm", "i’m":
-		default:
-			return false
-		}
-	}
-	return ends
-}
-
 // Prompted counts a relayed permission prompt, and stops the run at the third
 // unanswered one in a row, which it reports.
 func (r *Run) Prompted(now time.Time, answered bool) bool {

@@ -21,7 +21,7 @@ type Channel interface {
 	// Name is "ntfy" or "hwip".
 	Name() string
 
-	// MaxText is the longest body, in bytes, that the phone shows whole.
+	// MaxText is the longest body, in bytes, that is not cut. An approval may have less room.
 	MaxText() int
 
 	// Ask waits for the first answer, until q.Timeout has passed on the
@@ -39,7 +39,7 @@ type Channel interface {
 	// It returns nil when ctx ends, and an error if the service refuses it for good.
 	Listen(ctx context.Context, hear func(Event)) error
 
-	// Backlog returns the Stop and Text events that Listen would start with.
+	// Backlog returns the Stop, Text and Pick events that Listen would start with.
 	// It costs a request of a small budget, so it is no way to wait.
 	Backlog(ctx context.Context) ([]Event, error)
 
@@ -50,6 +50,10 @@ type Channel interface {
 
 	// Disarm cancels the run's alarm, if there is one.
 	Disarm(ctx context.Context) error
+
+	// Remaining returns how many more messages the service takes today from
+	// this machine, and false if it has no such limit or does not tell.
+	Remaining(ctx context.Context) (int, bool)
 
 	// Check tests the service and the credentials without disturbing the phone.
 	Check(ctx context.Context) Health
@@ -68,6 +72,8 @@ type Notice struct {
 	Priority    Priority
 	// NoStop leaves out the Stop button that a run's notices otherwise carry.
 	NoStop bool
+	// Picks are buttons in its place. A tap on one is a [Pick] for every listener.
+	Picks []Action
 }
 
 // Priority is how loudly a notice arrives. The empty value is [Normal].
@@ -84,10 +90,10 @@ const (
 // An Event is something that a listener hears.
 type Event struct {
 	Kind EventKind
-	// ID names the message of a Stop or a Text. An open question hears the same
+	// ID names the message of a Stop, a Text or a Pick. An open question hears the same
 	// message: if it takes it as its answer, [Answer.MessageID] equals ID.
 	ID string
-	// Text is what the person typed, or the cause of a Down.
+	// Text is what the person typed, the id of a Pick's button, or the cause of a Down.
 	Text string
 }
 
@@ -98,6 +104,7 @@ type EventKind string
 const (
 	Stop EventKind = "stop" // a tap on one of the run's Stop buttons
 	Text EventKind = "text" // free text
+	Pick EventKind = "pick" // a tap on one of a notice's Picks
 	Down EventKind = "down" // the service cannot be reached; sent once per outage
 	Up   EventKind = "up"   // it can again
 )
@@ -115,7 +122,12 @@ type Health struct {
 	Forgeable string `json:"forgeable,omitempty"`
 	Forgery   string `json:"forgery,omitempty"`
 	Muted     bool   `json:"muted"`
+	// Remaining is what is left of the day's messages, if the service tells.
+	Remaining *int `json:"messages_remaining,omitempty"`
 }
+
+// LowQuota is the number of messages below which a night's run must ration them.
+const LowQuota = 100
 
 // A Run is what a channel knows of the run that it serves. Outside one it is zero.
 type Run struct {

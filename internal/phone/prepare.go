@@ -15,6 +15,8 @@ const (
 	maxTitle = 200
 	maxID    = 64
 	maxLabel = 100
+
+	maxFooter = 200
 )
 
 const defaultTitle = "hwip-auto"
@@ -58,6 +60,8 @@ func (q Question) Prepared(maxText int) (Question, error) {
 		return q, fmt.Errorf("%w: it has %d bytes, and the limit is %d", ErrTooLong, len(q.Body), maxText)
 	}
 	q.Title, q.Body = title(q.Title), text.CutBytes(q.Body, maxText)
+	q.Note = text.CutBytes(strings.TrimSpace(text.Plain(q.Note)), max(maxText-len(q.Body), 0))
+	q.Footer = text.CutBytes(text.Line(q.Footer), maxFooter)
 	q.Placeholder = text.CutBytes(text.Line(q.Placeholder), maxLabel)
 	q.Timeout = min(cmp.Or(q.Timeout, DefaultTimeout), MaxTimeout)
 	var actions []Action
@@ -66,6 +70,14 @@ func (q Question) Prepared(maxText int) (Question, error) {
 	}
 	q.Actions = actions
 	return q, nil
+}
+
+// Text is all that the question says below its title.
+func (q Question) Text() string { return Paragraphs(q.Body, q.Note, q.Footer) }
+
+// Paragraphs joins the texts that are not empty, with a blank line between them.
+func Paragraphs(texts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" }), "\n\n")
 }
 
 // WithStop returns the actions followed by a Stop button, if q takes one.
@@ -93,6 +105,11 @@ func (n Notice) Prepared(maxText int) Notice {
 	if !slices.Contains(Priorities(), n.Priority) {
 		n.Priority = Normal
 	}
+	var picks []Action
+	for _, a := range n.Picks {
+		picks = appendLabelled(picks, a)
+	}
+	n.Picks = picks
 	return n
 }
 

@@ -15,6 +15,8 @@ const StopID = "stop"
 // A Question is a message with buttons. Free text can always answer it too.
 type Question struct {
 	Title, Body string
+	// Note follows the body, and is the first to be cut. Footer comes last, and never is.
+	Note, Footer string
 	// Actions are the buttons, the recommended one first. In a run, a Stop
 	// button follows them where there is room, unless one has [StopID].
 	Actions []Action
@@ -22,11 +24,17 @@ type Question struct {
 	Placeholder string
 	// Timeout is [DefaultTimeout] if zero, and at most [MaxTimeout].
 	Timeout time.Duration
-	// Whole marks an approval: rather than cut the body, Ask returns
-	// [ErrTooLong]. Control characters are spelled out first, and count.
+	// Whole marks an approval, whose Body is what a tap approves: rather than
+	// cut it, Ask returns [ErrTooLong]. Control characters are spelled out, and count.
 	Whole bool
 	// NoStop leaves out the added Stop button and ignores those of other messages.
 	NoStop bool
+	// Takes, if set, says whether typed words are meant for this question, on a
+	// channel where every open question hears them. It returns the words to keep.
+	Takes func(typed Event) (string, bool)
+	// Again makes a channel show the question once more, where a later message
+	// can have taken over its buttons.
+	Again <-chan struct{}
 }
 
 // An Action is a button.

@@ -19,16 +19,13 @@ import (
 	"marchas/internal/sys/text"
 )
 
-const usage = `/hwip-auto [DURATION] [TASK…]  work alone for 2h, 90m, 1h30m or a number of minutes (1h if none), steered from your phone
-/hwip-auto status | stop | extend [DURATION] | report`
-
 func (r *Runner) command(ctx context.Context, e auto.Request) (auto.Outcome, error) {
-	req, err := auto.ParseCommand(e.Text)
+	req, err := auto.ReadCommand(e.Text, clock.Now())
 	switch {
 	case err != nil:
 		return auto.Outcome{}, err
 	case req.Verb == auto.Help:
-		return auto.Outcome{ToUser: usage}, nil
+		return auto.Outcome{ToUser: auto.Usage}, nil
 	case req.Verb == auto.Start:
 		return r.begin(ctx, e, req)
 	}

@@ -45,7 +45,7 @@ func Open(o Options) (phone.Channel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mutable{channel, o.Project}, nil
+	return mutable{polite{channel}, o.Project}, nil
 }
 
 func openHwip(run phone.Run) (phone.Channel, error) {

@@ -95,7 +95,7 @@ func (a *asking) send(ctx context.Context, q phone.Question) (err error) {
 	}
 	a.ask = ask{ID: base64.RawURLEncoding.EncodeToString(random(16)), Device: a.me.id, Actions: q.Actions, Placeholder: q.Placeholder}
 	t := trigger{Timeout: max(leastTimeout, int(q.Timeout.Seconds())), HookType: "combo", SessionID: a.settings.SessionID}
-	if t.envelope, err = a.me.seal(wire.JSON(content{q.Title, q.Body, &a.ask}), a.devices); err != nil {
+	if t.envelope, err = a.me.seal(wire.JSON(content{q.Title, q.Text(), &a.ask}), a.devices); err != nil {
 		return err
 	}
 	for _, action := range q.Actions {
@@ -119,7 +119,7 @@ func (a *asking) await(ctx, window context.Context) (phone.Answer, error) {
 		answer, err := a.poll(window)
 		early := !a.found && refused(err).Status == http.StatusNotFound // a new event takes a moment to show
 		switch {
-		case a.over || final(err) && !early:
+		case a.over || (final(err) && !early):
 			return answer, err
 		case err != nil:
 			pause, backoff = backoff, min(2*backoff, 15*a.second)

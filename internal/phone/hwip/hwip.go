@@ -98,6 +98,9 @@ func (c *Channel) Arm(context.Context, time.Duration, phone.Notice) error { retu
 // Disarm implements [phone.Channel]. It does nothing.
 func (c *Channel) Disarm(context.Context) error { return nil }
 
+// Remaining implements [phone.Channel]. The service does not tell.
+func (c *Channel) Remaining(context.Context) (int, bool) { return 0, false }
+
 // Check implements [phone.Channel]. It cannot test the hook id without asking something.
 func (c *Channel) Check(ctx context.Context) phone.Health {
 	ctx, cancel := context.WithTimeout(ctx, wire.RequestTimeout/2)

@@ -2,22 +2,21 @@ package ntfy
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
-	"strings"
+	"sync"
 
 	"marchas/internal/phone"
 	"marchas/internal/phone/wire"
 	"marchas/internal/sys/text"
 )
 
-const buttonsPerMessage = 3
-
 // An asking is an open question. Its nonces live here and nowhere else.
 type asking struct {
 	*Channel
 	question phone.Question
-	posts    []post
+	posts    []post                  // in the order of sending
 	actions  map[string]phone.Action // by nonce
 	tried    int                     // how many posts may have reached the server
 	at       cursor                  // of the first post, once that is out
@@ -29,7 +28,10 @@ func (c *Channel) Ask(ctx context.Context, q phone.Question) (phone.Answer, erro
 	if err != nil {
 		return phone.Answer{}, err
 	}
-	a := c.compose(q)
+	a, err := c.compose(q)
+	if err != nil {
+		return phone.Answer{}, err
+	}
 	answer := a.await(ctx)
 
 	parting, cancel := context.WithTimeout(context.WithoutCancel(ctx), wire.Parting)
@@ -38,42 +40,47 @@ func (c *Channel) Ask(ctx context.Context, q phone.Question) (phone.Answer, erro
 		a.withdraw(parting)
 		return phone.Answer{}, ctx.Err()
 	}
-	a.settle(parting, a.acknowledgement(answer))
+	a.showOutcome(parting, a.acknowledgement(answer))
 	return answer, nil
 }
 
 // compose gives each button a nonce of its own, so that knowing "skip" tells
-// nothing of "approve", and spreads the buttons over messages.
-func (c *Channel) compose(q phone.Question) *asking {
+// nothing of "approve", and spreads the question over messages.
+func (c *Channel) compose(q phone.Question) (*asking, error) {
 	a := &asking{Channel: c, question: q, actions: map[string]phone.Action{}}
 	actions := q.Actions
 	if room := len(actions) == 0 || len(actions)%buttonsPerMessage != 0; room && c.run.ID != "" {
 		actions = q.WithStop()
 	}
-	var buttons []button
+	d := draft{title: q.Title, body: phone.Paragraphs(q.Body, q.Note), footer: q.Footer, priority: phone.High}
 	for i, action := range actions {
 		nonce := newNonce()
 		if i >= len(q.Actions) {
 			nonce = c.stopNonce()
 		}
 		a.actions[nonce] = action
-		buttons = append(buttons, c.button(action.Label, nonce))
-	}
-
-	body := q.Body
-	if len(buttons) > buttonsPerMessage {
-		body += "\n\nMore choices follow in the next message."
+		d.buttons = append(d.buttons, c.button(action.Label, nonce))
 	}
 	if !q.Whole {
-		body += "\n\n" + c.invitation(q.Placeholder)
+		d.footer = phone.Paragraphs(d.footer, c.invitation(q.Placeholder))
+		a.posts = c.layOut(d)
+		return a, nil
 	}
-	first := min(len(buttons), buttonsPerMessage)
-	a.posts = []post{newPost(q.Title, strings.TrimSpace(body), phone.High, buttons[:first])}
-	for more := range slices.Chunk(buttons[first:], buttonsPerMessage) {
-		a.posts = append(a.posts, newPost(q.Title, "More choices for this question.", phone.High, more))
+
+	// What is approved matters more than the added Stop button, and than a long title.
+	d.whole = len(q.Body)
+	lean := d
+	lean.buttons, lean.title = d.buttons[:len(q.Actions)], text.CutBytes(d.title, shortTitle)
+	for _, d := range []draft{d, lean} {
+		if a.posts = c.layOut(d); a.posts != nil {
+			return a, nil
+		}
 	}
-	return a
+	return nil, fmt.Errorf("%w: ntfy would cut its %d bytes on the way to an Android phone", phone.ErrTooLong, len(q.Body))
 }
+
+// main is the post with the question and its first buttons.
+func (a *asking) main() post { return a.posts[len(a.posts)-1] }
 
 // invitation says where to type, since ntfy has no text field.
 func (c *Channel) invitation(placeholder string) string {
@@ -99,6 +106,8 @@ func (a *asking) await(ctx context.Context) phone.Answer {
 		}
 		return phone.Unreachable(err)
 	}
+
+	defer a.repeatWhenAsked(window)()
 
 	var answer phone.Answer
 	hear := func(m message) (ok bool) {
@@ -147,6 +156,31 @@ func (a *asking) send(ctx context.Context) error {
 	return nil
 }
 
+// repeatWhenAsked serves [phone.Question.Again] until stop is called. stop waits
+// for a post that is under way, which would else replace the outcome.
+func (a *asking) repeatWhenAsked(ctx context.Context) (stop func()) {
+	open, cancel := context.WithCancel(ctx)
+	var repeating sync.WaitGroup
+	repeating.Go(func() {
+		for {
+			select {
+			case <-open.Done():
+				return
+			case <-a.question.Again:
+				quiet := a.main()
+				quiet.Priority = priorityOf(phone.Low)
+				sending, done := context.WithTimeout(context.WithoutCancel(ctx), wire.Parting)
+				_, _ = a.publishOnce(sending, quiet) // the buttons still work inside the app
+				done()
+			}
+		}
+	})
+	return func() {
+		cancel()
+		repeating.Wait()
+	}
+}
+
 // read returns the answer that m gives, if it gives one.
 func (a *asking) read(m message) (phone.Answer, bool) {
 	if nonce, ok := a.tapped(m); ok {
@@ -157,10 +191,14 @@ func (a *asking) read(m message) (phone.Answer, bool) {
 	if a.stops(m) && !a.question.NoStop {
 		return phone.Answer{Outcome: phone.Tapped, ActionID: phone.StopID, MessageID: m.ID}, true
 	}
-	if words, ok := a.typed(m); ok {
-		return phone.Answer{Outcome: phone.Typed, Text: words, MessageID: m.ID}, true
+	words, ok := a.typed(m)
+	if ok && a.question.Takes != nil {
+		words, ok = a.question.Takes(phone.Event{Kind: phone.Text, ID: m.ID, Text: words})
 	}
-	return phone.Answer{}, false
+	if !ok {
+		return phone.Answer{}, false
+	}
+	return phone.Answer{Outcome: phone.Typed, Text: words, MessageID: m.ID}, true
 }
 
 func (a *asking) acknowledgement(answer phone.Answer) string {
@@ -184,18 +222,20 @@ func (a *asking) acknowledgement(answer phone.Answer) string {
 	return "Closed: answers could not be received."
 }
 
-// settle replaces the question by how it ended, without buttons. On iOS a tap
+// showOutcome replaces the question by how it ended, without buttons. On iOS a tap
 // changes nothing on the screen, so this is the only sign that it counted.
 // Failures here are dropped: the nonces die with the question either way.
-func (a *asking) settle(ctx context.Context, outcome string) {
+func (a *asking) showOutcome(ctx context.Context, outcome string) {
 	if a.at.time == 0 {
 		return
 	}
-	p := newPost(a.question.Title, outcome+"\n\n"+a.question.Body, phone.Low, nil)
-	p.Sequence = a.posts[0].Sequence
+	p := a.shortened(newPost(a.question.Title, phone.Paragraphs(outcome, a.question.Body, a.question.Note), phone.Low, nil))
+	p.Sequence = a.main().Sequence
 	_, _ = a.publishOnce(ctx, p)
-	for _, more := range a.posts[1:a.tried] {
-		_ = a.remove(ctx, more.Sequence)
+	for _, more := range a.posts[:min(a.tried, len(a.posts)-1)] {
+		if len(more.Actions) > 0 {
+			_ = a.remove(ctx, more.Sequence)
+		}
 	}
 }
 
@@ -203,8 +243,8 @@ func (a *asking) settle(ctx context.Context, outcome string) {
 func (a *asking) withdraw(ctx context.Context) {
 	switch {
 	case a.at.time != 0:
-		a.settle(ctx, "No longer needs an answer.")
-		_, _ = a.call(ctx, http.MethodPut, "/"+a.Topic+"/"+a.posts[0].Sequence+"/clear", nil)
+		a.showOutcome(ctx, "No longer needs an answer.")
+		_, _ = a.call(ctx, http.MethodPut, "/"+a.Topic+"/"+a.main().Sequence+"/clear", nil)
 	case a.tried > 0:
 		_ = a.remove(ctx, a.posts[0].Sequence)
 	}

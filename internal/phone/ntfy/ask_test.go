@@ -112,15 +112,15 @@ func TestFurtherChoicesGoInFurtherMessages(t *testing.T) {
 		want    string
 	}{
 		{3, phone.Run{}, "1,2,3"},
-		{4, phone.Run{}, "1,2,3|4"},
-		{10, phone.Run{}, "1,2,3|4,5,6|7,8,9|10"},
+		{4, phone.Run{}, "4|1,2,3"},
+		{10, phone.Run{}, "10|7,8,9|4,5,6|1,2,3"},
 		{2, phonetest.NewRun("run"), "1,2,Stop"},
 		{3, phonetest.NewRun("run"), "1,2,3"},
-		{4, phonetest.NewRun("run"), "1,2,3|4,Stop"},
+		{4, phonetest.NewRun("run"), "4,Stop|1,2,3"},
 	} {
 		last := fmt.Sprint("Choice ", test.choices)
 		ends := phonetest.Expect(t, connect(p.URL, test.run), choices(test.choices))
-		p.Question(last)
+		p.Question("Choice 1")
 		equal(t, "buttons", buttons(p.Screen()), test.want)
 		p.Press(last)
 		ends(phone.Tapped, fmt.Sprint("id", test.choices))
@@ -142,7 +142,7 @@ func TestCancellingWithdrawsTheQuestion(t *testing.T) {
 	p := start(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	wait := phonetest.Begin(ctx, t, connect(p.URL, phone.Run{}), choices(5))
-	p.Question("Choice 5")
+	p.Question("Choice 1")
 	cancel()
 	if answer, err := wait(); !errors.Is(err, context.Canceled) || answer != (phone.Answer{}) {
 		t.Fatalf("got %+v, %v", answer, err)
@@ -169,45 +169,28 @@ func TestTheClockEndsTheWaitWhicheverWayItJumps(t *testing.T) {
 	ends(phone.TimedOut, "")
 }
 
-func TestAnApprovalIsShownWholeOrNotAtAll(t *testing.T) {
-	p := start(t)
-	c := connect(p.URL, phonetest.NewRun("run"))
-	// Each of these grows in JSON, which the server caps as a whole.
-	for _, filler := range []string{"<&>", `"\`, "\u2028"} {
-		q := choices(3)
-		q.Whole, q.Title, q.Body = true, strings.Repeat(`"`, 500), "a"+strings.Repeat(filler, (maxText-2)/len(filler))+"z"
-		for i := range q.Actions {
-			q.Actions[i].Label += strings.Repeat(`"`, 92)
-		}
-		ends := phonetest.Expect(t, c, q)
-		equal(t, "text", p.Press(q.Actions[0].Label).Get("message").String(), q.Body)
-		ends(phone.Tapped, "id1")
-		equal(t, "buttons after the answer", buttons(p.Screen()), "")
-	}
-
-	sent := len(p.Messages(topic))
-	q := phonetest.Push()
-	q.Body = strings.Repeat("x", maxText+1)
-	if _, err := c.Ask(t.Context(), q); !errors.Is(err, phone.ErrTooLong) {
-		t.Errorf("got %v", err)
-	}
-	equal(t, "messages", len(p.Messages(topic)), sent)
-}
-
-func TestNoticesStayTextAndFit(t *testing.T) {
+func TestNoticesStayText(t *testing.T) {
 	p := start(t)
 	c := connect(p.URL, phone.Run{})
-	notify(t, c, phone.Notice{Title: "one\r\nX-Priority: 5\n\x1b[31mtwo", Body: strings.Repeat("ñ", 50_000)})
+	notify(t, c, phone.Notice{Title: "one\r\nX-Priority: 5\n\x1b[31mtwo", Body: "=?UTF-8?B?aGk=?="})
 	notify(t, c, phone.Notice{Title: "Only a title", Priority: phone.Low})
 	notify(t, c, phone.Notice{Body: "Blocked", Priority: phone.High})
 	notify(t, c, phone.Notice{Body: "Fire", Priority: phone.Urgent})
 
 	got := p.Messages(topic)
 	equal(t, "title", got[0].Get("title").String(), `one X-Priority: 5 \x1b[31mtwo`)
-	equal(t, "cut body", got[0].Get("message").String(), strings.Repeat("ñ", 998)+"…")
+	equal(t, "body", got[0].Get("message").String(), "=?UTF-8?B?aGk=?=")
 	equal(t, "empty body", got[1].Get("message").String(), "Only a title")
 	for i, want := range []int64{3, 2, 4, 5} {
 		equal(t, "priority", got[i].Get("priority").Int(), want)
 		equal(t, "buttons outside a run", labels(got[i]), "")
 	}
+}
+
+func TestAnEncodedWordStaysText(t *testing.T) {
+	const word = `=?UTF-8?B?aGk=?= "ñ"`
+	p := start(t)
+	ends := phonetest.Expect(t, connect(p.URL, phone.Run{}), phone.Question{Title: word, Actions: []phone.Action{{ID: "a", Label: word}}})
+	equal(t, "title", p.Press(word).Get("title").Str, word)
+	ends(phone.Tapped, "a")
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/tidwall/gjson"
+
 	"marchas/internal/phone"
 	"marchas/internal/phone/wire"
 )
@@ -23,6 +25,14 @@ func (c *Channel) Check(ctx context.Context) phone.Health {
 		health.Problem, health.Hint = err.Error(), c.hint(err)
 		return health
 	}
+	if left, limited := c.Remaining(ctx); limited {
+		health.Remaining = &left
+		if left == 0 {
+			health.Problem = quotaSpent + ", so neither questions nor taps get through"
+			health.Hint = "wait until it is renewed, by default at 00:00 UTC, or give hwip-auto setup ntfy another --server or the --token of a paid account"
+			return health
+		}
+	}
 	health.OK = true
 
 	// An account may have fewer rights than a stranger has.
@@ -39,6 +49,17 @@ func (c *Channel) Check(ctx context.Context) phone.Health {
 	}
 	health.Forgeable, health.Forgery = "no", "this machine may not read the questions back; that holds while the server's files and the phone's login are out of its reach"
 	return health
+}
+
+// Remaining implements [phone.Channel]. Without a paid account the server counts
+// by address, and every post, tap, replacement and deletion is one message.
+func (c *Channel) Remaining(ctx context.Context) (int, bool) {
+	ctx, cancel := context.WithTimeout(ctx, wire.Parting)
+	defer cancel()
+	reply, err := c.call(ctx, http.MethodGet, "/v1/account", nil)
+	left := gjson.GetBytes(reply, "stats.messages_remaining")
+	limited := gjson.GetBytes(reply, "limits.messages").Int() > 0
+	return int(left.Int()), err == nil && limited && left.Type == gjson.Number
 }
 
 func (c *Channel) mayRead(ctx context.Context, topic string) error {

@@ -3,10 +3,13 @@ package ntfy
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"marchas/internal/phone/wire"
@@ -36,6 +39,23 @@ type button struct {
 	Clear  bool   `json:"clear"`
 }
 
+// protected keeps the title and the labels text. The server passes both through
+// HTTP headers, where it decodes anything of the form =?UTF-8?…?=, once.
+func (p post) protected() post {
+	encoded := func(s string) string { return "=?UTF-8?B?" + base64.StdEncoding.EncodeToString([]byte(s)) + "?=" }
+	if strings.Contains(p.Title, "=?") {
+		p.Title = encoded(p.Title)
+	}
+	p.Actions = slices.Clone(p.Actions)
+	for i, b := range p.Actions {
+		if strings.Contains(b.Label, "=?") {
+			quoted := wire.JSON(b.Label) // a label is decoded inside the buttons' JSON
+			p.Actions[i].Label = encoded(string(quoted[1 : len(quoted)-1]))
+		}
+	}
+	return p
+}
+
 // A refusal is a reply other than success.
 type refusal struct {
 	Status int    `json:"-"`
@@ -54,6 +74,8 @@ func (r *refusal) Error() string {
 		return "the ntfy server does not accept the token (HTTP 401)"
 	case r.Status == http.StatusForbidden:
 		return "the ntfy server denies access to the topic (HTTP 403)"
+	case r.Code == codeDailyQuota:
+		return quotaSpent + " (HTTP 429)"
 	case r.Status/100 == 3:
 		return fmt.Sprintf("the ntfy server redirects to another address (HTTP %d)", r.Status)
 	case r.Text == "":
@@ -61,6 +83,8 @@ func (r *refusal) Error() string {
 	}
 	return fmt.Sprintf("the ntfy server answered HTTP %d: %s", r.Status, text.Cut(text.Line(r.Text), 200))
 }
+
+const quotaSpent = "the ntfy server's daily message quota is spent"
 
 var errNotNtfy = errors.New("the server's reply is not ntfy's")
 
@@ -124,7 +148,7 @@ func (c *Channel) call(ctx context.Context, method, path string, body []byte) ([
 // publishOnce returns the post's place in the server's history.
 func (c *Channel) publishOnce(ctx context.Context, p post) (cursor, error) {
 	p.Topic = c.Topic
-	reply, err := c.call(ctx, http.MethodPost, "/", wire.JSON(p))
+	reply, err := c.call(ctx, http.MethodPost, "/", wire.JSON(p.protected()))
 	if err != nil {
 		return cursor{}, err
 	}

@@ -64,6 +64,9 @@ func (c *Channel) event(m message) (phone.Event, bool) {
 	if c.stops(m) {
 		return phone.Event{Kind: phone.Stop, ID: m.ID}, true
 	}
+	if id, ok := strings.CutPrefix(m.Message, pickPrefix); ok && m.Topic == c.TapTopic {
+		return phone.Event{Kind: phone.Pick, ID: m.ID, Text: id}, true
+	}
 	words, ok := c.typed(m)
 	return phone.Event{Kind: phone.Text, ID: m.ID, Text: words}, ok
 }

@@ -175,7 +175,7 @@ func TestAnOldServerGetsNoAlarm(t *testing.T) {
 
 func FuzzReply(f *testing.F) {
 	c := connect("http://127.0.0.1:1", phonetest.NewRun("run"))
-	a := c.compose(phonetest.Push())
+	a, _ := c.compose(phonetest.Push())
 	a.actions = map[string]phone.Action{"0123456789abcdef0123456789abcdef": {ID: "push"}}
 	for _, topic := range []string{c.Topic, c.TapTopic, c.SayTopic} {
 		for _, words := range []string{"push", "0123456789abcdef0123456789abcdef", c.stopNonce(), "triggered", `\u001b[2J`} {
@@ -195,7 +195,7 @@ func FuzzReply(f *testing.F) {
 		if answer.Outcome == phone.Typed && (m.Topic == c.TapTopic || answer.Text == "" || answer.Text != text.Plain(answer.Text)) {
 			t.Errorf("%s is typed as %q", line, answer.Text)
 		}
-		if e, ok := c.event(m); ok && e.ID != answer.MessageID {
+		if e, ok := c.event(m); ok && e.Kind != phone.Pick && e.ID != answer.MessageID {
 			t.Errorf("%s is the event %+v but the answer %+v", line, e, answer)
 		}
 	})

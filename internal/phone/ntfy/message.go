@@ -42,13 +42,16 @@ func (c *Channel) tapped(m message) (string, bool) {
 	return m.Message, m.Topic == c.TapTopic && isNonce(m.Message)
 }
 
+// pickPrefix comes before the id in what a button of [phone.Notice.Picks] posts.
+const pickPrefix = "pick-"
+
 // typed returns the words that m carries, if a person typed it.
 //
 // They may be on the topic for text, or on the questions' own, where the app
 // is open anyway; there, a title marks a program's message. The topic for taps
 // never counts: a locked server lets anyone write to it.
 func (c *Channel) typed(m message) (string, bool) {
-	byHand := m.Topic == c.SayTopic || m.Topic == c.Topic && m.Title == "" && m.Sequence == ""
+	byHand := m.Topic == c.SayTopic || (m.Topic == c.Topic && m.Title == "" && m.Sequence == "")
 	if !byHand || m.Encoding != "" || m.Attachment != nil {
 		return "", false
 	}

@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -17,8 +18,7 @@ import (
 	"marchas/internal/phone/local"
 )
 
-// maxText leaves room for the title and the buttons in the 4000 bytes that reach
-// a phone through Firebase.
+// maxText is about what two messages hold; see [Channel.layOut].
 const maxText = 2000
 
 // A Channel implements [phone.Channel].
@@ -49,12 +49,19 @@ func (c *Channel) MaxText() int { return maxText }
 // Notify implements [phone.Channel].
 func (c *Channel) Notify(ctx context.Context, n phone.Notice) error {
 	n = n.Prepared(maxText)
-	var buttons []button
-	if c.run.ID != "" && !n.NoStop {
-		buttons = append(buttons, c.button("Stop", c.stopNonce()))
+	d := draft{title: n.Title, body: n.Body, priority: n.Priority}
+	for _, pick := range n.Picks {
+		d.buttons = append(d.buttons, c.button(pick.Label, pickPrefix+pick.ID))
 	}
-	_, err := c.publish(ctx, newPost(n.Title, n.Body, n.Priority, buttons))
-	return err
+	if c.run.ID != "" && !n.NoStop && len(n.Picks) == 0 {
+		d.buttons = append(d.buttons, c.button("Stop", c.stopNonce()))
+	}
+	for _, p := range c.layOut(d) {
+		if _, err := c.publish(ctx, p); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Arm implements [phone.Channel]. The server allows delays from ten seconds to,
@@ -64,7 +71,7 @@ func (c *Channel) Arm(ctx context.Context, after time.Duration, n phone.Notice) 
 		return nil
 	}
 	n = n.Prepared(maxText)
-	p := newPost(n.Title, n.Body, n.Priority, nil)
+	p := c.shortened(newPost(n.Title, n.Body, n.Priority, nil))
 	p.Sequence = c.alarm()
 	p.Delay = fmt.Sprintf("%ds", max(10, int(after.Seconds())))
 	_, err := c.publish(ctx, p)
@@ -90,14 +97,8 @@ func (c *Channel) button(label, nonce string) button {
 
 func newPost(title, body string, priority phone.Priority, buttons []button) post {
 	// The server would fill an empty body with the word "triggered".
-	p := post{Sequence: "m-" + newNonce()[:16], Title: title, Message: cmp.Or(body, title), Priority: 3, Actions: buttons}
-	switch priority {
-	case phone.Low:
-		p.Priority = 2
-	case phone.High:
-		p.Priority = 4
-	case phone.Urgent:
-		p.Priority = 5
-	}
-	return p
+	return post{Sequence: "m-" + newNonce()[:16], Title: title, Message: cmp.Or(body, title), Priority: priorityOf(priority), Actions: buttons}
 }
+
+// priorityOf numbers a priority as ntfy does, where low is 2 and urgent 5.
+func priorityOf(p phone.Priority) int { return 2 + slices.Index(phone.Priorities(), p) }

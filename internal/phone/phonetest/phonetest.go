@@ -22,6 +22,7 @@ type Channel struct {
 	heard     chan struct{} // closed when events grows
 	alarm     time.Duration
 	failure   error
+	quota     *int
 }
 
 var _ phone.Channel = (*Channel)(nil)
@@ -152,6 +153,23 @@ func (c *Channel) Arm(_ context.Context, after time.Duration, _ phone.Notice) er
 // Disarm implements [phone.Channel].
 func (c *Channel) Disarm(context.Context) error {
 	return c.deliver(func() { c.alarm = 0 })
+}
+
+// SetRemaining gives the channel a daily quota with that many messages left. It does not count them.
+func (c *Channel) SetRemaining(left int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.quota = &left
+}
+
+// Remaining implements [phone.Channel].
+func (c *Channel) Remaining(context.Context) (int, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.quota == nil {
+		return 0, false
+	}
+	return *c.quota, true
 }
 
 // Check implements [phone.Channel].

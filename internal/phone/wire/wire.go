@@ -63,7 +63,7 @@ func Do(req *http.Request) (*Reply, error) {
 func BaseURL(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimRight(strings.TrimSpace(address), "/"))
 	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):
 		return nil, errors.New("it is no http:// or https:// address")
 	case u.User != nil:
 		return nil, errors.New("it holds a user name or password")
