@@ -66,9 +66,8 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 		return err
 	}
 	var locked *task.Locked
-	inSlot := true
 	if adopt {
-		locked, inSlot, err = camp.Adopt(ctx, project, t, target, env.Console)
+		locked, err = camp.Adopt(ctx, project, t, target, env.Console)
 	} else {
 		locked, err = camp.Make(ctx, project, t, env.Console)
 	}
@@ -77,8 +76,12 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 	}
 	defer locked.Release()
 	env.Progress("task %s is on %s, from %s", locked.ID, locked.Branch, locked.Base)
-	if inSlot {
+	if locked.Preparing != nil {
 		if err := camp.Prepare(ctx, locked, loadSettings(env).Camp.For(project.Root), env.Console); err != nil {
+			return err
+		}
+		locked.Preparing = nil
+		if err := locked.Save(); err != nil {
 			return err
 		}
 	}

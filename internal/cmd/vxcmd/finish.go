@@ -42,23 +42,6 @@ func doneCommand() cli.Command {
 	}
 }
 
-func landCommand() cli.Command {
-	return cli.Command{
-		Name:    "land",
-		Args:    "[ID]",
-		Summary: "fast-forward the base to a task and strike it, or merge its pull request",
-		Details: "It never forces or rebases. The main checkout must be clean and on the base.\n" +
-			"For a shipped task it merges the pull request, if that is green and at the commit that ship pushed.",
-		Example:  "vx land fix-login",
-		Complete: completeTask,
-		Setup: func(*flag.FlagSet) cli.Runner {
-			return onTask("land", func(ctx context.Context, env *cli.Env, locked *task.Locked) error {
-				return camp.Land(ctx, locked, loadSettings(env).Land, env.Console)
-			})
-		},
-	}
-}
-
 func strikeCommand() cli.Command {
 	return cli.Command{
 		Name:    "strike",

@@ -3,6 +3,7 @@ package vxcmd
 import (
 	"context"
 	"errors"
+	"flag"
 	"os"
 
 	"marchas/internal/cmd/cli"
@@ -69,4 +70,10 @@ func completeTask(operands []string) []string {
 	}
 	ids, _ := project.IDs() // completion has nowhere to report
 	return ids
+}
+
+// isGiven tells a flag that the person set from one that has its default.
+func isGiven(flags *flag.FlagSet, name string) (given bool) {
+	flags.Visit(func(f *flag.Flag) { given = given || f.Name == name })
+	return given
 }

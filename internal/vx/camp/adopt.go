@@ -6,36 +6,44 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"marchas/internal/git"
+	"marchas/internal/shell"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/vx/task"
 )
 
 // Adopt records t as the task of an existing branch or worktree; an empty target is the current
-// worktree. A branch that is checked out nowhere gets a slot, and then inSlot is true. So does a
+// worktree. A branch that is checked out nowhere gets a slot, and must then be prepared. So does a
 // task whose camp was deleted, which keeps its record. The caller releases the task.
-func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, out console.Console) (locked *task.Locked, inSlot bool, err error) {
+func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, out console.Console) (*task.Locked, error) {
 	tree, err := findWork(ctx, p, cmp.Or(target, p.Here.Root))
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if old := owner(p, tree); old != nil && old.Branch == tree.Branch && old.CampIsGone() {
-		locked, err := replaceCamp(ctx, p, old.ID, tree, out)
-		return locked, tree.Path == "" || tree.Prunable, err
+		return replaceCamp(ctx, p, old.ID, tree, out)
+	}
+	if old := owner(p, tree); old != nil && old.Branch == tree.Branch && old.Preparing != nil {
+		return resume(ctx, p, old.ID, t.Prompt, out)
 	}
 	if _, err := chooseBase(ctx, p, t); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if tree.Branch == t.Base {
-		return nil, false, hint.Add(fmt.Errorf("%s is the base, which can't be a task", t.Base), "adopt another branch, or name another base with --base")
+		return nil, hint.Add(fmt.Errorf("%s is the base, which can't be a task", t.Base), "adopt another branch, or name another base with --base")
 	}
 	t.Branch, t.ID = tree.Branch, cmp.Or(t.ID, nameFor(tree.Branch))
 	if err := checkName(t.ID); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	locked, err = reserve(p, t, func(locked *task.Locked) error {
+	return reserve(p, t, func(locked *task.Locked) error {
 		if old := owner(p, tree); old != nil {
 			return hint.Add(fmt.Errorf("%s belongs to task %s already", tree.Branch, old.ID), "its camp is %s", old.Path)
 		}
@@ -45,7 +53,6 @@ func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, ou
 		}
 		return err
 	})
-	return locked, tree.Path == "" || tree.Prunable, err
 }
 
 // findWork returns the worktree that target names. It has no path if target is a branch that is checked out nowhere.
@@ -108,17 +115,21 @@ func replaceCamp(ctx context.Context, p *task.Project, id string, tree git.Workt
 
 // moveIn makes tree the task's camp, or a slot if tree has no folder.
 func moveIn(ctx context.Context, locked *task.Locked, tree git.Worktree, out console.Console) error {
-	if tree.Prunable {
-		if _, err := locked.Git().Run(ctx, "worktree", "remove", "--", tree.Path); err != nil {
-			return hint.Add(err, "if the worktree was moved, run git worktree repair in it; else run git worktree prune")
-		}
-	}
-	if tree.Path == "" || tree.Prunable {
-		return assignSlot(ctx, locked, out)
-	}
 	slots, err := loadPool(locked.Project, out)
 	if err != nil {
 		return err
+	}
+	if tree.Prunable {
+		if !slots.has(tree.Path) { // it may be on a disk that is not mounted, and git keeps its index
+			return hint.Add(fmt.Errorf("%s is checked out in %s, which is not there", tree.Branch, tree.Path),
+				"bring it back, and run git worktree repair in it if it has moved; if it is gone for good, run git worktree remove %s", shell.Quote(tree.Path))
+		}
+		if _, err := locked.Git().Run(ctx, "worktree", "remove", "--", tree.Path); err != nil {
+			return hint.Add(err, "if the camp was moved, run git worktree repair in it; else delete what is left of %s", tree.Path)
+		}
+	}
+	if tree.Path == "" || tree.Prunable {
+		return assignSlot(ctx, locked, "", out)
 	}
 	locked.Slot, locked.Path = 0, tree.Path
 	if at := slices.IndexFunc(slots.Slots, func(s slot) bool { return s.Path == tree.Path }); at >= 0 {
@@ -132,11 +143,16 @@ func moveIn(ctx context.Context, locked *task.Locked, tree git.Worktree, out con
 
 // nameFor turns a branch's name into an id: feat/login becomes feat-login.
 func nameFor(branch string) string {
-	words := strings.FieldsFunc(strings.TrimPrefix(branch, task.BranchPrefix), func(r rune) bool {
+	words := strings.FieldsFunc(withoutAccents(strings.TrimPrefix(branch, task.BranchPrefix)), func(r rune) bool {
 		return checkName("a"+string(r)+"a") != nil
 	})
 	if name := strings.Join(words, "-"); checkName(name) == nil {
 		return name
 	}
 	return task.RandomID()
+}
+
+func withoutAccents(s string) string {
+	plain, _, _ := transform.String(transform.Chain(norm.NFD, runes.Remove(runes.In(unicode.Mn))), s) // neither step can fail
+	return plain
 }

@@ -3,28 +3,29 @@ package camp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
 	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/git/checkout"
+	"marchas/internal/shell"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
-	"marchas/internal/vx/github"
 	"marchas/internal/vx/task"
 )
 
-// Land fast-forwards the main checkout to the task's branch and strikes the camp.
+// Land fast-forwards the base to the task's branch and strikes the camp.
 // For a shipped task it merges the pull request instead, and strikes nothing.
 func Land(ctx context.Context, t *task.Locked, settings config.Land, out console.Console) error {
 	if t.Status == task.Shipped {
 		return mergePullRequest(ctx, t, settings, out)
 	}
+	if err := withCheckouts(t, func() error { return finishLanding(ctx, t.Project, out) }); err != nil {
+		return err
+	}
 	if !onlyStrikeRemains(ctx, t) {
-		if err := landLocally(ctx, t, out); err != nil {
+		if err := landLocally(ctx, t, settings.Verify, out); err != nil {
 			return err
 		}
 	}
@@ -44,7 +45,7 @@ func onlyStrikeRemains(ctx context.Context, t *task.Locked) bool {
 	return err == nil && landed
 }
 
-func landLocally(ctx context.Context, t *task.Locked, out console.Console) error {
+func landLocally(ctx context.Context, t *task.Locked, verified bool, out console.Console) error {
 	if err := t.Finish(ctx); err != nil {
 		return err
 	}
@@ -52,33 +53,51 @@ func landLocally(ctx context.Context, t *task.Locked, out console.Console) error
 	if err != nil {
 		return err
 	}
+	if verified {
+		if err := verifyBeforeLanding(ctx, t, tip, out); err != nil {
+			return err
+		}
+	}
 	return withCheckouts(t, func() error { return fastForward(ctx, t, tip, out) })
 }
 
+// verifyBeforeLanding leaves the checkouts unlocked, since the checks may take long. A land never
+// merges, so the commit that they pass is exactly what the base becomes.
+func verifyBeforeLanding(ctx context.Context, t *task.Locked, tip string, out console.Console) error {
+	var l landing
+	err := withCheckouts(t, func() (err error) { // a refusal comes before the wait
+		l, err = planLanding(ctx, t, tip)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := t.Inspect(ctx); err != nil { // the checks need a camp to run in
+		return err
+	}
+	if err := runChecks(ctx, t, l.From, out); err != nil {
+		return hint.Add(fmt.Errorf("%s did not land: %w", t.ID, err), "mend it in %s, commit, and land again", t.Path)
+	}
+	now, err := t.Inspect(ctx)
+	if err == nil && now != tip {
+		err = hint.Add(fmt.Errorf("%s moved while its checks ran", t.Branch), "land again")
+	}
+	return err
+}
+
 func fastForward(ctx context.Context, t *task.Locked, tip string, out console.Console) error {
-	main := t.Git()
-	if err := checkReceiver(ctx, t); err != nil {
-		return err
-	}
-	base, err := t.Tip(ctx, t.Base)
+	l, err := planLanding(ctx, t, tip)
 	if err != nil {
 		return err
 	}
-	if behind, err := main.Commits(ctx, tip, base); err != nil {
-		return err
-	} else if len(behind) > 0 {
-		return hint.Add(fmt.Errorf("%s has diverged from %s, which has %s that it lacks", t.Branch, t.Base, text.Count(len(behind), "commit")),
-			"run git rebase %s in %s, then land again; if the work is merged already, run vx strike %s", t.Base, t.Path, t.ID)
-	}
-	commits, err := main.Commits(ctx, base, tip)
+	commits, err := t.Git().Commits(ctx, l.From, tip)
 	if err != nil {
 		return err
 	}
-	_, err = main.Uninterruptible().Run(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-autostash", tip)
-	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "untracked") {
-		// The checkout is clean, so what git calls untracked is ignored.
-		return hint.Add(fmt.Errorf("landing %s would overwrite ignored files in %s:%s", t.ID, t.Project.Root, filesIn(failure.Stderr)),
-			"move them away, or stop tracking them on %s", t.Branch)
+	if l.Dir == "" {
+		_, err = t.Git().Uninterruptible().Run(ctx, "update-ref", "-m", "vx land "+t.ID, git.Heads+t.Base, tip, l.From)
+	} else {
+		err = l.run(ctx, t, out)
 	}
 	if err != nil {
 		return err
@@ -87,58 +106,72 @@ func fastForward(ctx context.Context, t *task.Locked, tip string, out console.Co
 	return nil
 }
 
-// filesIn picks the list of files out of git's complaint.
-func filesIn(complaint string) string {
-	files := []string{""}
-	for line := range strings.SplitSeq(complaint, "\n") {
-		if name, ok := strings.CutPrefix(line, "\t"); ok {
-			files = append(files, name)
+// planLanding makes the refusals that concern the base.
+func planLanding(ctx context.Context, t *task.Locked, tip string) (l landing, err error) {
+	l = landing{To: tip, Camp: t.Path}
+	if l.Dir, err = findReceiver(ctx, t); err != nil {
+		return l, err
+	}
+	if l.Dir != "" {
+		if err := checkReceiver(ctx, l.Dir, t.Base); err != nil {
+			return l, err
 		}
 	}
-	if len(files) == 1 {
-		return " " + complaint
+	if l.From, err = t.Tip(ctx, t.Base); err != nil {
+		return l, err
 	}
-	return strings.Join(files, "\n  ")
+	behind, err := t.Git().Commits(ctx, tip, l.From)
+	if err != nil || len(behind) == 0 {
+		return l, err
+	}
+	err = fmt.Errorf("%s has diverged from %s, which has %s that it lacks", t.Branch, t.Base, text.Count(len(behind), "commit"))
+	err = hint.Add(err, "run vx sync %s (a git rebase %s in its camp), then land again; if the work is merged already, run vx strike %s", t.ID, t.Base, t.ID)
+	return l, hintIfShallow(ctx, t, err)
 }
 
-// checkReceiver refuses a main checkout that is off the base, busy or dirty.
-func checkReceiver(ctx context.Context, t *task.Locked) error {
-	root := t.Project.Root
-	checkout, _ := checkout.Find(root)
-	if paused := git.Paused(checkout.GitDir); paused != "" {
-		return hint.Add(fmt.Errorf("%s is in the middle of a git %s", root, paused), "finish or abort it, then land again")
+// hintIfShallow adds the likely cause of two branches that seem to have no commit in common.
+func hintIfShallow(ctx context.Context, t *task.Locked, err error) error {
+	if fork, _ := t.Git().MergeBase(ctx, git.Heads+t.Base, git.Heads+t.Branch); fork == "" && t.Git().IsShallow(ctx) {
+		return hint.Add(err, "the clone is shallow, and lacks the commit at which they parted: run git fetch --unshallow first")
 	}
-	on, err := t.Git().CurrentBranch(ctx)
+	return err
+}
+
+// findReceiver returns the checkout that a land moves. A bare repository has no main one, so there
+// it is the worktree that is on the base, or "" if none is.
+func findReceiver(ctx context.Context, t *task.Locked) (string, error) {
+	if !t.Project.Bare {
+		return t.Project.Root, nil
+	}
+	trees, err := t.Git().Worktrees(ctx)
+	for _, tree := range trees {
+		if tree.Branch == t.Base && tree.Prunable {
+			return "", hint.Add(fmt.Errorf("the base %s is checked out in %s, which is not there", t.Base, tree.Path),
+				"bring it back, or forget it with git worktree remove %s", shell.Quote(tree.Path))
+		} else if tree.Branch == t.Base {
+			return tree.Path, nil
+		}
+	}
+	return "", err
+}
+
+// checkReceiver refuses a checkout that is off the base, busy, or has changes to tracked files.
+func checkReceiver(ctx context.Context, dir, base string) error {
+	receiver := git.Client{Dir: dir}
+	checkout, _ := checkout.Find(dir)
+	if paused := git.Paused(checkout.GitDir); paused != "" {
+		return hint.Add(fmt.Errorf("%s is in the middle of a git %s", dir, paused), "finish or abort it, then land again")
+	}
+	on, err := receiver.CurrentBranch(ctx)
 	if err != nil {
 		return err
 	}
-	if on != t.Base {
-		return hint.Add(fmt.Errorf("%s is on %s, not on the base %s", root, task.DescribeHead(on), t.Base), "run git switch %s there, then land again", t.Base)
+	if on != base {
+		return hint.Add(fmt.Errorf("%s is on %s, not on the base %s", dir, task.DescribeHead(on), base), "run git switch %s there, then land again", base)
 	}
-	changes, err := t.Git().Changes(ctx)
+	changes, err := receiver.TrackedChanges(ctx)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	return hint.Add(fmt.Errorf("%s is dirty: it has %s", root, task.DescribeChanges(changes)), "commit or stash them, then land again")
-}
-
-func mergePullRequest(ctx context.Context, t *task.Locked, settings config.Land, out console.Console) error {
-	if t.PR == nil {
-		return hint.Add(fmt.Errorf("task %s has no pull request on record", t.ID), "run vx ship %s again", t.ID)
-	}
-	pr, err := github.ForRepo(t.PR.Repo).Merge(ctx, t.PR.Number,
-		github.Terms{Head: t.LastPushedSHA, Base: t.Base, NoCI: settings.NoCI, Method: settings.MergeMethod})
-	if err != nil {
-		return err
-	}
-	if tip, _ := t.Git().BranchTip(ctx, t.Branch); tip != "" && tip != t.LastPushedSHA {
-		out.Warn("%s has changed since it was shipped; the pull request does not carry that", t.Branch)
-	}
-	if pr.State == github.Merged {
-		out.Printf("merged %s\nwhat remains, in %s on %s:\n", text.Line(t.PR.URL), text.Line(t.Project.Root), text.Line(t.Base))
-	} else {
-		out.Printf("queued %s: it is not merged yet\nonce it is, in %s on %s:\n", text.Line(t.PR.URL), text.Line(t.Project.Root), text.Line(t.Base))
-	}
-	out.Printf("  git pull\n  vx strike %s\n", t.ID)
-	return nil
+	return task.HintAtChanges(fmt.Errorf("%s is dirty: it has %s", dir, task.DescribeChanges(changes)), dir, changes, "commit or stash them, then land again")
 }

@@ -8,10 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"marchas/internal/git"
 	"marchas/internal/git/checkout"
 	"marchas/internal/sys/console"
+	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 	"marchas/internal/vx/task"
@@ -45,8 +47,8 @@ func loadPool(p *task.Project, out console.Console) (pool, error) {
 }
 
 // assignSlot checks the task's branch out in an idle slot, else in a new one, and saves the task.
-// The caller holds the project's checkouts.
-func assignSlot(ctx context.Context, t *task.Locked, out console.Console) error {
+// If start is not empty, the branch is made there. The caller holds the project's checkouts.
+func assignSlot(ctx context.Context, t *task.Locked, start string, out console.Console) error {
 	slots, err := loadPool(t.Project, out)
 	if err != nil {
 		return err
@@ -57,7 +59,14 @@ func assignSlot(ctx context.Context, t *task.Locked, out console.Console) error 
 		if err := poolFile(t.Project).Save(slots); err != nil {
 			return err
 		}
-		return t.Save()
+		// The record comes before the branch, so that a vx camp that is killed can be run again.
+		t.Preparing = &task.Preparing{PID: os.Getpid()}
+		if err := t.Save(); err != nil || start == "" {
+			return err
+		}
+		_, err := t.Git().Run(ctx, "branch", "--no-track", t.Branch, start)
+		start = ""
+		return err
 	}
 	busy := findBusyFolders(ctx)
 	for at, s := range slots.Slots {
@@ -86,6 +95,11 @@ func assignSlot(ctx context.Context, t *task.Locked, out console.Console) error 
 		return err
 	}
 	return addWorktree(ctx, t, out)
+}
+
+// has reports whether a worktree is one of the pool's, and so vx's own.
+func (pl pool) has(path string) bool {
+	return slices.ContainsFunc(pl.Slots, func(s slot) bool { return s.Path == path })
 }
 
 // taken reports whether a task other than t has the slot, or may have it for all that can be read.
@@ -137,10 +151,17 @@ func (pl pool) next(p *task.Project) (slot, error) {
 // reuse switches an idle slot to the task's branch, unless its ignored files get in the way.
 func reuse(ctx context.Context, t *task.Locked) bool {
 	camp := git.Client{Dir: t.Path}.Uninterruptible()
+	parked, _ := camp.CommitOf(ctx, "HEAD")
+	worktree, _ := checkout.Find(t.Path)
+	forgetHooks(worktree)
+	if shareKeys(t.Project, t.Path) != nil {
+		return false
+	}
 	_, _ = camp.Run(ctx, "switch", "--quiet", "--no-guess", "--no-overwrite-ignore", "--", t.Branch) // a hook's failure fails it too
 	if on, _ := camp.CurrentBranch(ctx); on != t.Branch {
 		return false
 	}
+	_ = submoduleUpdate{dir: t.Path, from: parked, donor: t.Project.Root}.run(ctx) // one that lags shows as a change
 	if changes, err := camp.Changes(ctx); err == nil && len(changes) == 0 {
 		return true
 	}
@@ -150,21 +171,50 @@ func reuse(ctx context.Context, t *task.Locked) bool {
 func addWorktree(ctx context.Context, t *task.Locked, out console.Console) error {
 	main := t.Git().Uninterruptible()
 	_, _ = main.Run(ctx, "worktree", "remove", "--", t.Path) // git may still list a folder that was deleted
-	_, err := main.Run(ctx, "worktree", "add", "--quiet", "--", t.Path, t.Branch)
-	if err == nil {
-		return nil
+	add := []string{"worktree", "add", "--quiet"}
+	encrypted := findKeys(t.Project) != ""
+	if encrypted { // the key must be in place before the first file is written
+		add = append(add, "--no-checkout")
 	}
-	if t.CampIsGone() {
-		return fmt.Errorf("cannot make a camp in %s: %w", t.Path, err)
+	_, err := main.Run(ctx, append(add, "--", t.Path, t.Branch)...)
+	if err == nil && encrypted {
+		err = fillWorktree(ctx, t)
 	}
-	out.Warn("the camp is checked out, but a git hook failed: %v", err)
+	switch {
+	case err == nil:
+	case t.CampIsGone():
+		err = fmt.Errorf("cannot make a camp in %s: %w", t.Path, err)
+		if strings.Contains(err.Error(), "filter") {
+			return hint.Add(err, "a filter that .gitattributes names must also work in a linked worktree: check that its program is installed, and finds its key there")
+		}
+		return err
+	default:
+		out.Warn("the camp is checked out, but a git hook failed: %v", err)
+	}
 	return nil
+}
+
+// fillWorktree checks out the files of a worktree that was added without them, or else removes it.
+func fillWorktree(ctx context.Context, t *task.Locked) error {
+	err := shareKeys(t.Project, t.Path)
+	if err == nil {
+		_, err = git.Client{Dir: t.Path}.Uninterruptible().Run(ctx, "checkout", "--quiet", "--no-recurse-submodules")
+	}
+	if err != nil && unfilled(t.Path) {
+		_, _ = t.Git().Uninterruptible().Run(ctx, "worktree", "remove", "--force", "--", t.Path) // it holds only what the checkout wrote
+	}
+	return err
+}
+
+// unfilled reports whether a worktree's files were never checked out.
+func unfilled(path string) bool {
+	worktree, _ := checkout.Find(path)
+	return paths.Missing(filepath.Join(worktree.GitDir, "index"))
 }
 
 // detach takes a worktree off its branch, to commit. It overwrites nothing and runs no hook.
 func detach(ctx context.Context, path, commit string) error {
-	_, err := git.Client{Dir: path}.Uninterruptible().Run(ctx, "-c", "core.hooksPath="+os.DevNull,
-		"checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit, "--")
+	_, err := git.Client{Dir: path}.Uninterruptible().Run(ctx, withoutHooks("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit, "--")...)
 	return err
 }
 

@@ -1,43 +1,61 @@
 package camp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
 	"marchas/internal/verify"
 	"marchas/internal/vx/task"
 )
 
-// Prepare copies the user's untracked files into a new camp and runs their setup commands there.
+// installCommands pairs each lock file with the command that installs what it pins. Of those for one
+// language, the first that is present counts.
+var installCommands = [][]struct{ lockFile, command string }{
+	{
+		{"pnpm-lock.yaml", "pnpm install --frozen-lockfile"}, {"yarn.lock", "yarn install"},
+		{"bun.lock", "bun install --frozen-lockfile"}, {"bun.lockb", "bun install --frozen-lockfile"},
+		{"package-lock.json", "npm ci"}, {"npm-shrinkwrap.json", "npm ci"}, {"deno.lock", "deno install"},
+	},
+	{{"uv.lock", "uv sync"}, {"poetry.lock", "poetry install"}, {"pdm.lock", "pdm sync"}, {"Pipfile.lock", "pipenv sync"}},
+	{{"Gemfile.lock", "bundle install"}},
+	{{"composer.lock", "composer install"}},
+	{{"mix.lock", "mix deps.get"}},
+	{{"pubspec.lock", "dart pub get"}},
+	{{"Cargo.lock", "cargo fetch"}},
+	{{"go.sum", "go mod download"}},
+}
+
+// Prepare makes a new camp ready to work in: it gets submodules, git hooks and the user's
+// untracked files, and then their setup commands run there. A failure is recorded on the task.
 func Prepare(ctx context.Context, t *task.Locked, settings config.Preparation, out console.Console) error {
-	if len(settings.Copy)+len(settings.Setup) == 0 {
-		return nil
-	}
-	err := copyIn(ctx, t, settings.Copy, out)
-	if err == nil {
-		err = verify.Run(ctx, verify.Job{
-			Dir: t.Path, Commands: settings.Setup,
-			Env:      []string{"VX_TASK=" + t.ID, "VX_PROJECT=" + t.Project.Root},
-			Starting: func(command string) { out.Progress("setup: %s", command) },
-		})
-	}
+	err := prepare(ctx, t, settings, out)
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
 		out.Progress("%s", failure.Output)
 	}
 	if err != nil {
+		if ctx.Err() == nil {
+			t.Preparing.Failure = text.Cut(text.Line(err.Error()), 200)
+			_ = t.Save() // without it, the set-up shows as killed
+		}
 		return hint.Add(fmt.Errorf("the camp of %s is made, but not prepared: %w", t.ID, err),
-			"finish by hand in %s, or mend [camp] in %s and start again after vx strike %s", t.Path, config.UserPath(), t.ID)
+			"mend the cause, or [camp] in %s, and run this again; or finish by hand in %s; or clear it with vx strike %s", config.UserPath(), t.Path, t.ID)
+	}
+	if settings.Setup == nil {
+		suggestInstall(t, out)
+	}
+	if len(settings.Copy)+len(settings.Setup) == 0 {
+		return nil
 	}
 	if changes, _ := (git.Client{Dir: t.Path}).Changes(ctx); len(changes) > 0 {
 		out.Warn("[camp] copy and setup left files that git does not ignore, so the agent may commit them: %s", task.DescribeChanges(changes))
@@ -45,79 +63,43 @@ func Prepare(ctx context.Context, t *task.Locked, settings config.Preparation, o
 	return nil
 }
 
-func copyIn(ctx context.Context, t *task.Locked, patterns []string, out console.Console) error {
-	// The root keeps a link that the repository tracks from leading a copy out of the camp.
-	camp, err := os.OpenRoot(t.Path)
-	if err != nil {
-		return err
+func prepare(ctx context.Context, t *task.Locked, settings config.Preparation, out console.Console) error {
+	// Many projects have a submodule that not everyone can reach, and work without it.
+	if err := (submoduleUpdate{dir: t.Path, donor: t.Project.Root, all: true}).run(ctx); err != nil {
+		out.Warn("%v; git submodule update --init --recursive in the camp tries again", err)
 	}
-	defer func() { _ = camp.Close() }()
-	listed, err := git.Client{Dir: t.Path}.Feed(ctx, "", "ls-files", "-z")
-	if err != nil {
-		return err
+	if err := bringHooks(ctx, t); err != nil {
+		return fmt.Errorf("cannot bring the git hooks: %w", err)
 	}
-	tracked := map[string]bool{}
-	for name := range strings.SplitSeq(listed, "\x00") {
-		tracked[name] = true
-	}
-	project := os.DirFS(t.Project.Root)
-	for _, pattern := range patterns {
-		// A pattern that matches nothing is normal: one list serves all of the user's projects.
-		matches, err := fs.Glob(project, path.Clean(filepath.ToSlash(pattern)))
-		if err != nil || !filepath.IsLocal(pattern) {
-			out.Warn("[camp] copy: %q is skipped; write a path or glob inside the project, such as .env or config/*.local", pattern)
-			continue
-		}
-		for _, match := range matches {
-			if err := copyTree(project, camp, match, tracked); err != nil {
-				return fmt.Errorf("cannot copy %s: %w", match, err)
-			}
-		}
-	}
-	return nil
-}
-
-func copyTree(from fs.FS, to *os.Root, top string, tracked map[string]bool) error {
-	return fs.WalkDir(from, top, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case errors.Is(err, fs.ErrNotExist): // a dangling link
-			return nil
-		case err != nil:
-			return err
-		case entry.IsDir() && (tracked[name] || entry.Name() == ".git"):
-			return fs.SkipDir
-		case entry.IsDir() || tracked[name] || entry.Name() == ".git":
-			return nil
-		}
-		if err := to.MkdirAll(path.Dir(name), 0o750); err != nil {
+	if !t.Preparing.Copied && len(settings.Copy) > 0 {
+		if err := copyMatches(ctx, t, settings.Copy, out); err != nil {
 			return err
 		}
-		_ = to.Remove(name) // a reused slot has the last task's copy; what can't go fails below
-		if entry.Type() == fs.ModeSymlink {
-			target, err := fs.ReadLink(from, name)
-			if err != nil {
-				return err
-			}
-			return to.Symlink(target, name)
-		}
-		info, err := entry.Info()
-		if err != nil || !info.Mode().IsRegular() {
+		t.Preparing.Copied = true
+		if err := t.Save(); err != nil {
 			return err
 		}
-		return copyFile(from, to, name, info.Mode().Perm())
+	}
+	err := verify.Run(ctx, verify.Job{
+		Dir: t.Path, Commands: settings.Setup,
+		Env:      []string{"VX_TASK=" + t.ID, "VX_PROJECT=" + t.Project.Root},
+		Starting: func(command string) { out.Progress("setup: %s", command) },
 	})
+	return cmp.Or(err, ctx.Err())
 }
 
-func copyFile(from fs.FS, to *os.Root, name string, mode fs.FileMode) error {
-	source, err := from.Open(name)
-	if err != nil {
-		return err
+func suggestInstall(t *task.Locked, out console.Console) {
+	var commands, quoted []string
+	for _, language := range installCommands {
+		for _, manager := range language {
+			if !paths.Missing(filepath.Join(t.Path, manager.lockFile)) {
+				commands, quoted = append(commands, manager.command), append(quoted, strconv.Quote(manager.command))
+				break
+			}
+		}
 	}
-	defer func() { _ = source.Close() }()
-	target, err := to.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
+	if len(commands) > 0 {
+		out.Progress("no setup is configured; to install the dependencies, run %s in the camp", strings.Join(commands, " && "))
+		out.Progress("to have that done for each camp, add to %s:\n  [camp.projects.%q]\n  setup = [%s]", config.UserPath(), t.Project.Root, strings.Join(quoted, ", "))
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

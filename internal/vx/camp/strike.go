@@ -130,11 +130,13 @@ func (s *strike) leaveCamp(ctx context.Context) error {
 	case s.Slot == 0:
 		return s.leaveAdopted(ctx)
 	}
+	left, _ := git.Client{Dir: s.Path}.CommitOf(ctx, "HEAD")
 	if detach(ctx, s.Path, cmp.Or(s.baseTip, "HEAD")) != nil { // an ignored file is in the way
 		if err := detach(ctx, s.Path, "HEAD"); err != nil {
 			return err
 		}
 	}
+	_ = submoduleUpdate{dir: s.Path, from: left, donor: s.Project.Root}.run(ctx) // one that lags is named below
 	s.did = append(s.did, fmt.Sprintf("returned camp %d to the pool", s.Slot))
 	if changes, _ := (git.Client{Dir: s.Path}).Changes(ctx); len(changes) > 0 {
 		s.notes = append(s.notes, fmt.Sprintf("%s is not reused while it holds files that vx will not delete, such as %s", s.Path, task.DescribeChange(changes[0])))
@@ -163,20 +165,25 @@ func (s *strike) leaveAdopted(ctx context.Context) error {
 	return detach(ctx, s.Path, "HEAD")
 }
 
+// prune makes git forget the slots whose folders were deleted. It never runs git worktree prune: another
+// worktree whose folder is missing may be on a disk that is not mounted, and would lose its index.
 func (s *strike) prune(ctx context.Context) error {
 	trees, err := s.Git().Worktrees(ctx)
 	if err != nil {
 		return err
 	}
-	var stale []string
+	slots, _ := poolFile(s.Project).Load() // without it, no worktree is known to be vx's
+	var pruned []string
 	for _, tree := range trees {
-		if tree.Prunable {
-			stale = append(stale, tree.Path)
+		if !tree.Prunable || !slots.has(tree.Path) {
+			continue
+		}
+		if _, err := s.Git().Uninterruptible().Run(ctx, "worktree", "remove", "--", tree.Path); err == nil {
+			pruned = append(pruned, tree.Path)
 		}
 	}
-	s.did = append(s.did, "pruned "+cmp.Or(strings.Join(stale, ", "), "no worktree"))
-	_, err = s.Git().Uninterruptible().Run(ctx, "worktree", "prune")
-	return err
+	s.did = append(s.did, "pruned "+cmp.Or(strings.Join(pruned, ", "), "no worktree"))
+	return nil
 }
 
 func (s *strike) dropBranch(ctx context.Context) error {

@@ -77,6 +77,9 @@ func judgeMerged(ctx context.Context, t *task.Locked, pr github.PullRequest, bas
 	if err != nil || len(beyond) == 0 {
 		return result, err
 	}
+	if has, err := main.HasContent(ctx, base, tip); has || err != nil { // as after a vx sync that was not shipped
+		return verdict{keep: t.Base + " has its content, but not its commits"}, err
+	}
 	return unlanded(beyond, hint.Add(
 		fmt.Errorf("pull request #%d is merged, but it never carried %s of %s:%s", pr.Number, text.Count(len(beyond), "commit"), t.ID, text.Listed(beyond, git.Commit.String)),
 		"cherry-pick that into a new camp, then run vx strike %s --discard, which keeps the branch", t.ID)), nil

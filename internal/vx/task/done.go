@@ -3,6 +3,8 @@ package task
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 
 	"marchas/internal/git"
@@ -14,27 +16,35 @@ import (
 // Inspect returns the tip of the task's branch, provided that the camp is there, is on that
 // branch and holds nothing uncommitted.
 func (t *Task) Inspect(ctx context.Context) (tip string, err error) {
-	checkout, ok := checkout.Find(t.Path)
-	if t.CampIsGone() || !ok {
-		return "", hint.Add(fmt.Errorf("the camp of %s is gone: %s is no longer a worktree", t.ID, t.Path),
-			"its commits are safe on %s; vx camp --adopt %s gives the task a new camp", t.Branch, t.Branch)
-	}
-	if paused := git.Paused(checkout.GitDir); paused != "" {
-		return "", hint.Add(fmt.Errorf("the camp of %s is in the middle of a git %s", t.ID, paused), "finish or abort it in %s", t.Path)
-	}
-	camp := git.Client{Dir: t.Path}
-	on, err := camp.CurrentBranch(ctx)
-	if err != nil {
+	if err := t.CheckOnBranch(ctx); err != nil {
 		return "", err
-	}
-	if on != t.Branch {
-		return "", hint.Add(fmt.Errorf("the camp of %s is on %s, not on its branch %s", t.ID, DescribeHead(on), t.Branch),
-			"keep any commits made there, then run git switch %s in %s", t.Branch, t.Path)
 	}
 	if err := t.CheckClean(ctx); err != nil {
 		return "", err
 	}
-	return camp.Run(ctx, "rev-parse", "--verify", "HEAD")
+	return git.Client{Dir: t.Path}.Run(ctx, "rev-parse", "--verify", "HEAD")
+}
+
+// CheckOnBranch refuses a camp that is gone, off its branch, or in the middle of a rebase or the like.
+func (t *Task) CheckOnBranch(ctx context.Context) error {
+	checkout, ok := checkout.Find(t.Path)
+	if t.CampIsGone() || !ok {
+		return hint.Add(fmt.Errorf("the camp of %s is gone: %s is no longer a worktree", t.ID, t.Path),
+			"its commits are safe on %s; vx camp --adopt %s gives the task a new camp", t.Branch, t.Branch)
+	}
+	if paused := git.Paused(checkout.GitDir); paused != "" {
+		return hint.Add(fmt.Errorf("the camp of %s is in the middle of a git %s", t.ID, paused), "finish or abort it in %s", t.Path)
+	}
+	camp := git.Client{Dir: t.Path}
+	on, err := camp.CurrentBranch(ctx)
+	if err != nil {
+		return err
+	}
+	if on != t.Branch {
+		return hint.Add(fmt.Errorf("the camp of %s is on %s, not on its branch %s", t.ID, DescribeHead(on), t.Branch),
+			"keep any commits made there, then run git switch %s in %s", t.Branch, t.Path)
+	}
+	return nil
 }
 
 // CheckClean refuses a camp with uncommitted changes, even those that git status overlooks.
@@ -43,7 +53,23 @@ func (t *Task) CheckClean(ctx context.Context) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	return hint.Add(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeChanges(changes)), "commit or remove them in %s", t.Path)
+	return t.Dirty(changes)
+}
+
+// Dirty is the refusal of a camp that has these changes.
+func (t *Task) Dirty(changes []git.Change) error {
+	return HintAtChanges(fmt.Errorf("the camp of %s is dirty: it has %s", t.ID, DescribeChanges(changes)), t.Path, changes, "commit or remove them in "+t.Path)
+}
+
+// HintAtChanges adds advice to the refusal of a checkout. A submodule that was left behind shows as a
+// change too, and committing that would undo its update.
+func HintAtChanges(err error, dir string, changes []git.Change, advice string) error {
+	for _, change := range changes {
+		if _, missing := os.Lstat(filepath.Join(dir, change.Path, ".git")); missing == nil && change.Code == " M" {
+			return hint.Add(err, "%s is a submodule: if it only lags behind, run git submodule update in %s; keep or undo any other change, then try again", change.Path, dir)
+		}
+	}
+	return hint.Add(err, "%s", advice)
 }
 
 // FinalTip is Inspect for a command that can do without the camp: a deleted one has nothing uncommitted.
@@ -75,6 +101,7 @@ func (l *Locked) MarkDone(ctx context.Context) error {
 			"commit the work in %s, or clear the camp with vx strike %s", l.Path, l.ID)
 	}
 	l.Status, l.DoneSHA = Done, tip
+	l.Preparing = nil // if the set-up failed, the work was done without it
 	if err := l.Save(); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func (p *Project) Reserve(t *Task) (*Locked, error) {
 	if damaged, ok := errors.AsType[*store.DamagedError](err); ok {
 		_, err = store.SetAside(damaged.Path)
 	} else if err == nil {
-		err = hint.Add(fmt.Errorf("task %s exists already, in %s", old.ID, old.Path), "choose another name, or clear it with vx strike %s", old.ID)
+		err = old.Exists()
 	}
 	if err != nil && !errors.Is(err, ErrNoTask) {
 		l.Release()
@@ -60,6 +60,11 @@ func (p *Project) Reserve(t *Task) (*Locked, error) {
 	t.CreatedAt = clock.Now().UTC()
 	l.Task = t
 	return l, nil
+}
+
+// Exists is the refusal of a second task with t's name.
+func (t *Task) Exists() error {
+	return hint.Add(fmt.Errorf("task %s exists already, in %s", t.ID, t.Path), "choose another name, or clear it with vx strike %s", t.ID)
 }
 
 func (p *Project) lockTask(id, command string, wait time.Duration) (*Locked, error) {
@@ -75,7 +80,7 @@ func (p *Project) lockTask(id, command string, wait time.Duration) (*Locked, err
 			return &Locked{Project: p, lock: path, unlock: unlock}, nil
 		}
 		if !errors.Is(err, store.ErrLocked) {
-			return nil, unwritable(err)
+			return nil, Unwritable(err)
 		}
 		if holder, _ := os.ReadFile(path); wait == 0 || string(holder) == string(before) {
 			return nil, hint.Add(fmt.Errorf("task %s is %w: another command, %s, is working on it", id, ErrBusy, strings.TrimSpace(string(holder))),
@@ -90,7 +95,7 @@ func (l *Locked) Save() error {
 	if l.Amendments == nil {
 		l.Amendments = []Amendment{}
 	}
-	return unwritable(l.Project.taskFile(l.ID).Save(*l.Task))
+	return Unwritable(l.Project.taskFile(l.ID).Save(*l.Task))
 }
 
 // Forget deletes the task's record, which frees its slot.

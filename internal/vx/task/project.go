@@ -26,7 +26,8 @@ const poolWait = 2 * time.Minute
 // Project is a repository as vx knows it.
 type Project struct {
 	ID   string            // "" until the project has state
-	Root string            // the main checkout
+	Root string            // the main checkout; in a bare repository, the worktree that stands in for it
+	Bare bool              // the repository has no main checkout of its own
 	Here checkout.Checkout // the checkout from which it was found
 	Yolo bool              // an agent may land a finished task locally, unasked
 
@@ -56,12 +57,26 @@ func Find(dir string) (*Project, error) {
 		p.ID, record = "", projectRecord{} // a copy of a project must not act on the original's camps
 	}
 	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
-	if p.Root == "" { // a bare repository or a submodule: the checkout in which vx was first used
-		if p.Root = record.Root; paths.Missing(p.Root) {
-			p.Root = here.Root
-		}
+	if p.Bare = here.Bare(); p.Bare || p.Root == "" { // the latter in a worktree of a submodule
+		p.Root = standIn(here, record.Root)
 	}
 	return p, nil
+}
+
+// standIn chooses the worktree that counts as the main checkout: the one recorded when vx was first
+// used, else the one on the repository's default branch, else this one.
+func standIn(here checkout.Checkout, recorded string) string {
+	// The top folder of a bare layout has a .git too, but no files.
+	if was, ok := checkout.Find(recorded); ok && was.Root == recorded && (was.Linked() || !was.Bare()) {
+		return recorded
+	}
+	defaultBranch := checkout.Checkout{GitDir: here.CommonDir}.Branch()
+	for _, worktree := range here.Worktrees() {
+		if defaultBranch != "" && worktree.Branch() == defaultBranch {
+			return RealPath(worktree.Root)
+		}
+	}
+	return here.Root
 }
 
 // Moved reports whether the repository has moved since its state was last written.
@@ -80,7 +95,7 @@ func (p *Project) SetYolo(on bool) error {
 func (p *Project) update(change func(*projectRecord)) error {
 	unlock, err := store.Lock(paths.State("projects", ".lock"), poolWait)
 	if err != nil {
-		return unwritable(err)
+		return Unwritable(err)
 	}
 	defer unlock()
 	if again, err := Find(p.Here.Root); err == nil {
@@ -98,7 +113,7 @@ func (p *Project) update(change func(*projectRecord)) error {
 		return nil
 	})
 	p.Yolo, p.recordedAt = record.Yolo, record.CommonDir
-	return unwritable(retryHint(err))
+	return Unwritable(retryHint(err))
 }
 
 // LockCheckouts keeps other commands from changing the pool, the list of worktrees or the main
@@ -138,8 +153,8 @@ func retryHint(err error) error {
 	return err
 }
 
-// unwritable says what a failure of the disk means, where the system names only a temporary file.
-func unwritable(err error) error {
+// Unwritable says what a failure of the disk means, where the system names only a temporary file.
+func Unwritable(err error) error {
 	if _, ok := errors.AsType[*fs.PathError](err); !ok {
 		return err
 	}

@@ -43,6 +43,11 @@ type Task struct {
 
 	Amendments []Amendment `json:"amendments"`
 
+	// Preparing is set from the task's first moment until its camp is ready to work in.
+	Preparing *Preparing `json:"preparing,omitempty"`
+	// AutoShip is set by vx camp --ship.
+	AutoShip *AutoShip `json:"auto_ship,omitempty"`
+
 	DoneSHA       string `json:"settled_sha,omitempty"` // the branch's tip when it last became done
 	LastPushedSHA string `json:"last_pushed_sha"`
 	// Pushing is written just before a push, so that a ship killed before it recorded the push can be completed.
@@ -53,6 +58,22 @@ type Task struct {
 // AmendedSinceShip reports whether the task has a pull request, but was amended since. It then lands
 // locally, which whoever expects a merge must be told.
 func (t *Task) AmendedSinceShip() bool { return t.PR != nil && t.Status != Shipped }
+
+// Preparing is how far the set-up of a camp has come.
+type Preparing struct {
+	PID     int    `json:"pid"`               // of the vx camp that is at work on it
+	Copied  bool   `json:"copied,omitempty"`  // the user's files are there, and may have been edited since
+	Failure string `json:"failure,omitempty"` // why it stopped, unless it was killed
+}
+
+// AutoShip is the person's consent to one push: that of the camp's first run, if it ends green.
+type AutoShip struct {
+	Since time.Time `json:"since"`
+	PID   int       `json:"pid"`             // of the process that waits for the run
+	Spent bool      `json:"spent,omitempty"` // the push has been tried, or ruled out
+	// Outcome says why no draft was opened.
+	Outcome string `json:"outcome,omitempty"`
+}
 
 // Amendment is an instruction given after the prompt.
 type Amendment struct {
