@@ -11,6 +11,7 @@ import (
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/proc"
 	"marchas/internal/sys/scratch"
+	"marchas/internal/verify"
 	"marchas/internal/vx/task"
 )
 
@@ -52,6 +53,9 @@ func withTask(env *cli.Env, command string, do func(ctx context.Context, locked 
 		return err
 	}
 	defer locked.Release()
+	if err := verify.Recover(ctx, locked.Path); err != nil { // killed checks may have left the camp at its base
+		return err
+	}
 	return do(ctx, locked)
 }
 

@@ -3,31 +3,46 @@ package camp
 import (
 	"context"
 	"errors"
+	"fmt"
 
-	"marchas/internal/config"
 	"marchas/internal/sys/console"
+	"marchas/internal/sys/text"
 	"marchas/internal/verify"
 	"marchas/internal/vx/task"
 )
 
-// runChecks runs the project's checks in the camp, as the commit base defines them.
-func runChecks(ctx context.Context, t *task.Locked, base string, out console.Console) error {
-	name := base + ":" + config.ProjectFile
-	blobs, err := t.Git().Blobs(ctx, name)
+// runChecks runs, in the camp, the checks that the base defines at baseTip. Failures that the base has too pass.
+func runChecks(ctx context.Context, t *task.Locked, baseTip string, out console.Console) error {
+	base := verify.Base{Name: t.Base, Commit: baseTip}
+	plan, err := verify.FindAtBase(ctx, t.Path, base)
 	if err != nil {
 		return err
 	}
-	project, problems := config.ParseProject(t.Base+":"+config.ProjectFile, blobs[name])
-	if len(problems) > 0 {
-		return errors.New(problems[0].String())
+	for _, problem := range plan.Problems {
+		out.Warn("%s", problem)
 	}
-	commands := verify.Find(project.Verify, verify.Folder(t.Path))
-	if len(commands) == 0 {
-		out.Progress("checks: passed, but nothing ran")
+	if len(plan.Commands()) == 0 {
+		out.Progress("checks: passed, but nothing ran; name them under [verify] in %s's .marchas.toml", t.Base)
+		return nil
 	}
-	err = verify.Run(ctx, verify.Job{Dir: t.Path, Commands: commands, Starting: func(command string) { out.Progress("checks: %s", command) }})
+	known, err := verify.AgainstBase(ctx, verify.Job{
+		Dir: t.Path, Commands: plan.Commands(), Limit: plan.Limit(0),
+		Starting: func(command string) { out.Progress("checks: %s", command) },
+	}, base)
+	showOutput(err, out)
+	if err != nil {
+		return err
+	}
+	if len(known) > 0 {
+		out.Warn("%s has these failures too, so they don't block:%s", t.Base, text.Listed(known, text.Line))
+	}
+	out.Progress("checks: passed")
+	return nil
+}
+
+// showOutput prints what a command said, if err is its failure.
+func showOutput(err error, out console.Console) {
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
-		out.Progress("%s", failure.Output)
+		_, _ = fmt.Fprintln(out.Stderr, failure.Output)
 	}
-	return err
 }

@@ -57,7 +57,7 @@ func assignSlot(ctx context.Context, t *task.Locked, start string, out console.C
 		s := &slots.Slots[at]
 		s.Task, t.Slot, t.Path = t.ID, s.Number, s.Path
 		if err := poolFile(t.Project).Save(slots); err != nil {
-			return err
+			return task.Unwritable(err)
 		}
 		// The record comes before the branch, so that a vx camp that is killed can be run again.
 		t.Preparing = &task.Preparing{PID: os.Getpid()}

@@ -3,7 +3,6 @@ package camp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -40,9 +39,7 @@ var installCommands = [][]struct{ lockFile, command string }{
 // untracked files, and then their setup commands run there. A failure is recorded on the task.
 func Prepare(ctx context.Context, t *task.Locked, settings config.Preparation, out console.Console) error {
 	err := prepare(ctx, t, settings, out)
-	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
-		out.Progress("%s", failure.Output)
-	}
+	showOutput(err, out)
 	if err != nil {
 		if ctx.Err() == nil {
 			t.Preparing.Failure = text.Cut(text.Line(err.Error()), 200)
