@@ -24,7 +24,10 @@ type Folder struct {
 }
 
 // New makes an empty folder that only the user can read.
-func New() (Folder, error) {
+func New() (Folder, error) { return Named("") }
+
+// Named is like [New], but gives the folder the same path each time, unless that one is taken.
+func Named(name string) (Folder, error) {
 	parent, err := filepath.Abs(os.TempDir())
 	if err == nil {
 		parent, err = filepath.EvalSymlinks(parent)
@@ -32,9 +35,11 @@ func New() (Folder, error) {
 	if err != nil {
 		return Folder{}, err
 	}
-	path, err := os.MkdirTemp(parent, prefix)
-	if err != nil {
-		return Folder{}, err
+	path := filepath.Join(parent, prefix+name)
+	if name == "" || os.Mkdir(path, 0o700) != nil {
+		if path, err = os.MkdirTemp(parent, prefix); err != nil {
+			return Folder{}, err
+		}
 	}
 	return Folder{path, lock(path)}, nil // where locks do not work, nothing is swept either
 }
