@@ -13,8 +13,8 @@ const name = "marchas-hook"
 
 // Main runs marchas-hook and returns its exit status.
 func Main() int {
-	if sandbox.IsPrefix(os.Args[0]) {
-		return sandbox.Prefix(os.Args[1:])
+	if status, ok := sandbox.Main(os.Args); ok {
+		return status
 	}
 	if len(os.Args) == 1 { // an event does not wait for the table to be built
 		return cli.Program{Name: name, Bare: answerEvent}.Main()

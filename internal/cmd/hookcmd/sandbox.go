@@ -26,6 +26,8 @@ is asked, nothing runs. It needs Linux with Landlock.`,
 				return nil
 			})
 			flags.BoolVar(&command.Isolated, "closed", false, "also shut the network, signals and sockets")
+			flags.BoolVar(&command.NoOverlay, "no-overlay", false, "with --closed, refuse writes rather than discard them")
+			flags.StringVar(&command.Shell, "shell", "", "the `path` of the bash or zsh that runs the command")
 			flags.BoolVar(&command.FromClaude, "from-claude", false, "the command is a script of Claude Code's, which reports its last folder in a file")
 			return func(env *cli.Env) error {
 				if !given {

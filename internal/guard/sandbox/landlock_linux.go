@@ -38,8 +38,8 @@ func landlockABI() int {
 }
 
 // restrictFiles takes from the calling thread every right to change a file,
-// except below scratch and on the writable files. Reading is left alone.
-func restrictFiles(abi int, isolated bool, scratch string, writable []string) error {
+// except below the folders and on the files given. Reading is left alone.
+func restrictFiles(abi int, isolated bool, folders, files []string) error {
 	const devices = ll.AccessFSMakeChar | ll.AccessFSMakeBlock
 	onFile := landlock.AccessFSSet(ll.AccessFSWriteFile)
 	onFolder := landlock.AccessFSSet(ll.AccessFSRemoveDir | ll.AccessFSRemoveFile | ll.AccessFSMakeDir |
@@ -53,15 +53,15 @@ func restrictFiles(abi int, isolated bool, scratch string, writable []string) er
 	if abi >= abiIoctl {
 		onFile |= ll.AccessFSIoctlDev
 	}
-	// A device node in the scratch folder would be a way to the disk, so none can be made.
+	// A device node in a writable folder would be a way to the disk, so none can be made.
 	config := landlock.Config{HandledAccessFS: onFile | onFolder | devices}
 	if isolated {
 		config.Scoped = ll.ScopeSignal | ll.ScopeAbstractUnixSocket
 	}
 	ruleset, flags, err := config.NewRulesetFD(
-		landlock.PathAccess(onFile|onFolder, scratch),
+		landlock.PathAccess(onFile|onFolder, folders...),
 		landlock.PathAccess(onFile, "/dev/null", "/dev/zero", "/dev/full", "/dev/tty").IgnoreIfMissing(),
-		landlock.PathAccess(onFile, writable...),
+		landlock.PathAccess(onFile, files...).IgnoreIfMissing(),
 	)
 	if err != nil {
 		return err

@@ -26,10 +26,34 @@ const CannotRun = 126
 // IsPrefix reports whether a program's first argument names it as the shell prefix.
 func IsPrefix(arg0 string) bool { return filepath.Base(arg0) == PrefixName }
 
+// innerName is the name under which marchas-hook sets up the namespaces of an isolated command.
+const innerName = "marchas-sandbox"
+
+// Main runs the part of the sandbox that a program's first argument names, and returns
+// its exit status. It is false for any other name. Call it before anything else.
+func Main(args []string) (status int, ok bool) {
+	switch {
+	case IsPrefix(args[0]):
+		return Prefix(args[1:]), true
+	case args[0] == innerName:
+		return inner(args[1:]), true
+	}
+	return 0, false
+}
+
+// executable is the path of marchas-hook. On macOS, [os.Executable] is the link by which it was started.
+func executable() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
 // PrefixPath returns the value for CLAUDE_CODE_SHELL_PREFIX: a link to this
 // binary in the state folder, since the variable can carry no arguments.
 func PrefixPath() (string, error) {
-	binary, err := os.Executable()
+	binary, err := executable()
 	if err != nil {
 		return "", err
 	}
@@ -94,7 +118,7 @@ func runScript(s script) (int, error) {
 		return Run(command)
 	}
 	// The user's prefix stays outside the sandbox, where it can write its log.
-	binary, err := os.Executable()
+	binary, err := executable()
 	if err != nil {
 		return 0, err
 	}

@@ -19,9 +19,10 @@ import (
 
 // TestMain lets the test binary stand in for marchas-hook.
 func TestMain(m *testing.M) {
+	if status, ok := sandbox.Main(os.Args); ok {
+		os.Exit(status)
+	}
 	switch {
-	case sandbox.IsPrefix(os.Args[0]):
-		os.Exit(sandbox.Prefix(os.Args[1:]))
 	case len(os.Args) > 1 && os.Args[1] == "sandbox":
 		os.Exit(hookcmd.Main())
 	case len(os.Args) == 4 && os.Args[1] == "probe":

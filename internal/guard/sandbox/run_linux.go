@@ -3,13 +3,9 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"os/exec"
-	"os/signal"
 	"runtime"
-	"syscall"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -39,53 +35,77 @@ func run(c Command, abi int) (int, error) {
 	if err := levelOf(abi).Check(c.Isolated); err != nil {
 		return 0, err
 	}
-	// From here on a signal goes to the command, so that this process lives to clean up.
-	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, unix.SIGINT, unix.SIGTERM, unix.SIGHUP, unix.SIGQUIT)
-	defer signal.Stop(signals)
-
-	folder, err := scratch.New() // the one place where the command may write
-	if err != nil {
-		return 0, fmt.Errorf("making a temporary folder: %w", err)
-	}
-	defer folder.Remove()
-
-	stdin, stdout, stderr := cmp.Or(c.Stdin, os.Stdin), cmp.Or(c.Stdout, os.Stdout), cmp.Or(c.Stderr, os.Stderr)
-	shell, writable := defaultShell(), outputPaths(stdout, stderr)
-	if c.FromClaude {
-		script := readScript(c.Script)
-		shell = script.shell()
-		if createCwdFile(script.cwdFile) {
-			writable = append(writable, script.cwdFile)
-			defer removeIfEmpty(script.cwdFile)
+	return runJob(c, func(j job) (int, error) {
+		if j.Isolated && !j.NoOverlay {
+			if status, ran := j.runInNamespaces(); ran {
+				return status, nil
+			}
 		}
-	}
-	cmd := exec.Command(shell, "-c", c.Script)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	cmd.Env = append(os.Environ(), scratchEnvironment(folder.Path, c.Isolated)...)
+		return j.runRestricted(abi, nil)
+	})
+}
 
-	listener := -1
-	err = onSpareThread(func() (err error) {
-		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+// runRestricted runs the job under Landlock and the seccomp filter.
+// The overlay is nil unless this process is in namespaces of its own.
+func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
+	overlaid := overlay != nil
+	supervisor := &supervisor{folders: []string{j.temp, j.cache}, overlay: overlay}
+	folders, files := supervisor.folders, outputPaths(j.Stdout, j.Stderr)
+	if j.cwdFile != "" {
+		files = append(files, j.cwdFile)
+	}
+	switch {
+	case overlaid:
+		folders, files = slices.Concat(folders, overlay.folders), append(files, "/dev/ptmx")
+	case j.Isolated:
+		shared, err := scratch.New()
+		if err != nil {
+			return 0, fmt.Errorf("making a temporary folder: %w", err)
+		}
+		defer shared.Remove()
+		supervisor.sharedMemory = shared.Path
+	}
+
+	cmd := j.process(j.Shell, "-c", j.Script)
+	cmd.Env = j.environment(overlaid)
+	stopSupervisor := func() {}
+	err := onSpareThread(func() error {
+		if err := dropPrivileges(); err != nil {
 			return fmt.Errorf("giving up privileges: %w", err)
 		}
-		if err := restrictFiles(abi, c.Isolated, folder.Path, writable); err != nil {
+		if err := restrictFiles(abi, j.Isolated, folders, files); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		if listener, err = restrictCalls(abi, c.Isolated); err != nil {
+		listener, err := restrictCalls(policy{abi: abi, isolated: j.Isolated, overlaid: overlaid})
+		if err != nil {
 			return fmt.Errorf("applying the seccomp filter: %w", err)
+		}
+		if listener >= 0 {
+			// The supervisor runs on the other threads, which the restrictions do not bind.
+			stopSupervisor = supervisor.serve(listener)
 		}
 		return cmd.Start()
 	})
-	if listener >= 0 {
-		stop := serveMetadata(listener, folder.Path)
-		defer stop()
-	}
 	if err != nil {
+		stopSupervisor()
 		return 0, err
 	}
-	scratch.Sweep()
-	return wait(cmd, signals), nil
+	if !overlaid { // the process outside the namespaces sees the real folders
+		tidy()
+	}
+	status := j.wait(cmd)
+	stopSupervisor()
+	j.explain(status, supervisor.discardedWrites(), overlaid)
+	return status, nil
+}
+
+// dropPrivileges keeps the calling thread's children from gaining privileges,
+// and from inheriting those with which the overlay was mounted.
+func dropPrivileges() error {
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
 }
 
 // onSpareThread calls f on a thread that ends with it. Both restrictions bind
@@ -103,38 +123,4 @@ func onSpareThread(f func() error) error {
 		done <- f()
 	}()
 	return <-done
-}
-
-func wait(cmd *exec.Cmd, signals <-chan os.Signal) int {
-	ended := make(chan struct{})
-	go func() {
-		_ = cmd.Wait() // the status is read below
-		close(ended)
-	}()
-	for {
-		select {
-		case sig := <-signals:
-			_ = cmd.Process.Signal(sig) // it may have ended already
-		case <-ended:
-			if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				return 128 + int(status.Signal())
-			}
-			return cmd.ProcessState.ExitCode()
-		}
-	}
-}
-
-// createCwdFile makes the file in which the script reports its last folder,
-// since Landlock can only grant a file that exists. It never adopts one that
-// was there before.
-func createCwdFile(path string) bool {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	return err == nil && file.Close() == nil
-}
-
-// removeIfEmpty leaves no report behind a failed command, as the host expects.
-func removeIfEmpty(path string) {
-	if info, err := os.Lstat(path); err == nil && info.Size() == 0 {
-		_ = os.Remove(path)
-	}
 }

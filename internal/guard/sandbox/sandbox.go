@@ -56,6 +56,11 @@ type Command struct {
 	Script   string
 	Isolated bool // also shut the network, signals and sockets
 
+	// NoOverlay has an isolated command's writes refused, as on a system that forbids namespaces.
+	NoOverlay bool
+	// Shell is the bash or zsh that runs the script. Any other, or none, means the first bash on PATH.
+	Shell string
+
 	// FromClaude marks a script that Claude Code built. It runs in the shell
 	// that it was written for, and may report its last folder to the host.
 	FromClaude bool

@@ -17,6 +17,7 @@ type script struct {
 	text       string
 	command    string
 	hasCommand bool
+	evalAt     int // where in text the eval of the command starts
 	cwdFile    string
 }
 
@@ -36,7 +37,7 @@ func readScript(text string) script {
 	}
 	before, command, ok := cutQuoted(strings.TrimSuffix(text[:end], " < /dev/null"))
 	if ok && (before == "eval " || strings.HasSuffix(before, " eval ")) {
-		s.command, s.hasCommand = command, true
+		s.command, s.hasCommand, s.evalAt = command, true, len(before)-len("eval ")
 	}
 	return s
 }
@@ -79,7 +80,12 @@ func (s script) shell() string {
 		return "/bin/sh"
 	}
 	wanted := s.snapshotShell()
-	for _, candidate := range []string{os.Getenv("CLAUDE_CODE_SHELL"), os.Getenv("SHELL"), wanted} {
+	return firstShell(wanted, os.Getenv("CLAUDE_CODE_SHELL"), os.Getenv("SHELL"), wanted)
+}
+
+// firstShell is the first candidate that is a bash or a zsh, and has wanted in its name. Failing that, it is bash.
+func firstShell(wanted string, candidates ...string) string {
+	for _, candidate := range candidates {
 		name := filepath.Base(candidate)
 		supported := strings.Contains(name, "bash") || strings.Contains(name, "zsh")
 		if !supported || !strings.Contains(name, wanted) {
@@ -89,14 +95,19 @@ func (s script) shell() string {
 			return path
 		}
 	}
-	return defaultShell()
-}
-
-func defaultShell() string {
 	for _, name := range []string{"bash", "/bin/bash"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
 	}
 	return "/bin/sh"
+}
+
+// withTempDir is the script with TMPDIR set just before the command.
+// Claude Code's own sandbox adds a step that sets it to a folder which ours denies.
+func (s script) withTempDir(temp string) string {
+	if !s.hasCommand {
+		return s.text
+	}
+	return s.text[:s.evalAt] + "export TMPDIR=" + quote(temp) + " && " + s.text[s.evalAt:]
 }

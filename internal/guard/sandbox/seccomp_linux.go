@@ -26,13 +26,13 @@ var refusedCalls = []uint32{
 	unix.SYS_MOUNT_SETATTR, unix.SYS_FSCONFIG,
 }
 
-// refusedWhenIsolated are the channels to other processes. Without socket(2)
-// there is no network of any protocol and no way to a daemon.
-var refusedWhenIsolated = []uint32{
-	unix.SYS_SOCKET,
+// keyringCalls reach the user's keys, which no namespace hides.
+var keyringCalls = []uint32{unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_KEYCTL}
+
+// ipcCalls reach other processes through message queues, semaphores and shared memory.
+var ipcCalls = []uint32{
 	unix.SYS_MSGGET, unix.SYS_MSGSND, unix.SYS_MSGRCV, unix.SYS_MSGCTL, unix.SYS_MQ_OPEN, unix.SYS_MQ_UNLINK,
 	unix.SYS_SEMGET, unix.SYS_SEMOP, unix.SYS_SEMTIMEDOP, unix.SYS_SEMCTL, unix.SYS_SHMGET, unix.SYS_SHMAT, unix.SYS_SHMCTL,
-	unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_KEYCTL,
 }
 
 // newestKnownCall is the last call that the lists above were checked against.
@@ -54,16 +54,38 @@ func hasSeccomp() bool {
 	return errno == 0
 }
 
+// policy is what the filter depends on.
+type policy struct {
+	abi        int
+	isolated   bool
+	overlaid   bool // the command has an overlay, and its own network and IPC
+	supervised bool
+}
+
 // restrictCalls installs the filter on the calling thread, and returns the
-// listener on which [serveMetadata] gets its calls. A process can have only
+// listener on which the [supervisor] gets its calls. A process can have only
 // one listener; where a container has it, the result is -1 and those calls fail.
-func restrictCalls(abi int, isolated bool) (listener int, err error) {
-	listener, err = install(filter(abi, isolated, verdict(unix.SECCOMP_RET_USER_NOTIF)), unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
-	if err == nil {
+func restrictCalls(p policy) (listener int, err error) {
+	flags := uintptr(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+	if p.isolated {
+		// A signal must not restart a connect that the supervisor has made already.
+		flags |= unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
+	}
+	p.supervised = true
+	if listener, err = install(p.filter(), flags); err == nil {
 		return listener, nil
 	}
-	_, err = install(filter(abi, isolated, failWith(unix.EPERM)), 0)
+	p.supervised = false
+	_, err = install(p.filter(), 0)
 	return -1, err
+}
+
+// supervise hands a call to the supervisor, or refuses it if there is none.
+func (p policy) supervise() bpf {
+	if p.supervised {
+		return verdict(unix.SECCOMP_RET_USER_NOTIF)
+	}
+	return failWith(unix.EPERM)
 }
 
 func install(code bpf, flags uintptr) (int, error) {
@@ -75,7 +97,7 @@ func install(code bpf, flags uintptr) (int, error) {
 	return int(fd), nil
 }
 
-func filter(abi int, isolated bool, onMetadata bpf) bpf {
+func (p policy) filter() bpf {
 	allow, refuse, absent := verdict(unix.SECCOMP_RET_ALLOW), failWith(unix.EPERM), failWith(unix.ENOSYS)
 	code := slices.Concat(
 		load(offsetArch), unless(auditArch, absent),
@@ -100,12 +122,12 @@ func filter(abi int, isolated bool, onMetadata bpf) bpf {
 		on(unix.SYS_PRLIMIT64, argument(0), on(0, allow), argument(2), unless(0, refuse), upperHalf(2), unless(0, refuse), allow),
 	)
 	for _, call := range metadataCalls() {
-		code = append(code, on(call.number, onMetadata)...)
+		code = append(code, on(call.number, p.supervise())...)
 	}
 	// The newest filter's listener gets the call, so a command must not add its own.
 	code = append(code, on(unix.SYS_SECCOMP, argument(1),
 		when(unix.BPF_JSET, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, failWith(unix.EBUSY)), allow)...)
-	if abi < abiTruncate {
+	if p.abi < abiTruncate {
 		// This Landlock lets a file be emptied by name, or by opening it to read with O_TRUNC.
 		truncates := slices.Concat(mask(unix.O_ACCMODE|unix.O_TRUNC),
 			onAny(refuse, unix.O_RDONLY|unix.O_TRUNC, unix.O_ACCMODE|unix.O_TRUNC), allow)
@@ -113,13 +135,50 @@ func filter(abi int, isolated bool, onMetadata bpf) bpf {
 			onAny(refuse, unix.SYS_OPEN_BY_HANDLE_AT), on(unix.SYS_OPENAT, argument(2), truncates),
 			onAny(slices.Concat(argument(1), truncates), legacyOpenCalls...))
 	}
-	if isolated {
-		// One end of a datagram pair can send to any address.
-		const typeMask = 0xf
-		code = slices.Concat(code, onAny(refuse, refusedWhenIsolated...),
-			on(unix.SYS_SOCKETPAIR, argument(1), mask(typeMask), onAny(allow, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse))
+	if p.isolated {
+		code = append(code, p.isolation()...)
 	}
 	return append(code, allow...)
+}
+
+// isolation shuts the channels to other processes and machines.
+func (p policy) isolation() bpf {
+	const typeMask = 0xf
+	allow, refuse := verdict(unix.SECCOMP_RET_ALLOW), failWith(unix.EPERM)
+	// A datagram can be sent to any address without connecting.
+	onlyStreams := slices.Concat(argument(1), mask(typeMask), onAny(allow, unix.SOCK_STREAM, unix.SOCK_SEQPACKET), refuse)
+	code := slices.Concat(
+		onAny(refuse, keyringCalls...),
+		on(unix.SYS_SOCKETPAIR, onlyStreams),
+		on(unix.SYS_CONNECT, p.supervise()),
+	)
+	if p.overlaid {
+		return append(code, on(unix.SYS_SOCKET, argument(0),
+			on(unix.AF_UNIX, onlyStreams), onAny(allow, unix.AF_INET, unix.AF_INET6, unix.AF_NETLINK), refuse)...)
+	}
+
+	onlyTCP := slices.Concat(argument(1), mask(typeMask), unless(unix.SOCK_STREAM, refuse),
+		argument(2), onAny(allow, 0, unix.IPPROTO_TCP), failWith(unix.EPROTONOSUPPORT))
+	// With this flag a send connects by itself.
+	noFastOpen := slices.Concat(when(unix.BPF_JSET, unix.MSG_FASTOPEN, failWith(unix.EOPNOTSUPP)), allow)
+	code = slices.Concat(code,
+		onAny(refuse, ipcCalls...),
+		on(unix.SYS_SOCKET, argument(0), on(unix.AF_UNIX, onlyStreams), onAny(onlyTCP, unix.AF_INET, unix.AF_INET6), refuse),
+		on(unix.SYS_LISTEN, p.supervise()),
+		on(unix.SYS_SENDMSG, argument(2), noFastOpen),
+		onAny(slices.Concat(argument(3), noFastOpen), unix.SYS_SENDTO, unix.SYS_SENDMMSG),
+	)
+	if !p.supervised {
+		return code
+	}
+	// The calls that may get a stand-in. The C library opens shared memory with O_RDWR and O_NOFOLLOW.
+	const opensShared = unix.O_RDWR | unix.O_NOFOLLOW
+	mayNeedStandIn := slices.Concat(when(unix.BPF_JSET, unix.O_CREAT, p.supervise()), mask(opensShared), on(opensShared, p.supervise()), allow)
+	return slices.Concat(code,
+		on(unix.SYS_OPENAT, argument(2), mayNeedStandIn),
+		on(openCall, argument(1), mayNeedStandIn),
+		onAny(p.supervise(), linkCall, unlinkCall),
+	)
 }
 
 // bpf is a piece of a filter. Its tests read the value that was loaded last.

@@ -10,6 +10,12 @@ var (
 	legacyOpenCalls    = []uint32{unix.SYS_OPEN}
 )
 
+// The calls by which the C library opens, links and unlinks, and where the last two have their paths.
+const (
+	openCall, linkCall, unlinkCall        = unix.SYS_OPEN, unix.SYS_LINK, unix.SYS_UNLINK
+	firstPathArgument, secondPathArgument = 0, 1
+)
+
 func legacyMetadataCalls() []metadataCall {
 	return []metadataCall{
 		{number: unix.SYS_CHMOD, change: changeMode, path: true},
