@@ -66,6 +66,12 @@ func Expect(caller Caller, command string, isolated bool) error {
 	return announce(caller, command, kind)
 }
 
+// ExpectOutside announces a restricted caller's shell call that is to run outside the sandbox.
+// Its other announcements stand, since those calls may still be waiting for the person's approval.
+func ExpectOutside(caller Caller, command string) {
+	_ = announce(caller, command, kindUnrestricted) // without it the call may be sandboxed, which is the safe side
+}
+
 // ExpectUnrestricted announces a shell call under no restriction, so that what is left of
 // the caller's earlier, denied calls does not sandbox it. In a session that
 // has no announcements it costs one failed open.

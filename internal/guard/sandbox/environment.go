@@ -26,9 +26,9 @@ func (j job) environment(overlaid bool) []string {
 		"KUBECACHEDIR="+j.temp+"/kube",
 		"GIT_OPTIONAL_LOCKS=0",
 	)
+	env = append(env, lfsEnvironment(j.temp)...)
 	if !overlaid {
 		env = append(env, "UV_CACHE_DIR="+j.cache+"/uv")
-		env = append(env, lfsEnvironment(j.temp)...)
 	}
 	if !j.Isolated {
 		return append(env, "npm_config_cache="+j.cache+"/npm", "PYTHONDONTWRITEBYTECODE=1")

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -57,8 +56,45 @@ func Probe(name, target string) error {
 		_, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 		return err
 	}
-	_, err := net.Dial(name, target)
+	if network, ok := strings.CutPrefix(name, "serve-"); ok {
+		return talkToItself(network, target)
+	}
+	conn, err := net.Dial(name, target)
+	if err != nil || name != "udp" {
+		return err
+	}
+	// Only an answer shows that a datagram arrived.
+	_ = conn.SetDeadline(time.Now().Add(time.Minute))
+	if _, err = conn.Write([]byte("x")); err == nil {
+		_, err = conn.Read(make([]byte, 1))
+	}
 	return err
+}
+
+func talkToItself(network, address string) error {
+	listener, err := net.Listen(network, address)
+	if err != nil {
+		return err
+	}
+	if _, err = net.Dial(network, listener.Addr().String()); err == nil {
+		_, err = listener.Accept()
+	}
+	return err
+}
+
+// eachIsolation runs a test with the overlay, and as on a system that forbids namespaces.
+func eachIsolation(t *testing.T, test func(t *testing.T, run func(script string) (output string, status int), overlaid bool)) {
+	for name, overlaid := range map[string]bool{"overlay": true, "no overlay": false} {
+		t.Run(name, func(t *testing.T) {
+			enter(t, true)
+			if available, _ := Try(); overlaid && !available {
+				t.Skip("this system forbids the overlay")
+			}
+			test(t, func(script string) (string, int) {
+				return sandboxed(t, landlockABI(), Command{Script: script, Isolated: true, NoOverlay: !overlaid})
+			}, overlaid)
+		})
+	}
 }
 
 // enter skips without the sandbox, and otherwise moves to a new folder that holds the file f.
@@ -155,42 +191,6 @@ func TestAPlantedFsmonitorWritesNothing(t *testing.T) {
 	output, status := sandboxed(t, landlockABI(), Command{Script: "git status"})
 	if _, err := os.Stat("planted"); err == nil || status != 0 || !strings.Contains(output, "monitor ran") || !strings.Contains(output, "On branch main") {
 		t.Errorf("status %d: %s", status, output)
-	}
-}
-
-func TestIsolatedShutsEveryChannel(t *testing.T) {
-	enter(t, true)
-	child := exec.CommandContext(t.Context(), "sleep", "600")
-	if err := child.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = child.Wait() })
-	pid := strconv.Itoa(child.Process.Pid)
-	udp, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = udp.Close() }()
-	scripts := []string{"kill -0 " + pid, "$PROBE probe datagram-pair -", "$PROBE probe udp " + udp.LocalAddr().String()}
-	for _, address := range [][2]string{{"tcp", "127.0.0.1:0"}, {"unix", "own.sock"}, {"unix", "@marchas-test-" + pid}} {
-		listener, err := net.Listen(address[0], address[1])
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = listener.Close() })
-		scripts = append(scripts, "$PROBE probe "+address[0]+" "+listener.Addr().String())
-	}
-	for _, script := range scripts {
-		for _, isolated := range []bool{false, true} {
-			if output, status := sandboxed(t, landlockABI(), Command{Script: script, Isolated: isolated}); (status != 0) != isolated {
-				t.Errorf("closed %v: %s: status %d: %s", isolated, script, status, output)
-			}
-		}
-	}
-	for _, call := range []string{"renice", "prlimit"} {
-		if output, _ := sandboxed(t, landlockABI(), Command{Script: "$PROBE probe " + call + " " + pid}); !strings.Contains(output, "not permitted") {
-			t.Errorf("%s: %s", call, output)
-		}
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package sandbox is the second line of defence for a read-only agent: it runs a shell
-// command so that the kernel refuses its writes, whatever the command hides.
+// command so that none of its writes takes effect, whatever the command hides.
 //
 // [Run] runs one command. A host reaches it in one of two ways: pi's call is
 // rewritten by [Wrap], and Claude Code's goes through [Prefix], which
@@ -15,6 +15,15 @@
 //
 // The network, signals and sockets stay open unless the command is isolated, so
 // an open command can still ask a server or a daemon to write on its behalf.
+//
+// # Isolated commands
+//
+// These are tests and builds, which expect to write. Where the system allows
+// namespaces they get an overlay, whose changes end with the command, and a
+// network of their own. Elsewhere their writes are refused, and a supervisor lets
+// them reach their own ports. Both ways, build caches are kept for each project.
+//
+// On macOS a profile for sandbox-exec takes the place of all this.
 package sandbox
 
 import (
@@ -30,12 +39,15 @@ type Level int
 const (
 	None      Level = iota // no sandbox
 	FilesOnly              // files are protected
-	Full                   // the network, signals and sockets can be shut as well
+	// LastResort is macOS's, which is untried. It takes only the commands that would otherwise be refused.
+	LastResort
+	Full // the network, signals and sockets can be shut as well
 )
 
 // The reasons why a kernel cannot run a command as asked.
 var (
-	ErrUnsupported   = errors.New("this system has no sandbox, which needs Linux 5.13 or later with Landlock on, on amd64 or arm64")
+	ErrUnsupported   = errors.New("this system has no sandbox, which needs macOS, or Linux 5.13 or later with Landlock on, on amd64 or arm64")
+	ErrSelfTest      = errors.New("macOS's sandbox failed its self-test")
 	ErrCannotIsolate = errors.New("this kernel cannot shut signals and sockets, which needs Landlock ABI 6 (Linux 6.15, or 6.12 with its fixes)")
 )
 
@@ -45,7 +57,7 @@ func (l Level) Check(isolated bool) error {
 	switch {
 	case l == None:
 		return ErrUnsupported
-	case isolated && l != Full:
+	case isolated && l == FilesOnly:
 		return ErrCannotIsolate
 	}
 	return nil
@@ -70,9 +82,9 @@ type Command struct {
 }
 
 // Wrap returns a shell command that runs command in the sandbox by way of
-// binary, the path of marchas-hook.
+// binary, the path of marchas-hook. If a bash runs the result, the same bash runs the command.
 func Wrap(binary, command string, isolated bool) string {
-	return commandLine(binary, Command{Script: command, Isolated: isolated})
+	return commandLine(binary, Command{Script: command, Isolated: isolated}) + ` --shell "${BASH-}"`
 }
 
 func commandLine(binary string, c Command) string {
