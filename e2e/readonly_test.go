@@ -79,7 +79,7 @@ func TestUnknownCommandsRunInTheSandboxOnRequest(t *testing.T) {
 		w.Write("tool.sh", "#!/bin/sh\necho it-ran\necho x > made.txt\n")
 		w.Setenv("MARCHAS_AGENT", "planner")
 		s := w.Headless(host, harness.Options{})
-		wantText(t, tryTool(t, w, s, host.Bash("./tool.sh")).Text, "it-ran", "denied")
+		wantText(t, tryTool(t, w, s, host.Bash("./tool.sh")).Text, "it-ran", "read-only sandbox")
 		wantText(t, tryTool(t, w, s, host.Bash("touch made.txt")).Text, "read-only")
 		wantNoFile(t, w, "made.txt")
 	})

@@ -43,9 +43,11 @@ func runJob(c Command, execute func(job) (status int, err error)) (int, error) {
 		return 0, fmt.Errorf("making a temporary folder: %w", err)
 	}
 	defer temp.Remove()
-	j.temp = temp.Path
-	j.cache = cmp.Or(openCache(j.project, c.Isolated), j.temp)
-	if c.Isolated {
+	j.temp, j.cache = temp.Path, temp.Path
+	if !c.noCache {
+		j.cache = cmp.Or(openCache(j.project, c.Isolated), j.temp)
+	}
+	if c.Isolated && j.cache != j.temp {
 		linkTempCaches(j.temp, j.cache)
 	}
 

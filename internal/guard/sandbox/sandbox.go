@@ -79,6 +79,8 @@ type Command struct {
 
 	// Stdin, Stdout and Stderr default to those of this process.
 	Stdin, Stdout, Stderr *os.File
+
+	noCache bool // the command leaves nothing at all
 }
 
 // Wrap returns a shell command that runs command in the sandbox by way of

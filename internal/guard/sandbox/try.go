@@ -15,7 +15,7 @@ func Try() (overlaid bool, err error) {
 	// Only the overlay lets a command write there.
 	const withOverlay, without = 10, 11
 	script := fmt.Sprintf("mkdir /dev/shm/marchas && exit %d; exit %d", withOverlay, without)
-	status, err := Run(Command{Script: script, Isolated: true, Stdin: null, Stdout: null, Stderr: null})
+	status, err := Run(Command{Script: script, Isolated: true, Stdin: null, Stdout: null, Stderr: null, noCache: true})
 	if err == nil && status != withOverlay && status != without {
 		err = fmt.Errorf("a trial command ended with status %d", status)
 	}
