@@ -7,7 +7,7 @@ import (
 	"marchas/internal/shell"
 )
 
-// inlineCode looks in an interpreter's one-liner for the plainest ways to write a file.
+// inlineCode looks in an interpreter's one-liner for the plainest ways to write a file or to send data.
 func (j *judge) inlineCode(code string) {
 	if !j.spendOn(code) {
 		return
@@ -22,10 +22,32 @@ func (j *judge) inlineCode(code string) {
 	for i := 1; i+1 < len(pieces); i += 2 {
 		if writesTo(pieces[i-1], strings.Join(pieces[i+1:min(i+3, len(pieces))], `"`)) {
 			for _, name := range j.from(pieces[i]) {
-				j.write(name)
+				if j.write(name); deletes(pieces[i-1]) {
+					j.remove(name, true)
+				}
 			}
 		}
+		isAddress := strings.HasPrefix(pieces[i], "http://") || strings.HasPrefix(pieces[i], "https://")
+		if isAddress && sendsTo(pieces[i-1], pieces[i+1:min(i+7, len(pieces))]) && !isLoopback(hostOf(shell.Lit(pieces[i]))) {
+			j.grant(sendsData)
+		}
 	}
+}
+
+// deletes reports whether the code before a string is a call that removes that path.
+func deletes(before string) bool {
+	names := words(before)
+	return len(names) > 0 && shell.Among(strings.TrimSuffix(names[len(names)-1], "sync"), "rmtree unlink rm remove")
+}
+
+// sendsTo reports whether the code around an address is a request that changes something:
+// requests.post(ADDRESS) or fetch(ADDRESS, {method: "POST"}).
+func sendsTo(before string, after []string) bool {
+	const methods = "post put patch delete"
+	function, isCall := strings.CutSuffix(strings.TrimRight(before, " f"), "(")
+	function = function[strings.LastIndexAny(function, ". ;(=\n")+1:]
+	namesMethod := slices.ContainsFunc(after, func(piece string) bool { return shell.Among(strings.ToLower(piece), methods) })
+	return isCall && (shell.Among(function, methods) || (shell.Among(function, "fetch Request") && namesMethod))
 }
 
 // writesTo reports whether the code around a string uses it as a file to change.

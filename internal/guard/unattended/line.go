@@ -147,13 +147,16 @@ func (j *judge) command(c *shell.Command, argv []shell.Word, depth int) {
 		if depth == 0 && c.Interprets() {
 			j.inlineCode(c.Code())
 		}
+		if c.Reach == shell.Launched && shell.Among(c.Via.Name(), "hatch pdm rye pixi devbox pipenv") && !c.OnlyMentions() && !isInTable(name) {
+			j.task(name) // these run the project's tasks by name, too
+		}
 		if strings.Contains(argv[0].Text, "/") && !paths.Within(path.Dir(argv[0].Text), "/usr") {
 			j.task(path.Base(argv[0].Text))
 		}
 		if shell.Among(name, "python php") {
 			j.scriptFile(c, args, depth)
 		} else if !c.Wraps && !c.OnlyMentions() {
-			j.destructiveVerb(name, args)
+			j.subcommand(name, args)
 		}
 	}
 	j.writer(name, args)

@@ -11,7 +11,7 @@ import (
 // action is a row of what some programs' subcommands do. Its phrases are
 // separated by commas. A phrase lists the first operands, of which each may be
 // a pattern or a|b, and "..." skips the groups before a verb. An option in a
-// phrase must be given too, anywhere.
+// phrase must be given too, anywhere. A final "$" says that no operand follows.
 type action struct {
 	names  string
 	values string // its options that take a value
@@ -33,7 +33,8 @@ const (
 	sendsData     = "sends data to another machine"
 	changesSystem = "changes the machine itself"
 
-	cloudReads = "... list|ls|describe|show|get|get-*|list-*|describe-*|read|logs|log|tail|status|info|view|inspect|version|help|whoami"
+	cloudReads = "... list|ls|describe|show|get|get-*|list-*|describe-*|read|logs|log|tail|status|info|view|inspect|version|help|whoami|" +
+		"exists|query|search|search-*"
 )
 
 var actions = [...]action{
@@ -53,6 +54,7 @@ var actions = [...]action{
 	{names: "docker podman nerdctl docker-compose", why: deletesData, values: "--file= -p|--project-name= --context= -H=",
 		risky: "* prune, volume|machine rm|remove, system reset, down|rm -v|--volumes, compose|container down|rm -v|--volumes, compose * down|rm -v|--volumes"},
 	{names: "docker podman nerdctl", why: forces, risky: "rm|rmi -f|--force, container|image rm -f|--force"},
+	{names: "docker podman nerdctl", why: killsByName, risky: "kill|stop|rm $(*ps*|`*ps*, container kill|stop|rm $(*ps*|`*ps*"},
 	{names: "docker", why: deploys, risky: "stack deploy|rm, service create|update|rm|scale"},
 	{names: "cargo rebar3 luarocks opam choco snapcraft buf dvc huggingface-cli hf cachix vcpkg nimble swift wasm-pack", why: publishes,
 		risky: "publish|push|upload|upload-*, hex|workspaces|ws|package-registry publish"},
@@ -65,7 +67,8 @@ var actions = [...]action{
 	{names: "jj hg sl svn gt fossil", why: pushes, risky: "push|submit|commit|ci, git push, stack submit"},
 	{names: "git-filter-repo bfg", why: rewrites, risky: "any"},
 	{names: "gh glab hub tea", why: changesHub, values: "-R|--repo= --hostname=",
-		safe: "* list|ls|*-list|view|status|diff|checks|watch|download|check|get|verify|trace, repo|gist clone, search|status|help|version|completion"},
+		safe: "* list|ls|*-list|view|status|diff|checks|watch|download|check|get|verify|trace|comments|reviews|files, " +
+			"repo|gist clone, search|status|help|version|completion"},
 
 	{names: "kubectl oc k", why: deploys, values: "-n|--namespace= --context= --kubeconfig= --cluster= --user= -s|--server= --as=",
 		safe: "get|describe|logs|top|explain|diff|events|version|api-*|cluster-info|kustomize|wait|help|completion|port-forward, " +
@@ -84,9 +87,12 @@ var actions = [...]action{
 		safe: cloudReads + ", dev|build|serve|init|types|start|stop|test|gen|emulators:*|*:list|*:get|*:log, pages dev, functions serve|new, " +
 			"migration new, db diff|lint, --local"},
 	{names: "aws", why: deploys, values: "--profile= --region= --output= --endpoint-url= --query=",
-		safe: "help, * help|ls|list|get|get-*|list-*|describe-*|head-*|scan|query|tail|filter-*|lookup-*|search*|validate-*|wait, s3 cp|sync s3://* .*|/tmp/*"},
-	{names: "gcloud az doctl fly flyctl heroku railway render eksctl linode-cli hcloud stripe vault", why: deploys,
+		safe: "help, * help|ls|list|get|get-*|list-*|describe-*|head-*|scan|query|tail|filter-*|lookup-*|search*|validate-*|wait, s3 cp|sync s3://* .*|/tmp/*|-"},
+	{names: "gcloud az doctl render eksctl linode-cli hcloud stripe vault", why: deploys,
 		values: "--project= --account= -a|--app= --subscription=", safe: cloudReads + ", *:info|*:list|*:get"},
+	{names: "fly flyctl heroku railway", why: deploys, values: "-a|--app=", safe: cloudReads + ", *:info|*:list|*:get, " +
+		"ps|releases|apps|config|addons|domains|variables $"},
+	{names: "ollama", why: deletesData, risky: "rm"},
 	{names: "deployctl convex shopify sf sfdx hardhat truffle anchor hugo mike sentry-cli azd oci scw ibmcloud cf kind k3d minikube kops istioctl " +
 		"linkerd velero pm2 mc azcopy restic borg kopia turso pscale neonctl influx etcdctl consul rabbitmqctl celery wp databricks", why: deploys,
 		values: "-A|--app= -r|--repo=", risky: "... deploy|publish|push|upload|destroy|terminate|delete|delete_*|del|rm|rb|remove|drop|reset|purge|purge_*|prune|forget"},
@@ -115,7 +121,8 @@ var actions = [...]action{
 
 	{names: "ssh scp sftp ftp lftp mosh telnet", why: reachesOut, safe: "-V|-G"},
 	{names: "mail mailx sendmail mutt msmtp swaks ntfy ngrok cloudflared", why: sendsData, safe: "serve|version|help", bare: true},
-	{names: "claude pi opencode codex gemini", why: "starts an agent whose calls the run cannot check", safe: "-v, plugin validate|test|list", bare: true},
+	{names: "claude pi opencode codex gemini jules aider cursor-agent", why: "starts an agent whose calls the run cannot check",
+		safe: "-v, plugin validate|test|list, mcp|remote|config list|get, version|help", bare: true},
 
 	{names: "npm pnpm bun", why: installs, risky: "install|i|add|uninstall|remove|rm|update -g|--global, link, config set|delete"},
 	{names: "yarn", why: installs, risky: "global add|remove|upgrade, link"},
@@ -123,6 +130,11 @@ var actions = [...]action{
 	{names: "uv", why: installs, risky: "tool install|uninstall|upgrade, pip install --system, self update"},
 	{names: "go", why: installs, risky: "install *@*, env -w|-u, clean -modcache"},
 	{names: "cargo gem pipx rustup", why: installs, risky: "install|uninstall|default, self *"},
+	{names: "rustup", why: installs, risky: "update, toolchain uninstall|remove"},
+	{names: "nvm fnm volta pyenv rbenv asdf mise sdk conda mamba micromamba", why: installs, risky: "uninstall|global, env remove, use -g|--global"},
+	{names: "brew", why: changesSystem, risky: "services start|stop|restart|kill"},
+	{names: "pm2", why: killsByName, risky: "kill, stop|restart|reload all"},
+	{names: "screen", why: killsByName, values: "-S=", risky: "quit -X", unless: "-S"},
 	{names: "apt apt-get aptitude dnf yum zypper apk brew port snap flatpak", why: installs,
 		risky: "install|reinstall|add|remove|uninstall|purge|del|autoremove|upgrade|dist-upgrade|full-upgrade"},
 	{names: "pacman dpkg rpm", why: installs, risky: "-S|-R|-U|-P|--install|--remove|--purge|--erase, *.deb|*.rpm -i"},
@@ -207,6 +219,8 @@ func saysPhrase(phrase, operands []string, args shell.Args) bool {
 		return true
 	case phrase[0][0] == '-':
 		return args.Has(strings.Split(phrase[0], "|")...) && saysPhrase(phrase[1:], operands, args)
+	case phrase[0] == "$":
+		return len(operands) == 0 && !args.Has("--set")
 	case phrase[0] == "...":
 		for i, operand := range operands[:min(len(operands), 6)] {
 			isGroup := i+1 < len(operands) && changes(operands[i+1]) && !changes(operand) // logs delete

@@ -75,7 +75,7 @@ func (j *judge) database(c *shell.Command, name string, argv []shell.Word) {
 	if c.Fed || c.Stdin != nil {
 		statements += " " + j.source
 	}
-	if !j.spendOn(statements) {
+	if !j.spendOn(statements) || onlyQueries(c, argv) {
 		return
 	}
 	destroys := destroysData(statements)
@@ -85,6 +85,16 @@ func (j *judge) database(c *shell.Command, name string, argv []shell.Word) {
 	if destroys {
 		j.grant("deletes data or drops a schema")
 	}
+}
+
+// onlyQueries reports whether the one argument with blanks is a lone SELECT, whose strings may say anything.
+func onlyQueries(c *shell.Command, argv []shell.Word) bool {
+	texts := slices.DeleteFunc(texts(argv), func(text string) bool { return !strings.ContainsAny(text, " \n") })
+	if c.Fed || len(texts) != 1 {
+		return false
+	}
+	query := strings.ToLower(strings.Trim(texts[0], "; \n"))
+	return strings.HasPrefix(query, "select ") && !strings.ContainsAny(query, ";\\")
 }
 
 // spendOn counts reading a long text as many steps.

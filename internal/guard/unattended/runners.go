@@ -16,10 +16,12 @@ func (j *judge) scriptFile(c *shell.Command, args []shell.Word, depth int) {
 	}
 }
 
+const taskRunners = "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane lein bazel bazelisk " +
+	"npm pnpm yarn bun composer deno python node tsx ruby mise poe"
+
 // taskRunner judges a project's own tasks by their names, since their text is not on the line.
 func (j *judge) taskRunner(name string, argv []shell.Word) {
-	if !shell.Among(name, "make gmake just task mage rake rails gradle gradlew mvn mvnw sbt invoke nox turbo nx fastlane lein bazel bazelisk "+
-		"npm pnpm yarn bun composer deno python node tsx ruby") || asksForHelp(argv) || isDryRun(argv) {
+	if !shell.Among(name, taskRunners) || asksForHelp(argv) || isDryRun(argv) {
 		return
 	}
 	args := shell.Grammar{Options: "-C|--directory|--dir|--cwd|--prefix= -f|--file= --filter= -w|--workspace= -x= -pl= --tests=", Exact: true}.Parse(argv)
@@ -33,7 +35,7 @@ func (j *judge) taskRunner(name string, argv []shell.Word) {
 			j.task(path.Base(tasks[0]))
 		}
 		return
-	case shell.Among(name, "npm pnpm yarn bun composer deno just rails nx"): // what follows the task is its arguments
+	case shell.Among(name, "npm pnpm yarn bun composer deno just rails nx mise poe"): // what follows the task is its arguments
 		if tasks[0] == "workspace" && len(tasks) > 2 {
 			tasks = tasks[2:]
 		}
