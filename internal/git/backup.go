@@ -66,7 +66,7 @@ func (c Client) stashAt(ctx context.Context, ref, message string) error {
 	if err != nil {
 		return err
 	}
-	return c.OnIndexCopy(ctx, func(scratch Client) error {
+	return c.onIndexCopy(ctx, func(scratch Client) error {
 		var staged string
 		if tree, err := scratch.Run(ctx, "write-tree"); err == nil { // an index with conflicts has no tree
 			if staged, err = c.commitTree(ctx, tree, "index of "+message, head); err != nil {
@@ -89,33 +89,53 @@ func (c Client) stashAt(ctx context.Context, ref, message string) error {
 }
 
 func (c Client) stageEverything(ctx context.Context) error {
-	if err := c.Unmask(ctx); err != nil {
+	if err := c.unmask(ctx, c.onDisk); err != nil {
 		return err
 	}
 	changes, err := c.Changes(ctx)
 	if err != nil {
 		return err
 	}
-	var present, absent strings.Builder
+	var present, absent []string
 	for _, change := range changes {
 		if info, err := os.Lstat(filepath.Join(c.Dir, change.Path)); err == nil && !info.IsDir() {
-			present.WriteString(change.Path + "\x00")
+			present = append(present, change.Path)
 		} else if err != nil || strings.Contains(change.Code, "D") {
-			absent.WriteString(change.Path + "\x00")
+			absent = append(absent, change.Path)
 		}
 	}
-	if _, err := c.Feed(ctx, absent.String(), "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+	if err := c.updateIndex(ctx, absent, "--force-remove"); err != nil {
 		return err
 	}
-	_, err = c.Feed(ctx, present.String(), "update-index", "--add", "--replace", "-z", "--stdin")
-	return err
+	return c.stageWithLineEndings(ctx, present)
+}
+
+// TreeWith returns HEAD's tree with these files added, which it reads from another folder.
+func (c Client) TreeWith(ctx context.Context, folder string, paths []string) (tree string, err error) {
+	gitDir, err := c.Run(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return "", err
+	}
+	err = c.onIndexCopy(ctx, func(scratch Client) error {
+		if _, err := scratch.Run(ctx, "read-tree", "--reset", "HEAD"); err != nil {
+			return err
+		}
+		there := scratch.With("GIT_DIR="+gitDir, "GIT_WORK_TREE="+folder).Setting("core.fsmonitor=false")
+		there.Dir = folder
+		if err := there.stageWithLineEndings(ctx, paths); err != nil {
+			return err
+		}
+		tree, err = scratch.Run(ctx, "write-tree")
+		return err
+	})
+	return tree, err
 }
 
 // DiscardChanges ends any paused operation and drops every uncommitted change. It spares ignored files and
 // nested repositories. Call Backup first.
 func (c Client) DiscardChanges(ctx context.Context) error {
 	c = c.Uninterruptible()
-	if err := c.Unmask(ctx); err != nil {
+	if err := c.unmask(ctx, c.onDisk); err != nil {
 		return err
 	}
 	// Cleaning comes first: after the reset, files that only an uncommitted rule ignored would go unsaved.

@@ -22,7 +22,8 @@ func Short(hash string) string { return hash[:min(len(hash), 12)] }
 
 // IsHash reports whether s is a full object name, and not the one that stands for none.
 func IsHash(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == "" && strings.Trim(s, "0") != ""
+	const sha1, sha256 = 40, 64
+	return (len(s) == sha1 || len(s) == sha256) && strings.Trim(s, "0123456789abcdef") == "" && strings.Trim(s, "0") != ""
 }
 
 // CommitOf returns the commit that rev names, or "" if the repository has none.

@@ -4,9 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"marchas/internal/sys/scratch"
 )
 
 // Change is one uncommitted change.
@@ -33,61 +32,100 @@ func parseChanges(out string) []Change {
 
 // AllChanges is Changes, plus edits to files marked assume-unchanged or skip-worktree.
 // The client must be at the top of its checkout.
-func (c Client) AllChanges(ctx context.Context) ([]Change, error) {
-	masked, err := c.masked(ctx)
+func (c Client) AllChanges(ctx context.Context) (changes []Change, err error) {
+	entries, err := c.index(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if masked == "" {
+	if !slices.ContainsFunc(entries, entry.masked) {
 		return c.Changes(ctx)
 	}
-	var changes []Change
-	err = c.OnIndexCopy(ctx, func(onCopy Client) (err error) {
-		if err = onCopy.Unmask(ctx); err == nil {
-			changes, err = onCopy.Changes(ctx)
+	err = c.onIndexCopy(ctx, func(scratch Client) (err error) {
+		if err = scratch.unmask(ctx, c.onDisk); err == nil {
+			changes, err = scratch.Changes(ctx)
 		}
 		return err
 	})
 	return changes, err
 }
 
-// Unmask makes git look again at files marked assume-unchanged or skip-worktree.
-func (c Client) Unmask(ctx context.Context) error {
-	masked, err := c.masked(ctx)
-	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
-		if err == nil && masked != "" {
-			_, err = c.Feed(ctx, masked, "update-index", flag, "-z", "--stdin")
+// Edits lists the tracked files that differ from HEAD: those that git status shows, and
+// those that it overlooks because they are marked assume-unchanged or skip-worktree.
+// Unlike git status, it passes over a file that differs only as its line endings may.
+// The client must be at the top of its checkout.
+func (c Client) Edits(ctx context.Context) (shown, overlooked []string, err error) {
+	err = c.onIndexCopy(ctx, func(scratch Client) error {
+		shown, err = scratch.edited(ctx)
+		if err != nil {
+			return err
 		}
-	}
-	return err
+		if err := scratch.unmask(ctx, c.belongsOnDisk(ctx)); err != nil {
+			return err
+		}
+		overlooked, err = scratch.edited(ctx)
+		overlooked = slices.DeleteFunc(overlooked, func(path string) bool { return slices.Contains(shown, path) })
+		return err
+	})
+	return shown, overlooked, err
 }
 
-// masked lists, each ended by a NUL, the files on disk whose edits git has been told to overlook.
-func (c Client) masked(ctx context.Context) (string, error) {
-	out, err := c.Feed(ctx, "", "ls-files", "-v", "-z")
-	var paths strings.Builder
-	for entry := range strings.SplitSeq(out, "\x00") {
-		if tag, path, _ := strings.Cut(entry, " "); tag == "h" || tag == "s" || tag == "S" {
-			if _, err := os.Lstat(filepath.Join(c.Dir, path)); err == nil { // a sparse checkout lacks the rest
-				paths.WriteString(path + "\x00")
-			}
-		}
+func (c Client) edited(ctx context.Context) ([]string, error) {
+	if err := c.refreshIndex(ctx); err != nil {
+		return nil, err
 	}
-	return paths.String(), err
+	out, err := c.Feed(ctx, "", "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=untracked")
+	var paths []string
+	for _, change := range parseChanges(out) {
+		paths = append(paths, change.Path)
+	}
+	return paths, err
 }
 
-// OnIndexCopy calls do with a client that works on a throwaway copy of the index.
-func (c Client) OnIndexCopy(ctx context.Context, do func(Client) error) error {
-	folder, err := scratch.New()
-	if err != nil {
-		return err
+// UntrackedAndIgnored lists the untracked files, and the ignored files and folders, by whatever
+// rule git ignores them. A folder ends in a slash; an untracked one is a repository of its own.
+func (c Client) UntrackedAndIgnored(ctx context.Context) (untracked, ignored []string, err error) {
+	out, err := c.Feed(ctx, "", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+	for _, change := range parseChanges(out) {
+		switch change.Code {
+		case "??":
+			untracked = append(untracked, change.Path)
+		case "!!":
+			ignored = append(ignored, change.Path)
+		}
 	}
-	defer folder.Remove()
-	index := filepath.Join(folder.Path, "index")
-	if err := c.copyIndex(ctx, index); err != nil {
-		return err
+	return untracked, ignored, err
+}
+
+// UntrackedOrIgnored is both lists of UntrackedAndIgnored in one.
+func (c Client) UntrackedOrIgnored(ctx context.Context) ([]string, error) {
+	untracked, ignored, err := c.UntrackedAndIgnored(ctx)
+	return append(untracked, ignored...), err
+}
+
+// Submodules lists the submodules that are checked out.
+func (c Client) Submodules(ctx context.Context) ([]string, error) {
+	entries, err := c.index(ctx)
+	var paths []string
+	for _, e := range entries {
+		if e.mode == submoduleMode && c.onDisk(e.path+"/.git") {
+			paths = append(paths, e.path)
+		}
 	}
-	return do(c.With("GIT_INDEX_FILE=" + index))
+	return paths, err
+}
+
+// EditedSubmodules lists the submodules whose own tracked files have uncommitted changes.
+func (c Client) EditedSubmodules(ctx context.Context) ([]string, error) {
+	records, err := c.names(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none")
+	var edited []string
+	for _, record := range records {
+		// A record is "1 XY S<commit><modified><untracked>", five more fields and the path.
+		fields := strings.SplitN(record, " ", 9)
+		if len(fields) == 9 && strings.HasPrefix(fields[2], "S") && strings.Contains(fields[2], "M") {
+			edited = append(edited, fields[8])
+		}
+	}
+	return edited, err
 }
 
 // Paused names the operation that waits to be continued in a worktree's git folder, or is "".

@@ -20,23 +20,23 @@ func (c Client) HasContent(ctx context.Context, base, tip string) (bool, error) 
 	if related, err := c.Ask(ctx, "merge-base", base, tip); !related {
 		return false, err
 	}
-	m := merger{Client: c.asVX()}
+	merger := c.asVX()
 	// A driver such as keep-ours would make any change look merged.
 	drivers, _ := c.Run(ctx, "config", "--name-only", "--get-regexp", `^merge\..*\.driver$`) // fails if there are none
 	for driver := range strings.Lines(drivers) {
-		m.settings = append(m.settings, "-c", strings.TrimSuffix(driver, "\n")+"=false")
+		merger = merger.Setting(strings.TrimSuffix(driver, "\n") + "=false")
 	}
 	candidates, err := c.mayHaveMerged(ctx, base, tip)
 	if err != nil {
 		return false, err
 	}
 	for _, candidate := range candidates {
-		result, err := m.merge(ctx, candidate, tip)
+		result, err := merger.merge(ctx, candidate, tip)
 		if err != nil {
 			return false, err
 		}
 		if result == addsNothing {
-			if undone, err := m.undoes(ctx, candidate, tip); err != nil || !undone {
+			if undone, err := merger.undoes(ctx, candidate, tip); err != nil || !undone {
 				return err == nil, err
 			}
 		}
@@ -59,11 +59,6 @@ func (c Client) mayHaveMerged(ctx context.Context, base, tip string) ([]string, 
 	return append([]string{base}, commits[:min(len(commits), mostBaseCommits)]...), err
 }
 
-type merger struct {
-	Client
-	settings []string
-}
-
 type mergeResult int
 
 const (
@@ -72,16 +67,16 @@ const (
 	addsSomething
 )
 
-func (m merger) merge(ctx context.Context, into, from string) (mergeResult, error) {
+func (c Client) merge(ctx context.Context, into, from string) (mergeResult, error) {
 	// The status matters too: a binary conflict prints the tree of into.
-	merged, err := m.Run(ctx, slices.Concat(m.settings, []string{"merge-tree", "--write-tree", "--no-messages", into, from})...)
+	merged, err := c.Run(ctx, "merge-tree", "--write-tree", "--no-messages", into, from)
 	if ExitCode(err) == 1 {
 		return conflicts, nil
 	}
 	if err != nil {
 		return conflicts, err
 	}
-	tree, err := m.Run(ctx, "rev-parse", into+"^{tree}")
+	tree, err := c.Run(ctx, "rev-parse", into+"^{tree}")
 	if merged == tree {
 		return addsNothing, err
 	}
@@ -90,22 +85,22 @@ func (m merger) merge(ctx context.Context, into, from string) (mergeResult, erro
 
 // undoes reports whether tip takes back part of an earlier commit that base has absorbed.
 // A plain merge can't see that: measured from the fork, tip then merely changes less.
-func (m merger) undoes(ctx context.Context, base, tip string) (bool, error) {
-	earlier, err := m.Run(ctx, "rev-list", "--first-parent", "--skip=1", "-"+strconv.Itoa(mostBranchCommits), tip, "^"+base, "--")
+func (c Client) undoes(ctx context.Context, base, tip string) (bool, error) {
+	earlier, err := c.Run(ctx, "rev-list", "--first-parent", "--skip=1", "-"+strconv.Itoa(mostBranchCommits), tip, "^"+base, "--")
 	if err != nil {
 		return false, err
 	}
 	for commit := range strings.FieldsSeq(earlier) {
-		if result, err := m.merge(ctx, base, commit); err != nil {
+		if result, err := c.merge(ctx, base, commit); err != nil {
 			return false, err
 		} else if result != addsNothing {
 			continue
 		}
-		asIfMerged, err := m.commitTree(ctx, base+"^{tree}", "probe", commit)
+		asIfMerged, err := c.commitTree(ctx, base+"^{tree}", "probe", commit)
 		if err != nil {
 			return false, err
 		}
-		if result, err := m.merge(ctx, asIfMerged, tip); err != nil || result == addsSomething {
+		if result, err := c.merge(ctx, asIfMerged, tip); err != nil || result == addsSomething {
 			return err == nil, err
 		}
 	}

@@ -74,6 +74,36 @@ func parseDiff(out string) ([]FileDiff, error) {
 	return files, nil
 }
 
+// Differing lists the paths that differ between two trees in one of the ways that --diff-filter names.
+func (c Client) Differing(ctx context.Context, from, to, filter string) ([]string, error) {
+	return c.names(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter="+filter, from, to, "--")
+}
+
+// SkippingLargeFiles returns a client whose diffs take a file of over 1 MiB for binary, and do not read it.
+func (c Client) SkippingLargeFiles() Client { return c.Setting("core.bigFileThreshold=1m") }
+
+// Blob is what git knows of a file's content without reading it.
+type Blob struct {
+	ID   string
+	Size int64
+}
+
+// DescribeBlobs is Blobs without the contents.
+func (c Client) DescribeBlobs(ctx context.Context, names ...string) (map[string]Blob, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	out, err := c.Feed(ctx, strings.Join(names, "\n")+"\n", "cat-file", "--batch-check")
+	blobs, lines := map[string]Blob{}, strings.Split(out, "\n")
+	for i, name := range names[:min(len(names), len(lines))] {
+		var blob Blob
+		if _, err := fmt.Sscanf(lines[i], "%s blob %d", &blob.ID, &blob.Size); err == nil && IsHash(blob.ID) {
+			blobs[name] = blob
+		}
+	}
+	return blobs, err
+}
+
 // Blobs reads many objects in one run of git. A name is an object id or
 // COMMIT:PATH, without a line break; one that is no blob is left out.
 func (c Client) Blobs(ctx context.Context, names ...string) (map[string][]byte, error) {

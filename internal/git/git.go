@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -21,6 +22,7 @@ type Client struct {
 	Dir string
 	Env []string // added to the environment, such as GIT_INDEX_FILE=…
 
+	settings        []string // arguments that go before the command: -c NAME=VALUE
 	uninterruptible bool
 }
 
@@ -65,6 +67,14 @@ func (c Client) With(env ...string) Client {
 	return c
 }
 
+// Setting returns a client whose commands see these settings, each NAME=VALUE, whatever the user's are.
+func (c Client) Setting(settings ...string) Client {
+	for _, setting := range settings {
+		c.settings = slices.Concat(c.settings, []string{"-c", setting})
+	}
+	return c
+}
+
 // Uninterruptible returns a client whose commands run to their end even if this process is interrupted or
 // killed, for steps that would otherwise leave half a checkout. They can't ask at the terminal.
 func (c Client) Uninterruptible() Client {
@@ -89,11 +99,41 @@ func (c Client) Ask(ctx context.Context, args ...string) (bool, error) {
 
 // Feed runs git with stdin and returns its stdout byte for byte.
 func (c Client) Feed(ctx context.Context, stdin string, args ...string) (string, error) {
+	var stdout bytes.Buffer
+	err := c.stream(ctx, stdin, &stdout, args)
+	return stdout.String(), err
+}
+
+// Excerpt returns the start of git's stdout, and ends git once that is longer than limit.
+func (c Client) Excerpt(ctx context.Context, limit int, args ...string) (string, error) {
+	stdout := cappedWriter{limit: limit}
+	err := c.stream(ctx, "", &stdout, args)
+	if len(stdout.kept) > limit {
+		err = nil // git only found that nobody reads on
+	}
+	return string(stdout.kept), err
+}
+
+// cappedWriter fails once it has been given more than limit bytes.
+type cappedWriter struct {
+	kept  []byte
+	limit int
+}
+
+func (w *cappedWriter) Write(data []byte) (int, error) {
+	w.kept = append(w.kept, data...)
+	if len(w.kept) > w.limit {
+		return len(data), io.ErrShortWrite
+	}
+	return len(data), nil
+}
+
+func (c Client) stream(ctx context.Context, stdin string, stdout io.Writer, args []string) error {
 	if c.uninterruptible {
 		ctx = context.WithoutCancel(ctx)
 	}
 	// As a rule git stays in our process group, so that ssh and gpg can still ask at the terminal.
-	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd := exec.CommandContext(ctx, "git", slices.Concat(c.settings, args)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // lets it remove its lock files
 	cmd.WaitDelay = 5 * time.Second
 	if c.uninterruptible {
@@ -104,10 +144,22 @@ func (c Client) Feed(ctx context.Context, stdin string, args ...string) (string,
 	if stdin != "" {
 		cmd.Stdin = strings.NewReader(stdin)
 	}
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.String(), &Error{Args: args, Code: cmd.ProcessState.ExitCode(), Stderr: strings.TrimSpace(stderr.String()), Cause: err}
+		return &Error{Args: args, Code: cmd.ProcessState.ExitCode(), Stderr: strings.TrimSpace(stderr.String()), Cause: err}
 	}
-	return stdout.String(), nil
+	return nil
 }
+
+// names runs a command that ends each name with a NUL.
+func (c Client) names(ctx context.Context, args ...string) ([]string, error) {
+	out, err := c.Feed(ctx, "", args...)
+	return splitNames(out), err
+}
+
+func splitNames(out string) []string {
+	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+func joinNames(names []string) string { return strings.Join(names, "\x00") + "\x00" }

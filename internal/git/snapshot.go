@@ -2,9 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 )
@@ -14,106 +11,101 @@ type Snapshot struct {
 	Tree string
 	// Staged is a client whose throwaway index holds exactly that tree.
 	Staged Client
+	// Repositories lists the folders, each with a final slash, that the tree lacks because they have their own .git.
+	Repositories []string
 }
 
-// OnSnapshot calls do with a record of every tracked and untracked file that is
-// not ignored. leave is asked about each file that HEAD lacks, and told whether
-// it is staged. The user's index is not touched. The client must be at the top of its checkout.
-func (c Client) OnSnapshot(ctx context.Context, leave func(path string, staged bool) bool, do func(Snapshot) error) error {
-	return c.OnIndexCopy(ctx, func(scratch Client) error {
-		staged, err := scratch.names(ctx, "diff-index", "-z", "--cached", "--name-only", "--no-renames", "--diff-filter=A", "HEAD", "--")
-		if err != nil {
+// FileState is how git knows a file.
+type FileState int
+
+// The states.
+const (
+	Untracked FileState = iota
+	Added               // staged, and not in HEAD
+	Tracked             // in HEAD
+)
+
+// OnSnapshot calls do with a record of every tracked and untracked file that is not ignored,
+// also of those marked assume-unchanged or skip-worktree. leave is asked about each file that
+// may differ from HEAD, and one that it leaves is recorded as HEAD has it.
+// The user's index is not touched. The client must be at the top of its checkout.
+func (c Client) OnSnapshot(ctx context.Context, leave func(path string, state FileState) bool, do func(Snapshot) error) error {
+	return c.onIndexCopy(ctx, func(scratch Client) (err error) {
+		s := Snapshot{Staged: scratch}
+		if err := scratch.stageTracked(ctx, leave); err != nil {
 			return err
 		}
-		staged = slices.DeleteFunc(staged, func(path string) bool { return !leave(path, true) })
-		if err := scratch.updateIndex(ctx, "--force-remove", staged); err != nil {
+		if s.Repositories, err = scratch.stageUntracked(ctx, leave); err != nil {
 			return err
 		}
-		if _, err := scratch.Run(ctx, "add", "--update"); err != nil {
+		if s.Tree, err = scratch.Run(ctx, "write-tree"); err != nil {
 			return err
 		}
-		loose, err := scratch.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-		if err != nil {
-			return err
-		}
-		// A name with a final slash is a repository of its own.
-		loose = slices.DeleteFunc(loose, func(path string) bool { return strings.HasSuffix(path, "/") || leave(path, false) })
-		if err := scratch.updateIndex(ctx, "--add", loose); err != nil {
-			return err
-		}
-		tree, err := scratch.Run(ctx, "write-tree")
-		if err != nil {
-			return err
-		}
-		return do(Snapshot{Tree: tree, Staged: scratch})
+		return do(s)
 	})
 }
 
-// copyIndex keeps the file's time, by which git knows the entries that it can't trust.
-func (c Client) copyIndex(ctx context.Context, to string) error {
-	from, err := c.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index")
+func (c Client) stageTracked(ctx context.Context, leave func(string, FileState) bool) error {
+	belongs := c.belongsOnDisk(ctx)
+	if err := c.unmask(ctx, func(path string) bool { return belongs(path) && !leave(path, Tracked) }); err != nil {
+		return err
+	}
+	changed, err := c.differences(ctx, "diff-index", "--ignore-submodules=dirty", "HEAD", "--")
 	if err != nil {
 		return err
 	}
-	info, err := os.Stat(from)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+	var unstaged, masked []string
+	var asInHead []entry
+	for _, change := range changed {
+		switch path := change.was.path; {
+		case change.status != "A":
+			if leave(path, Tracked) {
+				asInHead, masked = append(asInHead, change.was), append(masked, path)
+			}
+		case leave(path, Added):
+			unstaged = append(unstaged, path)
+		case change.mode == submoduleMode && !c.isDeclaredSubmodule(ctx, path):
+			// git add takes a nested repository for a submodule, which no clone could check out.
+			unstaged = append(unstaged, path)
+		}
+	}
+	if err := c.updateIndex(ctx, unstaged, "--force-remove"); err != nil {
 		return err
 	}
-	data, err := os.ReadFile(from)
-	if err != nil {
+	if err := c.setEntries(ctx, asInHead); err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
-}
-
-func (c Client) updateIndex(ctx context.Context, how string, paths []string) error {
-	if len(paths) == 0 {
-		return nil
+	if err := c.updateIndex(ctx, masked, "--assume-unchanged"); err != nil {
+		return err
 	}
-	_, err := c.Feed(ctx, strings.Join(paths, "\x00")+"\x00", "update-index", how, "--remove", "--replace", "-z", "--stdin")
+	_, err = c.Run(ctx, "add", "--update", "--sparse")
 	return err
 }
 
-// Undo puts the files of the snapshot back as HEAD has them, and removes those
-// that HEAD lacks. Files left out of the snapshot stay.
+func (c Client) isDeclaredSubmodule(ctx context.Context, path string) bool {
+	_, err := c.Run(ctx, "config", "--file=.gitmodules", "--fixed-value", "--get-regexp", `^submodule\..*\.path$`, path)
+	return err == nil
+}
+
+func (c Client) stageUntracked(ctx context.Context, leave func(string, FileState) bool) (repositories []string, err error) {
+	untracked, err := c.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, path := range slices.DeleteFunc(untracked, func(path string) bool { return leave(path, Untracked) }) {
+		if strings.HasSuffix(path, "/") {
+			repositories = append(repositories, path)
+		} else {
+			files = append(files, path)
+		}
+	}
+	return repositories, c.updateIndex(ctx, files, "--add", "--remove", "--replace")
+}
+
+// Undo puts the files in which the snapshot differs from HEAD back as HEAD has them, and
+// removes those that HEAD lacks. It touches no other file, and none inside a submodule.
 func (s Snapshot) Undo(ctx context.Context) error {
-	_, err := s.Staged.Uninterruptible().Run(ctx, "read-tree", "--reset", "-u", "HEAD")
+	_, err := s.Staged.Uninterruptible().Run(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", s.Tree, "HEAD")
 	return err
-}
-
-// UntrackedOrIgnored lists the untracked files, and the ignored files and folders. A folder ends in a slash.
-func (c Client) UntrackedOrIgnored(ctx context.Context) ([]string, error) {
-	entries, err := c.names(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-	var paths []string
-	for _, entry := range entries {
-		if strings.HasPrefix(entry, "?? ") || strings.HasPrefix(entry, "!! ") {
-			paths = append(paths, entry[3:])
-		}
-	}
-	return paths, err
-}
-
-// Differing lists the paths that differ between two trees in one of the ways that --diff-filter names.
-func (c Client) Differing(ctx context.Context, from, to, filter string) ([]string, error) {
-	return c.names(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter="+filter, from, to, "--")
-}
-
-func (c Client) names(ctx context.Context, args ...string) ([]string, error) {
-	out, err := c.Feed(ctx, "", args...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
-}
-
-// EditedSubmodules lists the submodules whose own tracked files have uncommitted changes.
-func (c Client) EditedSubmodules(ctx context.Context) ([]string, error) {
-	entries, err := c.names(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none")
-	var edited []string
-	for _, entry := range entries {
-		// An entry is "1 XY S<commit><modified><untracked>", five more fields and the path.
-		if fields := strings.SplitN(entry, " ", 9); len(fields) == 9 && strings.HasPrefix(fields[2], "S") && strings.Contains(fields[2], "M") {
-			edited = append(edited, fields[8])
-		}
-	}
-	return edited, err
 }
