@@ -2,6 +2,7 @@ package auto
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,6 +47,8 @@ func (r *Run) Report(now time.Time, dead bool) string {
 	section("Outages", r.Outages)
 	section("Work saved (git show REF to read it, git cherry-pick -n REF to take it back)",
 		each(r.Saved, func(s Saved) string { return s.Ref + " (" + s.What + ")" }))
+	section("Your own files that changed", slices.Concat(r.Altered, r.PutBack))
+	section("New files left on disk, in no commit", r.Withheld)
 	remaining := r.Remaining
 	if u := r.OpenUnit(); u != nil {
 		remaining = append([]string{u.Title + " (still open; its changes are in the working tree)"}, remaining...)

@@ -39,8 +39,8 @@ type Run struct {
 	Limit      time.Duration `json:"limit,omitempty"` // for one run of the verifier
 	Branch     string        `json:"branch,omitempty"`
 	Protected  []string      `json:"protected,omitempty"` // branches the run never works on
-	Untracked  []string      `json:"untracked,omitempty"` // the first few files that predate it, for the guard
-	Originals  string        `json:"originals,omitempty"` // a tree with those files as they were
+	Untracked  []string      `json:"untracked,omitempty"` // the first few files that predate it, for a guard that can't read the whole list
+	Originals  string        `json:"originals,omitempty"` // from version 0.1.0: a tree with those files as they were
 	Base       string        `json:"base,omitempty"`      // the commit it started from
 
 	Started  time.Time `json:"started"`
@@ -69,6 +69,9 @@ type Run struct {
 	Reverting  bool              `json:"reverting,omitempty"`  // work is saved, but the tree may not be clean yet
 	Byproducts map[string]string `json:"byproducts,omitempty"` // files the verifier wrote, and how it left them
 	Saved      []Saved           `json:"saved,omitempty"`
+	Altered    []string          `json:"altered,omitempty"`  // the person's files that changed, and where their copies are
+	PutBack    []string          `json:"put_back,omitempty"` // those that a revert restored
+	Withheld   []string          `json:"withheld,omitempty"` // new files that no commit takes, and why
 	Fallbacks  []string          `json:"fallbacks,omitempty"`
 	Outages    []string          `json:"outages,omitempty"`
 	Skipped    []Skip            `json:"skipped,omitempty"`
@@ -136,6 +139,9 @@ func (r *Run) Conclude(now time.Time, reason string) {
 
 // ToUser queues a line for the terminal.
 func (r *Run) ToUser(notice string) { r.Notices = keep(r.Notices, notice, 20) }
+
+// NotePutBack has the report say that a revert restored one of the person's files.
+func (r *Run) NotePutBack(line string) { r.PutBack = keep(r.PutBack, line, maxEntries) }
 
 // maxEntries bounds each list of the report. A question takes minutes to time
 // out, so eight hours cannot fill it with fallbacks.

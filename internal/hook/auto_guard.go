@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
 	"marchas/internal/guard/readonly"
 	"marchas/internal/guard/unattended"
 	"marchas/internal/guard/unattended/survey"
@@ -51,7 +52,7 @@ func (c *call) guardRun(run *auto.Run) {
 func (c *call) actOf(run *auto.Run, call tool.Call) auto.Act {
 	act := auto.Act{Call: call, Key: c.keyOf(call)}
 	act.OnlyReads = func() bool { return readonly.JudgeTool(call, readonly.Policy{}).Class == readonly.Reads }
-	scope := survey.Scope(run.Root, run.Protected, run.Untracked, local.Dirs())
+	scope := survey.Scope(run.Root, run.Protected, ledger.Guarded(run), local.Dirs())
 	scope.Branch = run.Branch
 	switch finding := unattended.Judge(call, scope); finding.Verdict {
 	case unattended.Never:

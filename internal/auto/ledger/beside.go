@@ -2,8 +2,12 @@ package ledger
 
 import (
 	"errors"
+	"io/fs"
 	"time"
+	"unicode/utf8"
 
+	"marchas/internal/auto"
+	"marchas/internal/guard/unattended"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 )
@@ -11,6 +15,7 @@ import (
 // pathList is kept beside the ledger: it can be long, and the hook never needs it.
 type pathList struct {
 	Paths []string `json:"paths"`
+	Raw   [][]byte `json:"raw,omitempty"` // again those that are not UTF-8, which JSON spoils as text
 }
 
 func preExistingFile(session string) store.File[pathList] {
@@ -20,12 +25,48 @@ func preExistingFile(session string) store.File[pathList] {
 // PreExisting returns the untracked files, and the folders ending in a slash, that predate the run.
 func PreExisting(session string) ([]string, error) {
 	list, err := preExistingFile(session).Load()
+	for _, raw := range list.Raw {
+		list.Paths = append(list.Paths, string(raw))
+	}
 	return list.Paths, err
 }
 
 // SetPreExisting replaces that list.
 func SetPreExisting(session string, paths []string) error {
-	return preExistingFile(session).Save(pathList{append([]string{}, paths...)}) // a zero record would not be written
+	list := pathList{Paths: append([]string{}, paths...)} // a zero record would not be written
+	for _, path := range paths {
+		if !utf8.ValidString(path) {
+			list.Raw = append(list.Raw, []byte(path))
+		}
+	}
+	return preExistingFile(session).Save(list)
+}
+
+func guardedFile(session string) store.File[unattended.Predating] {
+	return store.File[unattended.Predating]{Path: paths.State("runs", "guarded", session+".json"), Version: version}
+}
+
+// SetGuarded stores the person's files that the guard keeps the model away from.
+func SetGuarded(session string, files unattended.Predating) error {
+	return guardedFile(session).Save(files)
+}
+
+// Predating returns those files, which are none until the work has begun.
+func Predating(session string) (unattended.Predating, error) {
+	files, err := guardedFile(session).Load()
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return files, err
+}
+
+// Guarded is Predating for the guard. Where the list is lost, the few names in the ledger still hold.
+func Guarded(run *auto.Run) unattended.Predating {
+	files, _ := Predating(run.Session)
+	if len(files.Untracked) == 0 {
+		files.Untracked = run.Untracked
+	}
+	return files
 }
 
 func lockPath(name string) string { return paths.State("runs", "held", name) }
@@ -54,5 +95,6 @@ func Watching(session string) bool {
 }
 
 func removeBeside(session string) error {
-	return errors.Join(preExistingFile(session).Remove(), remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
+	return errors.Join(preExistingFile(session).Remove(), guardedFile(session).Remove(),
+		remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"marchas/internal/auto"
+	"marchas/internal/auto/originals"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 )
@@ -24,11 +25,12 @@ func archive(run *auto.Run) error {
 		return err
 	}
 	err := errors.Join(removeBeside(run.Session), file(run.Session).RemoveIf(func(stored auto.Run) bool { return stored.ID == run.ID }))
+	originals.Release(run.ID)
 	reports := Reports()
 	for _, old := range reports[min(len(reports), keptReports):] {
 		_ = reportFile(old.ID).Remove() // tried again when the next run ends
 	}
-	for _, dir := range []string{"runs", "runs/untracked", "reports"} {
+	for _, dir := range []string{"runs", "runs/untracked", "runs/guarded", "originals", "reports"} {
 		store.Sweep(paths.State(dir))
 	}
 	return err

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,13 +12,25 @@ import (
 	"marchas/internal/sys/clock"
 )
 
+// protected lists the usual names of a default branch, and whatever else git takes for this repository's.
+// A question that git can't answer adds no name.
 func protected(ctx context.Context, checkout checkout.Checkout) []string {
-	names := []string{"main", "master", "develop"}
 	client := git.Client{Dir: checkout.Root}
-	origins, _ := client.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") // for both, unset is an error
-	fallback, _ := client.Run(ctx, "config", "init.defaultBranch")
-	if name := cmp.Or(strings.TrimPrefix(origins, "refs/remotes/origin/"), fallback); name != "" && !slices.Contains(names, name) {
-		names = append(names, name)
+	defaults, _ := client.RemoteDefaults(ctx)
+	if len(defaults) == 0 {
+		configured, _ := client.Run(ctx, "config", "init.defaultBranch")
+		first, _ := client.FirstBranches(ctx)
+		defaults = append(first, configured)
+		branches, _ := client.Run(ctx, "for-each-ref", "--count=2", "--format=%(refname:lstrip=2)", git.Heads)
+		if isOnlyBranch := !strings.Contains(branches, "\n"); isOnlyBranch {
+			defaults = append(defaults, branches)
+		}
+	}
+	names := []string{"main", "master", "develop", "trunk"}
+	for _, name := range defaults {
+		if name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -4,21 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"marchas/internal/auto"
+	"marchas/internal/auto/originals"
 	"marchas/internal/auto/testguard"
-	"marchas/internal/git"
 	"marchas/internal/phone"
-	"marchas/internal/shell"
 	"marchas/internal/sys/clock"
-	"marchas/internal/sys/scratch"
 	"marchas/internal/sys/text"
-	"marchas/internal/verify"
 )
 
 type commitInput struct {
@@ -27,15 +22,15 @@ type commitInput struct {
 
 func (r *Runner) commit(ctx context.Context, in commitInput) (result Result, err error) {
 	message := strings.TrimSpace(text.Plain(in.Message))
-	if !git.IsConventional(message) {
-		return nil, fmt.Errorf(`the message must begin like "fix(parser): accept empty input", with one of the types %s; no attempt was spent`, git.ConventionalTypes)
-	}
 	err = r.withTree(ctx, 0, func(t *tree) error {
 		switch {
 		case t.run.Stage != auto.Working:
 			return errors.New(t.run.Next(clock.Now()))
 		case t.run.OpenUnit() == nil:
 			return errors.New("no unit is open. " + t.run.Next(clock.Now()))
+		}
+		if err := t.checkForm(ctx, message); err != nil {
+			return err
 		}
 		result, err = t.attempt(ctx, message, true)
 		return err
@@ -64,51 +59,35 @@ func (t *tree) attempt(ctx context.Context, message string, mayAsk bool) (Result
 	if err != nil {
 		return nil, err
 	}
+	if err := overlookedUnchanged(altered); err != nil {
+		return nil, err
+	}
 	hash, red, err := t.verifyUnit(ctx, message)
+	if errors.Is(err, errNothing) && len(t.run.Withheld) > 0 {
+		return nil, fmt.Errorf("%w. %s", err, t.withheldNote())
+	}
 	if red != nil || err != nil {
 		return red, err
 	}
 	if refusal, err := t.permitted(ctx, parent, hash, mayAsk); refusal != nil || err != nil {
 		return refusal, err
 	}
-	if err := t.land(ctx, hash, parent, message); err != nil {
+	if err := t.land(ctx, hash, parent, t.message); err != nil {
 		return nil, err
 	}
 	result := Result{"ok": true, "status": "committed", "commit": t.run.Units[len(t.run.Units)-1].Commit}
 	t.addVerifierNotes(result)
-	if len(altered) > 0 {
-		result["notCommitted"] = "These untracked files predate the run, so their changes are in no commit, and none may rely on them: " + text.Cut(strings.Join(altered, ", "), 500)
+	if names := pathsOf(altered, originals.Untracked, originals.Ignored, originals.Overlooked); len(names) > 0 {
+		result["notCommitted"] = "These files are the person's, from before the run, so their changes are in no commit, and none may rely on them: " + listed(names)
+	}
+	if len(t.run.Withheld) > 0 {
+		result["withheld"] = t.withheldNote()
 	}
 	return result, nil
 }
 
-// runCommitHooks runs the repository's own commit hooks, which a commit made from
-// a tree would pass by. A hook that refuses is a *verify.Failure.
-func (t *tree) runCommitHooks(ctx context.Context, s git.Snapshot, message string) error {
-	folder, err := scratch.New()
-	if err != nil {
-		return err
-	}
-	defer folder.Remove()
-	file := filepath.Join(folder.Path, "COMMIT_EDITMSG")
-	if err := os.WriteFile(file, []byte(message+"\n"), 0o600); err != nil {
-		return err
-	}
-	hooksDir, err := t.git.Run(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
-	if err != nil {
-		return err
-	}
-	var hooks []string
-	for _, hook := range [][2]string{{"pre-commit", ""}, {"commit-msg", " " + shell.Quote(file)}} {
-		program := filepath.Join(hooksDir, hook[0])
-		if info, err := os.Stat(program); err == nil && info.Mode()&0o111 != 0 {
-			hooks = append(hooks, shell.Quote(program)+hook[1])
-		}
-	}
-
-	job := verify.Job{Dir: t.run.Root, Commands: hooks, Env: s.Staged.Env, Limit: t.run.Limit}
-	job.Starting = func(command string) { t.Progress("running " + command) }
-	return verify.Run(ctx, job)
+func (t *tree) withheldNote() string {
+	return "These are new, and stay on disk but out of every commit. " + strings.Join(t.run.Withheld, ". ")
 }
 
 // permitted asks for a tap if the change weakens the tests or the verifier. It returns a result only to refuse.
@@ -143,26 +122,49 @@ func (t *tree) permitted(ctx context.Context, parent, hash string, mayAsk bool) 
 }
 
 func (t *tree) weakenings(ctx context.Context, parent, hash string) ([]string, error) {
-	names, err := t.git.Differing(ctx, parent, hash, "ADMT")
+	files, err := t.changedTests(ctx, parent, hash)
 	if err != nil {
 		return nil, err
-	}
-	var objects []string
-	names = slices.DeleteFunc(names, func(name string) bool { return !testguard.Concerns(name) || strings.ContainsAny(name, "\r\n") })
-	for _, name := range names {
-		objects = append(objects, parent+":"+name, hash+":"+name)
-	}
-	blobs, err := t.git.Blobs(ctx, objects...)
-	if err != nil {
-		return nil, err
-	}
-	var files []testguard.File
-	for _, name := range names {
-		after, kept := blobs[hash+":"+name]
-		files = append(files, testguard.File{Path: name, Before: text.Decode(blobs[parent+":"+name]), After: text.Decode(after), Deleted: !kept})
 	}
 	found := testguard.Find(files)
 
 	changes, err := t.verifierChanges(ctx, parent, hash)
 	return append(found, changes...), err
+}
+
+// changedTests returns both versions of each changed file that may hold tests or a test runner's settings.
+func (t *tree) changedTests(ctx context.Context, parent, hash string) ([]testguard.File, error) {
+	names, err := t.git.Differing(ctx, parent, hash, "ADMT")
+	if err != nil {
+		return nil, err
+	}
+	var objects, toRead []string
+	names = slices.DeleteFunc(names, func(name string) bool { return !testguard.Concerns(name) || strings.ContainsAny(name, "\r\n") })
+	for _, name := range names {
+		objects = append(objects, parent+":"+name, hash+":"+name)
+	}
+	described, err := t.git.DescribeBlobs(ctx, objects...)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if before, after := parent+":"+name, hash+":"+name; testguard.WorthReading(name, max(described[before].Size, described[after].Size)) {
+			toRead = append(toRead, before, after)
+		}
+	}
+	blobs, err := t.git.Blobs(ctx, toRead...)
+	// For a file that is not read its id stands in, which still tells whether it was moved, emptied or deleted.
+	content := func(object string) string {
+		if data, read := blobs[object]; read || described[object].Size == 0 {
+			return text.Decode(data)
+		}
+		return described[object].ID
+	}
+	var files []testguard.File
+	for _, name := range names {
+		_, read := blobs[hash+":"+name]
+		gone := !read && (described[hash+":"+name].ID == "" || slices.Contains(toRead, hash+":"+name)) // or a link that leads nowhere
+		files = append(files, testguard.File{Path: name, Before: content(parent + ":" + name), After: content(hash + ":" + name), Deleted: gone})
+	}
+	return files, err
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
-	"marchas/internal/git"
 	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/text"
@@ -104,10 +104,6 @@ func (t *tree) clear(ctx context.Context) error {
 	}
 	why := "unfinished at wrap-up"
 	if u := t.run.OpenUnit(); u != nil {
-		message := u.Title
-		if !git.IsConventional(message) {
-			message = "chore: " + message
-		}
 		work, err := t.work(ctx)
 		if err != nil {
 			return err
@@ -116,7 +112,7 @@ func (t *tree) clear(ctx context.Context) error {
 			why += ", and red"
 		} else if len(t.run.Verifier) == 0 {
 			why += ", with no verifier to vouch for it"
-		} else if result, err := t.attempt(ctx, message, false); err != nil && !errors.Is(err, errNothing) {
+		} else if result, err := t.attempt(ctx, t.messageFor(ctx, u.Title), false); err != nil && !errors.Is(err, errNothing) {
 			why += ": " + err.Error()
 		} else if failed, red := result["failed"]; red {
 			why += fmt.Sprint(", and red: ", failed)
@@ -142,11 +138,12 @@ func (t *tree) review(ctx context.Context, result Result) error {
 		return err
 	}
 	commits := t.run.Base + "..HEAD"
-	outline, err := t.git.Run(ctx, "log", "--reverse", "--no-color", "--no-show-signature", "--format=%h %s", "--stat=60", commits, "--")
+	outline, err := t.git.SkippingLargeFiles().Excerpt(ctx, reviewLimit, "log", "--encoding=UTF-8", "--reverse", "--no-color", "--no-show-signature", "--format=%h %s", "--stat=60", commits, "--")
 	if err != nil {
 		return err
 	}
-	diff, err := t.git.Run(ctx, "diff", "--no-color", "--no-ext-diff", "--no-textconv", commits, "--")
+	outline = strings.TrimSpace(outline)
+	diff, err := t.git.SkippingLargeFiles().Excerpt(ctx, reviewLimit, "diff", "--no-color", "--no-ext-diff", "--no-textconv", commits, "--")
 	result["range"], result["commits"], result["diff"] = commits, text.CutBytes(outline, reviewLimit), text.CutBytes(diff, reviewLimit)
 	if outline != "" {
 		_ = t.notify(ctx, phone.Notice{Title: titled(t.run, "review"), Body: outline, NoStop: true})

@@ -87,7 +87,7 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	err = t.record(func(run *auto.Run, _ time.Time) {
 		run.Stage, run.Task, run.Plan, run.Branch = auto.Working, terms.Task, terms.Plan, terms.Branch
 		run.AdoptVerifier(&terms)
-		run.Untracked, run.Originals = terms.Untracked, terms.Originals
+		run.Untracked = terms.Untracked
 		if answer.Text != "" {
 			run.Amend(answer.Text)
 			result["note"] = "The person amended the plan: follow their words in value."

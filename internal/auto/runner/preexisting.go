@@ -4,108 +4,168 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"marchas/internal/auto"
-	"marchas/internal/auto/ledger"
-	"marchas/internal/git"
-	"marchas/internal/sys/hint"
+	"marchas/internal/auto/originals"
 	"marchas/internal/sys/text"
 )
 
-const (
-	// guardedUntracked is how many of the person's untracked files the hook keeps
-	// the model away from. Commits and reverts spare all of them.
-	guardedUntracked = 100
-	// Copies are kept of this many, of up to this size.
-	copiedUntracked = 2000
-	copiedSize      = 4 << 20
-)
+const untrackedBefore = "your untracked files before the run"
 
-// noteUntracked refuses a tree whose tracked files have changes, and lists its untracked files for the guard.
-func noteUntracked(ctx context.Context, run *auto.Run) error {
-	dirt, err := git.Client{Dir: run.Root}.Changes(ctx)
+// keepOriginals returns the person's files that have changed or gone, and has the report say where
+// they are kept as they were. They are not put back, since the change may be the person's own.
+func (t *tree) keepOriginals(ctx context.Context) ([]*originals.File, error) {
+	if err := t.saveOriginalsTree(ctx); err != nil {
+		return nil, err
+	}
+	set, err := originals.Load(t.run.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	run.Untracked = nil
-	for _, d := range dirt[:min(len(dirt), guardedUntracked)] {
-		run.Untracked = append(run.Untracked, strings.TrimSuffix(d.Path, "/"))
+	if err := t.forgetReproducible(ctx, set); err != nil {
+		return nil, err
 	}
-	if dirt = slices.DeleteFunc(dirt, func(d git.Change) bool { return d.Code == "??" }); len(dirt) == 0 {
-		return nil
+	changed := set.Changed()
+	if err := t.saveUntracked(ctx, set, changed); err != nil {
+		return nil, err
 	}
-	which := dirt[0].Path
-	if len(dirt) > 1 {
-		which += fmt.Sprintf(" and %d more", len(dirt)-1)
-	}
-	return hint.Add(fmt.Errorf("tracked files have uncommitted changes: %s", which), "commit or stash them first")
-}
-
-// takeStock looks at the tree again as the work begins. The model could not write until now,
-// so whatever changed while the opening question was out is the person's.
-func (t *tree) takeStock(ctx context.Context, terms *auto.Run) error {
-	if err := noteUntracked(ctx, terms); err != nil {
-		return fmt.Errorf("the run can't start, since %w. Tell the person, who must commit or stash them", err)
-	}
-	strays, err := t.git.UntrackedOrIgnored(ctx)
-	if err == nil {
-		err = ledger.SetPreExisting(t.Session, strays)
-	}
-	if err != nil || len(terms.Untracked) == 0 {
-		return err
-	}
-	for _, name := range strays {
-		t.preExisting[name] = true
-	}
-	terms.Originals, err = t.withPreExisting(ctx)
-	return err
-}
-
-// withPreExisting returns a tree that has the person's untracked files as they are now.
-func (t *tree) withPreExisting(ctx context.Context) (hash string, err error) {
-	copied := 0
-	leave := func(name string, staged bool) bool {
-		info, err := os.Lstat(filepath.Join(t.run.Root, name))
-		if !t.isPreExisting(name, staged) || err != nil || info.Size() > copiedSize || copied >= copiedUntracked {
-			return true
+	var copied, rebuilt, lost []string
+	for _, f := range changed {
+		switch {
+		case f.Ref != "":
+		case f.Copied && f.Kind == originals.Output:
+			rebuilt = append(rebuilt, f.Path)
+		case f.Copied:
+			copied = append(copied, f.Path)
+		case f.Kind != originals.Output && f.Kind != originals.Converted:
+			lost = append(lost, f.Path)
 		}
-		copied++
-		return false
 	}
-	err = t.git.OnSnapshot(ctx, leave, func(s git.Snapshot) error {
-		hash = s.Tree
-		return nil
-	})
-	return hash, err
+	var lines []string
+	if copied = append(copied, rebuilt...); len(copied) > 0 {
+		lines = append(lines, listed(copied)+": kept as before the run in "+set.Folder())
+	}
+	if len(lost) > 0 {
+		lines = append(lines, listed(lost)+": no copy was kept (too large, too many or unreadable)")
+	}
+	if slices.Equal(lines, t.run.Altered) {
+		return changed, nil
+	}
+	return changed, t.record(func(run *auto.Run, _ time.Time) { run.Altered = lines })
 }
 
-// keepOriginals returns the person's untracked files that have changed or gone, and then saves them as they were.
-// They are not put back, since the change may be the person's own.
-func (t *tree) keepOriginals(ctx context.Context) ([]string, error) {
+// listed names the first few files, and counts the rest.
+func listed(names []string) string {
+	const most = 10
+	list := text.Cut(strings.Join(names[:min(len(names), most)], ", "), 500)
+	if len(names) > most {
+		list += fmt.Sprintf(" and %d more", len(names)-most)
+	}
+	return list
+}
+
+// forgetReproducible drops the copies of the tracked files that changed, if a checkout gives back what they held.
+func (t *tree) forgetReproducible(ctx context.Context, set *originals.Set) error {
+	reproducible := map[string]bool{}
+	for _, f := range set.Changed() {
+		if f.Kind != originals.Converted {
+			continue
+		}
+		if was, err := set.Read(f); err == nil && t.git.ChecksOutAs(ctx, t.run.Base, f.Path, was) {
+			reproducible[f.Path] = true
+		}
+	}
+	if len(reproducible) == 0 {
+		return nil
+	}
+	set.Forget(func(f *originals.File) bool { return reproducible[f.Path] })
+	return set.Save()
+}
+
+// saveUntracked puts the untracked files that have newly changed on a ref, as they were. A ref
+// can be pushed, so an ignored file or a secret stays among the copies alone.
+func (t *tree) saveUntracked(ctx context.Context, set *originals.Set, changed []*originals.File) error {
+	files := slices.DeleteFunc(slices.Clone(changed), func(f *originals.File) bool {
+		return f.Kind != originals.Untracked || !f.Copied || f.Ref != "" || isSecret(set.Folder(), f.Path)
+	})
+	if len(files) == 0 {
+		return nil
+	}
+	hash, err := t.git.TreeWith(ctx, set.Folder(), pathsOf(files))
+	if err != nil {
+		return err
+	}
+	ref, err := t.backUp(ctx, hash, untrackedBefore)
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		f.Ref = ref
+	}
+	saved := auto.Saved{Ref: ref, What: untrackedBefore + "; changed since: " + listed(pathsOf(files))}
+	return errors.Join(t.record(func(run *auto.Run, _ time.Time) { run.Saved = append(run.Saved, saved) }), set.Save())
+}
+
+// saveOriginalsTree serves a run that version 0.1.0 started, which has its copies in a tree that no ref holds.
+func (t *tree) saveOriginalsTree(ctx context.Context) error {
 	if t.run.Originals == "" {
-		return nil, nil
+		return nil
 	}
-	now, err := t.withPreExisting(ctx)
+	ref, err := t.backUp(ctx, t.run.Originals, untrackedBefore)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	changed, err := t.git.Differing(ctx, t.run.Originals, now, "DMT")
-	changed = slices.DeleteFunc(changed, func(name string) bool { return !t.preExisting[name] })
-	const what = "your untracked files before the run"
-	if err != nil || len(changed) == 0 || slices.ContainsFunc(t.run.Saved, func(s auto.Saved) bool { return strings.HasPrefix(s.What, what) }) {
-		return changed, err
+	return t.record(func(run *auto.Run, _ time.Time) {
+		run.Saved, run.Originals = append(run.Saved, auto.Saved{Ref: ref, What: untrackedBefore}), ""
+	})
+}
+
+func pathsOf(files []*originals.File, kinds ...originals.Kind) []string {
+	var names []string
+	for _, f := range files {
+		if len(kinds) == 0 || slices.Contains(kinds, f.Kind) {
+			names = append(names, f.Path)
+		}
 	}
-	ref, err := t.backUp(ctx, t.run.Originals, what)
+	return names
+}
+
+// overlookedUnchanged refuses a change to a file that holds the person's overlooked edits. A commit
+// with the file would publish those, and one without it would lack what the verifier saw.
+func overlookedUnchanged(changed []*originals.File) error {
+	changed = slices.DeleteFunc(slices.Clone(changed), func(f *originals.File) bool { return !f.Copied }) // nothing could put it back
+	names := pathsOf(changed, originals.Overlooked)
+	if len(names) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s has changed, but it holds the person's own edits (it is marked assume-unchanged or skip-worktree), so no commit can take it. "+
+		"Undo the change, or give the unit up with hwip_unit's set_aside, which puts the file back. No attempt was spent", listed(names))
+}
+
+// putBackOverlooked is a revert's work on the tracked files that hold the person's overlooked edits.
+func (t *tree) putBackOverlooked() error {
+	set, err := originals.Load(t.run.ID)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	saved := auto.Saved{Ref: ref, What: what + "; changed since: " + text.Cut(strings.Join(changed, ", "), 200)}
-	return changed, t.record(func(run *auto.Run, _ time.Time) { run.Saved = append(run.Saved, saved) })
+	for _, f := range set.Changed() {
+		if f.Kind != originals.Overlooked || !f.Copied {
+			continue
+		}
+		replaced, err := set.PutBack(f)
+		if err == nil && replaced != "" {
+			err = t.record(func(run *auto.Run, _ time.Time) {
+				run.NotePutBack(f.Path + ": put back as before the run; the changed version is " + replaced)
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // submodulesClean refuses edits inside a submodule: the verifier would see them, and the commit would lack them.

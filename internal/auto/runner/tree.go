@@ -2,8 +2,8 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +12,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
+	"marchas/internal/auto/originals"
 	"marchas/internal/git"
 )
 
@@ -23,7 +24,9 @@ type tree struct {
 	*Runner
 	run         *auto.Run // as last read or written
 	git         git.Client
-	preExisting map[string]bool
+	preExisting map[string]bool // the untracked and ignored files, and folders ending in a slash
+	overlooked  []string        // the tracked files that hold edits of the person's which git overlooks
+	message     string          // the commit message as the repository's hooks last left it
 }
 
 func (r *Runner) tree() (*tree, error) {
@@ -32,10 +35,11 @@ func (r *Runner) tree() (*tree, error) {
 		return nil, err
 	}
 	paths, err := ledger.PreExisting(r.Session)
-	if err != nil {
+	predating, unread := ledger.Predating(r.Session)
+	if err = errors.Join(err, unread); err != nil {
 		return nil, fmt.Errorf("the list of files that predate the run is lost, so the tree is left alone: %w", err)
 	}
-	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, preExisting: map[string]bool{}}
+	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, preExisting: map[string]bool{}, overlooked: predating.Overlooked}
 	for _, name := range paths {
 		t.preExisting[name] = true
 	}
@@ -50,8 +54,11 @@ func (t *tree) record(do func(run *auto.Run, now time.Time)) error {
 	return err
 }
 
-// isPreExisting reports whether an untracked file was there before the run.
-func (t *tree) isPreExisting(name string, _ bool) bool {
+// isPreExisting reports whether a file holds what the person had before the run, and no commit does.
+func (t *tree) isPreExisting(name string, state git.FileState) bool {
+	if state == git.Tracked {
+		return slices.Contains(t.overlooked, name)
+	}
 	if t.preExisting[name] {
 		return true
 	}
@@ -64,22 +71,16 @@ func (t *tree) isPreExisting(name string, _ bool) bool {
 }
 
 // notWork also leaves out what the verifier wrote, unless it was since edited or staged.
-func (t *tree) notWork(name string, staged bool) bool {
+func (t *tree) notWork(name string, state git.FileState) bool {
 	left, byproduct := t.run.Byproducts[name]
-	return t.isPreExisting(name, staged) || byproduct && !staged && left == t.stamp(name)
+	return t.isPreExisting(name, state) || (byproduct && state == git.Untracked && left == t.stamp(name))
 }
 
-func (t *tree) stamp(name string) string {
-	info, err := os.Lstat(filepath.Join(t.run.Root, name))
-	if err != nil {
-		return ""
-	}
-	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
-}
+func (t *tree) stamp(name string) string { return originals.Stamp(filepath.Join(t.run.Root, name)) }
 
 // work returns the tree that a commit would have now.
 func (t *tree) work(ctx context.Context) (hash string, err error) {
-	err = t.git.OnSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
+	err = t.onSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
 		hash = s.Tree
 		return nil
 	})
@@ -128,7 +129,7 @@ func (t *tree) keep(ctx context.Context, why string) error {
 	if _, err := t.keepOriginals(ctx); err != nil {
 		return err
 	}
-	return t.git.OnSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) error {
+	return t.onSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) error {
 		ref, err := t.save(ctx, s)
 		if err != nil {
 			return err
@@ -148,7 +149,7 @@ func (t *tree) revert(ctx context.Context, why string) (first string, err error)
 	}
 	// Undoing a change to .gitignore can uncover more files, so it looks again.
 	for round, ref := 0, "none yet"; ref != "" && round < 4; round++ {
-		err := t.git.OnSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) (err error) {
+		err := t.onSnapshot(ctx, t.isPreExisting, func(s git.Snapshot) (err error) {
 			if ref, err = t.save(ctx, s); err != nil {
 				return err
 			}
@@ -171,13 +172,19 @@ func (t *tree) revert(ctx context.Context, why string) (first string, err error)
 			return first, err
 		}
 	}
+	if err := t.putBackOverlooked(); err != nil {
+		return first, err
+	}
+	if _, err := t.keepOriginals(ctx); err != nil { // again, since some are as they were now
+		return first, err
+	}
 	return first, t.record(func(run *auto.Run, _ time.Time) { run.Reverting, run.Byproducts = false, nil })
 }
 
 // unstage makes the user's index agree with HEAD. An editor's git may hold its lock for a moment.
 func (t *tree) unstage(ctx context.Context) (err error) {
 	for range 20 {
-		if _, err = t.git.Uninterruptible().Run(ctx, "reset", "--quiet"); err == nil || !strings.Contains(err.Error(), ".lock") {
+		if err = t.git.ResetIndex(ctx); err == nil || !strings.Contains(err.Error(), ".lock") {
 			break
 		}
 		time.Sleep(tick)
@@ -187,18 +194,12 @@ func (t *tree) unstage(ctx context.Context) (err error) {
 
 // land commits exactly that tree and closes the open unit.
 func (t *tree) land(ctx context.Context, hash, parent, message string) error {
-	args := []string{"commit-tree", "-p", parent, hash}
-	if sign, _ := t.git.Run(ctx, "config", "--type=bool", "commit.gpgsign"); sign == "true" { // unset is an error
-		args = append(args, "--gpg-sign")
-	}
-	signing, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	commit, err := t.git.Feed(signing, message+"\n", args...)
+	commit, err := t.git.CommitTree(ctx, hash, parent, message)
 	if err != nil {
 		return err
 	}
 	subject, _, _ := strings.Cut(message, "\n")
-	landing := &auto.Landing{Commit: strings.TrimSpace(commit), Parent: parent, Subject: subject}
+	landing := &auto.Landing{Commit: commit, Parent: parent, Subject: subject}
 	if err := t.record(func(run *auto.Run, _ time.Time) { run.Landing = landing }); err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (t *tree) verified(ctx context.Context, message string) (hash string, failu
 	}
 	var moved []string
 	for range 2 {
-		err = t.git.OnSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
+		err = t.onSnapshot(ctx, t.notWork, func(s git.Snapshot) error {
 			if hash = s.Tree; hash == head {
 				return errNothing
 			}

@@ -38,6 +38,12 @@ var skipMarker = sync.OnceValue(func() *regexp.Regexp {
 // Concerns reports whether a file may hold tests or a test runner's settings, and so is worth reading.
 func Concerns(name string) bool { return holdsTests(name) || !isData(name) && isSettings(name) }
 
+// WorthReading reports whether a file of that size may be code or settings, rather than data that tests use.
+func WorthReading(name string, size int64) bool {
+	const sources = ".go .py .rs .js .jsx .mjs .cjs .ts .tsx .mts .cts .rb .java .kt .scala .cs .php .swift .c .cc .cpp .ex .exs .dart .sh .bats"
+	return size <= 256<<10 || (size <= 4<<20 && shell.Among(path.Ext(name), sources))
+}
+
 func holdsTests(name string) bool {
 	return path.Ext(name) == ".rs" || !isData(name) && testPath().MatchString(name)
 }

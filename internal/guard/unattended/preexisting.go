@@ -1,6 +1,7 @@
 package unattended
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -9,41 +10,85 @@ import (
 	"marchas/internal/sys/paths"
 )
 
-const fromBefore = ", an untracked file from before the run"
+// Predating lists the person's files and folders from before the run that git could
+// not bring back, relative to the root. git has said which is which.
+type Predating struct {
+	Untracked  []string `json:"untracked,omitempty"`
+	Ignored    []string `json:"ignored,omitempty"`    // without a build's output
+	Overlooked []string `json:"overlooked,omitempty"` // tracked, with edits that assume-unchanged or skip-worktree hides
+}
+
+// What follows a file's name in a reason.
+const (
+	untrackedBefore  = ", an untracked file from before the run"
+	ignoredBefore    = ", an ignored file from before the run"
+	overlookedBefore = ", which holds the person's own edits, hidden from git"
+)
+
+// near yields the files from before the run that a resolved path or pattern may touch, each with its description.
+func (j *judge) near(name string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		start := "" // how all that it names in the tree begins
+		if paths.Within(name, j.root) {
+			start = j.relative(name)
+		}
+		if i := strings.IndexAny(start, `*?[\`); i >= 0 {
+			start = start[:i]
+		}
+		for _, list := range []struct {
+			names []string
+			what  string
+		}{{j.Untracked, untrackedBefore}, {j.Ignored, ignoredBefore}, {j.Overlooked, overlookedBefore}} {
+			j.steps += len(list.names) / 100 // comparing a name is that much cheaper than resolving one
+			for _, kept := range list.names {
+				shared := min(len(start), len(kept))
+				if start[:shared] == kept[:shared] && !yield(kept, list.what) {
+					return
+				}
+			}
+		}
+	}
+}
 
 // overwrite judges new content for a resolved path, which may be a pattern.
 // A folder passes: a new file may go beside the person's own.
 func (j *judge) overwrite(name string) {
-	if len(j.Untracked) == 0 || !paths.Within(name, j.root) {
+	if !paths.Within(name, j.root) {
 		return
 	}
 	relative := j.relative(name)
 	isPattern, descends := strings.ContainsAny(relative, "*?["), strings.Contains(relative, anyDepth)
-	for _, kept := range j.Untracked {
+	for kept, what := range j.near(name) {
 		inside, holds := overlap(relative, kept)
-		if !j.spend() || (inside || holds && descends) && (isPattern || j.Disk == nil || j.Disk.IsFile(name)) {
+		reaches := inside || (holds && descends)
+		if !j.spend() || (reaches && (isPattern || j.Disk == nil || j.Disk.IsFile(name))) {
 			if !isPattern {
 				kept = relative
 			}
-			j.grant("changes " + kept + fromBefore)
+			j.grant("changes " + kept + what)
 			return
 		}
 	}
 }
 
-// preExistingIn returns a file from before the run that is at or below a resolved path and passes the test, or "".
-func (j *judge) preExistingIn(name string, test func(kept string) bool) string {
-	for _, kept := range j.Untracked {
-		if inside, holds := overlap(name, path.Join(j.root, kept)); !j.spend() || (inside || holds) && (test == nil || test(kept)) {
-			return kept
+// preExistingIn returns a file from before the run that is at or below a resolved path
+// and passes the test, and its description, or "" for both.
+func (j *judge) preExistingIn(name string, test func(kept, what string) bool) (kept, what string) {
+	for kept, what := range j.near(name) {
+		inside, holds := overlap(name, path.Join(j.root, kept))
+		if !j.spend() || ((inside || holds) && (test == nil || test(kept, what))) {
+			return kept, what
 		}
 	}
-	return ""
+	return "", ""
 }
+
+// isEmpty reports whether nothing of the person's needs guarding.
+func (p Predating) isEmpty() bool { return len(p.Untracked)+len(p.Ignored)+len(p.Overlooked) == 0 }
 
 // land judges what cp, mv and their like replace: the target, or the source's namesake in it.
 func (j *judge) land(sources []shell.Word, target shell.Word) {
-	if len(j.Untracked) == 0 {
+	if j.Predating.isEmpty() {
 		return
 	}
 	for _, dir := range j.paths(target, 0) {
@@ -51,8 +96,9 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 		for _, source := range sources {
 			if base := path.Base(source.Text); source.Kind != shell.Dynamic && !shell.Among(base, ". .. * /") {
 				namesake := j.entry(dir + "/" + base)
-				if kept := j.preExistingIn(namesake, func(kept string) bool { return !paths.Within(j.relative(j.resolve(dir)), kept) }); kept != "" {
-					j.grant("replaces " + kept + fromBefore)
+				isNotAbove := func(kept, _ string) bool { return !paths.Within(j.relative(j.resolve(dir)), kept) }
+				if kept, what := j.preExistingIn(namesake, isNotAbove); kept != "" {
+					j.grant("replaces " + kept + what)
 				}
 				j.overwrite(namesake)
 			}
@@ -63,18 +109,24 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 // unstage judges a git command that takes staged files out of the tree. git leaves
 // the person's untracked files alone, until a git add makes them look like the run's.
 func (j *judge) unstage(pathspecs []shell.Word) {
-	if len(j.Untracked) == 0 {
+	if j.Predating.isEmpty() {
 		return
 	}
 	for _, name := range j.pathspecs(pathspecs) {
-		if kept := j.preExistingIn(name, j.isStaged); kept != "" {
-			j.grant("takes away " + kept + fromBefore + " that git add has staged; unstage it first, with git reset -- " + kept)
+		switch kept, what := j.preExistingIn(name, j.isStaged); {
+		case what == overlookedBefore:
+			j.grant("may overwrite " + kept + what)
+		case kept != "":
+			j.grant("takes away " + kept + what + " that git add has staged; unstage it first, with git reset -- " + kept)
 		}
 	}
 }
 
-func (j *judge) isStaged(kept string) bool {
-	return j.Disk != nil && j.Disk.Tracks(kept) || slices.ContainsFunc(j.staged, func(name string) bool {
+func (j *judge) isStaged(kept, what string) bool {
+	if j.Disk != nil && j.Disk.Tracks(kept) {
+		return true
+	}
+	return what == untrackedBefore && slices.ContainsFunc(j.staged, func(name string) bool {
 		inside, holds := overlap(name, path.Join(j.root, kept))
 		return !j.spend() || inside || holds
 	})

@@ -34,8 +34,8 @@ func (j *judge) displace(name string) (relative string, inTree bool) {
 	if _, holds := overlap(name, j.root+"/.git"); holds && !strings.Contains(name, anyDepth) {
 		j.grant("changes git's own files")
 	}
-	if kept := j.preExistingIn(name, nil); kept != "" {
-		j.grant("removes " + kept + fromBefore)
+	if kept, what := j.preExistingIn(name, nil); kept != "" {
+		j.grant("removes " + kept + what)
 	}
 	return j.relative(name), true
 }
@@ -57,18 +57,17 @@ func (j *judge) remove(name string, recursive bool) {
 	}
 }
 
-// removeFolder lets a folder go if the run made all that is in it. One of the
+// removeFolder lets a folder go that holds nothing from before the run. One of the
 // project's own top folders is more often a slip than meant, so git must be told.
 func (j *judge) removeFolder(relative string) {
-	if j.Disk != nil && !strings.Contains(relative, anyDepth) && j.finding.Verdict == Fine {
-		j.steps += maxSteps / 100 // a walk of the disk
-		if file := j.Disk.Ignored(strings.ReplaceAll(relative, someName, "*"), isSpare); file != "" {
-			j.grant("deletes " + file + ", which git may not be able to bring back")
-		}
-	}
 	if top := strings.TrimSuffix(relative, "/*"); !strings.Contains(top, "/") && (j.Disk == nil || !j.Disk.IsFile(j.root+"/"+top) && j.Disk.Tracks(top)) {
 		j.grant("deletes all of " + top + "; git rm -r removes tracked files without a grant")
 	}
+}
+
+// IsBuildOutput reports whether a build or a test would make an ignored file again, to judge by its path.
+func IsBuildOutput(relative string) bool {
+	return !isData(path.Base(relative)) && slices.ContainsFunc(strings.Split(relative, "/"), isSpare)
 }
 
 // isSpare reports whether a build or a test would make a file or a folder of this name again.

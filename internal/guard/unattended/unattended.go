@@ -39,8 +39,7 @@ type Scope struct {
 	ProtectedBranches []string
 	// Branch is the run's own. While it is empty, any branch that is not protected may be.
 	Branch string
-	// Untracked lists the files and folders that predate the run, relative to Root.
-	Untracked []string
+	Predating
 	// Env holds the variables with which a command line starts, as NAME=VALUE.
 	Env []string
 	// Readlink returns where a symbolic link points, or "" for anything else. It may be nil.
@@ -55,9 +54,6 @@ type Disk interface {
 	IsFile(path string) bool
 	// Tracks reports whether git's index may have a file at or below a path relative to the root.
 	Tracks(relative string) bool
-	// Ignored returns a file that git may ignore, at or below what a pattern relative
-	// to the root matches, or "". It passes over the files and folders whose name is spare.
-	Ignored(pattern string, spare func(name string) bool) string
 }
 
 // Judge returns the strictest finding on anything that the call would do.

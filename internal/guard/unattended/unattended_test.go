@@ -20,13 +20,13 @@ func testScope() Scope {
 		OwnDirs:           []string{"/home/u/.local/state/marchas", "/home/u/.config/marchas", "/home/u/.local/state/hwip", "/home/u/.hwip"},
 		ProtectedBranches: []string{"main", "master", "develop"},
 		Branch:            "auto/fix", Disk: testDisk{},
-		Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"},
+		Predating: Predating{Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"}, Ignored: []string{"corpus/raw/a.csv"}},
 		Env:       []string{"XDG_STATE_HOME=/home/u/.local/state", "TMPDIR=/tmp", "GOBIN=/home/u/go/bin", "CC=gcc"},
 		Readlink:  func(path string) string { return links[path] },
 	}
 }
 
-// testDisk has the person's files, a few tracked ones and an ignored corpus.
+// testDisk has the person's files and a few tracked ones.
 type testDisk struct{}
 
 func (testDisk) IsFile(path string) bool {
@@ -35,13 +35,6 @@ func (testDisk) IsFile(path string) bool {
 
 func (testDisk) Tracks(relative string) bool {
 	return shell.Among(relative, "a.go .gitignore src src/a.go docs")
-}
-
-func (testDisk) Ignored(pattern string, _ func(string) bool) string {
-	if _, holds := overlap(pattern, "corpus/raw/a.csv"); holds {
-		return "corpus/raw/a.csv"
-	}
-	return ""
 }
 
 // commandsIn reads one command a line, with ⏎ for a line break.

@@ -10,12 +10,10 @@ import (
 	"marchas/internal/git"
 	"marchas/internal/guard/sandbox"
 	"marchas/internal/phone"
+	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/text"
 )
-
-// oldestGit brought `merge-tree --write-tree`, by which vx knows that a squashed branch has landed.
-const oldestGit = "2.38"
 
 // sandboxSupport reports under the name "barrier", which scripts that read doctor --json know.
 func sandboxSupport() []Finding {
@@ -30,13 +28,9 @@ func sandboxSupport() []Finding {
 }
 
 func gitProgram(ctx context.Context) Finding {
-	out, err := git.Client{}.Run(ctx, "--version")
+	number, err := git.CheckVersion(ctx)
 	if err != nil {
-		return Finding{"git", Problem, "vx and /hwip-auto need git: " + err.Error(), "install git " + oldestGit + " or later"}
-	}
-	number := strings.TrimPrefix(strings.TrimSpace(out), "git version ")
-	if older(number, oldestGit) {
-		return Finding{"git", Note, "git " + number + " is too old for some of vx", "install git " + oldestGit + " or later"}
+		return Finding{"git", Problem, err.Error() + "; vx and /hwip-auto will refuse to work", strings.Join(hint.All(err), "; ")}
 	}
 	return fine("git", "git %s", number)
 }

@@ -1,4 +1,4 @@
-// Package survey describes this machine to package risk.
+// Package survey describes this machine to package unattended.
 package survey
 
 import (
@@ -9,9 +9,8 @@ import (
 	"marchas/internal/sys/paths"
 )
 
-// Scope returns the scope of a run in the working tree at root. untracked
-// lists the files that predate the run, relative to root. phoneDirs hold the phone's settings and state.
-func Scope(root string, protectedBranches, untracked, phoneDirs []string) unattended.Scope {
+// Scope returns the scope of a run in the working tree at root. phoneDirs hold the phone's settings and state.
+func Scope(root string, protectedBranches []string, predating unattended.Predating, phoneDirs []string) unattended.Scope {
 	temps := []string{"/tmp", "/var/tmp", "/dev/shm"}
 	if temp := os.TempDir(); filepath.IsAbs(temp) && temp != "/tmp" {
 		temps = append([]string{temp}, temps...)
@@ -19,7 +18,7 @@ func Scope(root string, protectedBranches, untracked, phoneDirs []string) unatte
 	return unattended.Scope{
 		Root: root, Home: paths.Home(), TempDirs: temps, Env: os.Environ(),
 		OwnDirs:           append([]string{paths.State(), paths.Config()}, phoneDirs...),
-		ProtectedBranches: protectedBranches, Untracked: untracked, Disk: &disk{root: root},
+		ProtectedBranches: protectedBranches, Predating: predating, Disk: &disk{root: root},
 		Readlink: func(path string) string {
 			target, _ := os.Readlink(path)
 			return target
