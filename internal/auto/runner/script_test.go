@@ -11,11 +11,13 @@ import (
 
 	"marchas/internal/cmd/autocmd"
 	"marchas/internal/cmd/hookcmd"
+	"marchas/internal/cmd/vxcmd"
 )
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"hwip-auto":    func() { os.Exit(autocmd.Main()) },
+		"vx":           func() { os.Exit(vxcmd.Main()) },
 		"marchas-hook": func() { os.Exit(hookcmd.Main()) },
 	})
 }

@@ -52,6 +52,7 @@ func (t *tree) takeStock(ctx context.Context, terms *auto.Run) error {
 	if err != nil {
 		return err
 	}
+	untracked = slices.DeleteFunc(untracked, func(name string) bool { return t.run.Byproducts[name] != "" }) // the verifier's
 	inSubmodules, err := straysInSubmodules(ctx, t.git)
 	if err != nil {
 		return err

@@ -22,6 +22,9 @@ func findProject(ctx context.Context) (*task.Project, error) {
 	if err != nil {
 		return nil, hint.Add(errors.New("the working directory no longer exists"), "change to the project's checkout")
 	}
+	if _, err := git.CheckVersion(ctx); err != nil {
+		return nil, err
+	}
 	project, err := task.Find(dir)
 	if err != nil || !project.Moved() {
 		return project, err
