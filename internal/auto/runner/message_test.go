@@ -30,8 +30,8 @@ func TestACommitKeepsWhatTheMessageHooksAdd(t *testing.T) {
 	g.script(".git/hooks/commit-msg", `grep -q Signed-off-by "$1" && printf 'Change-Id: I1  \n\n\n' >> "$1"`)
 	g.edit("signed", "fine")
 	g.refused("commit", `{"message":"any form"}`, "must begin like")
-	g.want(g.call("commit", `{"message":"fix: the value\n\n#12 asked for it."}`), "status", "committed")
-	g.equal(g.git("log", "-1", "--format=%B|"), "fix: the value\n\n#12 asked for it.\n\nSigned-off-by: T\nChange-Id: I1\n|")
+	g.want(g.call("commit", `{"message":"fix: the value\n\n#12 asked\nfor it."}`), "status", "committed")
+	g.equal(g.git("log", "-1", "--format=%B|"), "fix: the value\n\n#12 asked\nfor it.\n\nSigned-off-by: T\nChange-Id: I1\n|")
 }
 
 func TestAHookMayDemandAnotherForm(t *testing.T) {

@@ -33,6 +33,10 @@ func TestScripts(t *testing.T) {
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 			env.Setenv("SERVER", server.URL)
+			for _, who := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
+				env.Setenv(who+"_NAME", "Test")
+				env.Setenv(who+"_EMAIL", "test@example.invalid")
+			}
 			return nil
 		},
 	})
