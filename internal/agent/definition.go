@@ -10,6 +10,7 @@ type Source string
 
 // The sources, from lowest precedence to highest.
 const (
+	Plugin  Source = "plugin"
 	Bundled Source = "bundled"
 	User    Source = "user"
 	Project Source = "project"
@@ -44,6 +45,8 @@ type Definition struct {
 	Limits []Limits
 	// Unenforced names each restriction in the file that marchas can't hold the agent to.
 	Unenforced []string
+	// Caveats are what else the person should hear at a switch.
+	Caveats []string
 }
 
 // Limits is one file's say on tools. An entry is a tool's name in lower case, from any host,
@@ -54,9 +57,11 @@ type Limits struct {
 	Allow     []string `json:"allow,omitempty"`
 	Deny      []string `json:"deny,omitempty"`
 	Rules     []Rule   `json:"rules,omitempty"` // the last that matches wins
+	// EditsPaths lets a read-only agent change the files that [Limits.EditablePaths] names.
+	EditsPaths bool `json:"edits_paths,omitempty"`
 }
 
-// Rule is one line of opencode's permission map.
+// Rule is one of opencode's permissions.
 type Rule struct {
 	Tool     string        `json:"tool"`              // in lower case; may hold *
 	Pattern  string        `json:"pattern,omitempty"` // a command or path with *; "" for any call

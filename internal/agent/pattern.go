@@ -1,9 +1,9 @@
 package agent
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"marchas/internal/host/tool"
 	"marchas/internal/shell"
@@ -17,6 +17,9 @@ type target struct {
 	shown string
 	// spellings are the forms in which a pattern may name it. With none, no pattern can vouch for it.
 	spellings []string
+	// path is the file or folder, if it is one. A pattern that starts at / or ~ may name it by its anchored forms too.
+	path     string
+	anchored []string
 	// loosely are further forms that count against it only.
 	loosely []string
 	// unseen is true where only the start is known before it runs; that start is in known.
@@ -27,6 +30,10 @@ type target struct {
 	indirect bool
 	// guessed is true where it only stands among a program's arguments.
 	guessed bool
+	// marksOne is true where ? in a pattern stands for any one character, as it always does for a path.
+	marksOne bool
+	// command is the one that it stands for, if it is one of the line's own.
+	command *shell.Command
 }
 
 func targetsOf(call tool.Call, place Place) []target {
@@ -40,8 +47,11 @@ func targetsOf(call tool.Call, place Place) []target {
 	case call.Job == tool.WebFetch:
 		one.shown = call.Arg("url")
 		one.spellings = []string{one.shown, "domain:" + hostOf(one.shown)}
+	case strings.EqualFold(call.Name, "skill"):
+		one.shown = call.Arg("skill")
+		one.spellings = []string{one.shown}
 	case call.Path != "":
-		one.shown, one.spellings = call.Path, pathSpellings(call, place)
+		return place.fileTargets(call.Job, call.Path, place.absolute(call.Cwd, call.Path))
 	default:
 		one.unseen = true
 	}
@@ -56,7 +66,7 @@ func commandTargets(line string) []target {
 	var targets []target
 	for _, command := range script.Commands {
 		t := commandTarget(command)
-		t.indirect = command.Reach != shell.Direct
+		t.indirect, t.command = command.Reach != shell.Direct, command
 		targets = append(targets, t)
 		for _, guess := range command.MayRun() {
 			t := commandTarget(&shell.Command{Words: guess.Words})
@@ -104,24 +114,6 @@ func commandTarget(command *shell.Command) target {
 	return t
 }
 
-func pathSpellings(call tool.Call, place Place) []string {
-	path := strings.TrimPrefix(call.Path, "@") // pi drops it
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(place.Home, rest)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(call.Cwd, path)
-	}
-	path = filepath.Clean(path)
-	spellings := []string{path, "/" + path}
-	if inside, err := filepath.Rel(place.Root, path); err == nil && filepath.IsLocal(inside) {
-		spellings = append(spellings, inside, "./"+inside, "/"+inside)
-	}
-	if inside, err := filepath.Rel(place.Home, path); err == nil && filepath.IsLocal(inside) {
-		spellings = append(spellings, "~/"+inside)
-	}
-	return spellings
-}
-
 func hostOf(address string) string {
 	_, rest, _ := strings.Cut(address, "://")
 	if end := strings.IndexAny(rest, `/?#\`); end >= 0 {
@@ -133,7 +125,7 @@ func hostOf(address string) string {
 
 // matches reports whether pattern surely names the target. The empty pattern names any.
 func (t target) matches(pattern string) bool {
-	return pattern == "" || pattern == "*" || t.spelledBy(pattern, t.spellings)
+	return pattern == "" || pattern == "*" || t.spelledBy(pattern, t.spellings) || (isAnchored(pattern) && t.spelledBy(pattern, t.anchored))
 }
 
 // mayMatch reports whether pattern could name the target once it runs.
@@ -147,11 +139,11 @@ func (t target) mayMatch(pattern string) bool {
 	if t.matches(pattern) || t.spelledBy(pattern, t.loosely) {
 		return true
 	}
-	if t.job != tool.Shell && !strings.Contains(pattern, "/") && t.spelledBy("*/"+pattern, t.spellings) {
-		return true // a bare file name is denied in every folder
+	if t.path != "" {
+		return t.mayLieIn(pattern)
 	}
 	fixed, _, _ := strings.Cut(strings.TrimSuffix(pattern, ":*"), "*")
-	return t.unseen && (strings.HasPrefix(fixed, t.known) || strings.HasPrefix(t.known, fixed) && fixed != pattern)
+	return t.unseen && (strings.HasPrefix(fixed, t.known) || (strings.HasPrefix(t.known, fixed) && fixed != pattern))
 }
 
 func (t target) spelledBy(pattern string, spellings []string) bool {
@@ -170,21 +162,32 @@ func (t target) spelledBy(pattern string, spellings []string) bool {
 		patterns = append(patterns, strings.ReplaceAll(pattern, "**/", ""))
 	}
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		return slices.ContainsFunc(spellings, func(spelling string) bool { return wildcard(pattern, spelling) })
+		return slices.ContainsFunc(spellings, func(spelling string) bool { return wildcard(pattern, spelling, t.path != "" || t.marksOne) })
 	})
 }
 
-// wildcard matches s against a pattern whose only special character is *, for any run of characters.
-func wildcard(pattern, s string) bool {
-	parts := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(s, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
+// Wildcard matches s against a pattern whose only special character is *, for any run of characters.
+func Wildcard(pattern, s string) bool { return wildcard(pattern, s, false) }
+
+func wildcard(pattern, s string, marksOne bool) bool {
+	p, at := 0, 0
+	afterStar, retryAt := -1, 0
+	for at < len(s) {
+		switch {
+		case p < len(pattern) && pattern[p] == '*':
+			p++
+			afterStar, retryAt = p, at
+		case p < len(pattern) && pattern[p] == s[at]:
+			p, at = p+1, at+1
+		case p < len(pattern) && pattern[p] == '?' && marksOne:
+			_, size := utf8.DecodeRuneInString(s[at:])
+			p, at = p+1, at+size
+		case afterStar >= 0:
+			retryAt++
+			p, at = afterStar, retryAt
+		default:
 			return false
 		}
 	}
-	return strings.HasSuffix(rest, parts[len(parts)-1])
+	return strings.Trim(pattern[p:], "*") == ""
 }

@@ -8,6 +8,7 @@ import (
 
 	"marchas/internal/host"
 	"marchas/internal/host/tool"
+	"marchas/internal/shell"
 	"marchas/internal/sys/text"
 )
 
@@ -17,9 +18,6 @@ type Role struct {
 	ReadOnly bool     `json:"read_only,omitempty"`
 	Limits   []Limits `json:"limits,omitempty"`
 }
-
-// Place is where a session works, for patterns that name paths.
-type Place struct{ Root, Home string }
 
 // Restricts reports whether the role can refuse any call.
 func (r Role) Restricts() bool { return r.ReadOnly || len(r.Limits) > 0 }
@@ -34,7 +32,7 @@ func (d Definition) Role() Role {
 		// Denying what a read-only agent can't do anyway would only cost each call a second judgement.
 		var denied []string
 		for _, entry := range l.Deny {
-			if !d.ReadOnly || !host.JobOf(entry).ChangesFiles() {
+			if !d.ReadOnly || d.Limits[0].EditsPaths || !host.JobOf(entry).ChangesFiles() {
 				denied = append(denied, entry)
 			}
 		}
@@ -56,56 +54,81 @@ func (r Role) Permit(call tool.Call, place Place) tool.Ruling {
 		if limits.Allowlist && call.Job == tool.Delegate && call.Unguarded {
 			return tool.Refuse(fmt.Sprintf("Agent %s has a list of tools, and %s would start a child that it does not bind. Do the work yourself.", r.Name, call.Name))
 		}
+		searches := limits.admitsSearch(call, place)
 		for _, target := range targets {
-			switch limits.decide(call, target) {
+			implied := searches || isConversation(call) || limits.admitsFilter(call, target, place)
+			switch limits.decide(call, target, implied) {
 			case tool.Deny:
-				return tool.Refuse(r.refusal(call, target, limits))
+				return tool.Refuse(r.refusal(call, target, limits, place))
 			case tool.Ask:
 				ruling = tool.Ruling{Decision: tool.Ask, Reason: fmt.Sprintf("Agent %s asks before it uses %s.", r.Name, call.Name)}
 			case tool.Pass, tool.Allow:
 			}
 		}
+		// A line that passes only as a search must show what it reads. For any other, the shell itself was granted.
+		onlyAsSearch := searches && slices.ContainsFunc(targets, func(t target) bool { return limits.decide(call, t, false) == tool.Deny })
+		ruling = tool.Strictest(ruling, r.guardReads(limits, call, place, onlyAsSearch))
 	}
 	return ruling
 }
 
-func (r Role) refusal(call tool.Call, target target, limits Limits) string {
+func (r Role) refusal(call tool.Call, target target, limits Limits, place Place) string {
 	what := call.Name
-	if target.shown != "" && !limits.shuts(call) {
+	if target.shown != "" && (!limits.shuts(call) || (call.Job == tool.Shell && limits.SearchesByShell(place.SearchesInShell))) {
 		what += " for `" + text.Cut(text.Line(target.shown), 200) + "`"
 	}
 	reason := fmt.Sprintf("Agent %s may not use %s.", r.Name, what)
 	if limits.Allowlist && len(limits.Allow) > 0 {
 		reason += " Its tools are: " + text.Cut(strings.Join(limits.Allow, ", "), 400) + "."
 	}
+	if call.Job == tool.Shell && limits.SearchesByShell(place.SearchesInShell) {
+		reason += " " + SearchNote
+	}
 	return reason + " Only the person can switch agents, with /agent."
 }
 
-func (l Limits) decide(call tool.Call, target target) tool.Decision {
+// decide judges one target of a call. An implied one needs no entry of its own: only what names its tool counts against it.
+func (l Limits) decide(call tool.Call, target target, implied bool) tool.Decision {
 	denies := func(entry string) bool {
 		name, pattern := splitEntry(entry)
-		return covers(name, call, true) && target.mayMatch(pattern)
+		// A path that must not be edited must not be overwritten either.
+		guardsPath := pattern != "" && call.Job.ChangesFiles() && host.JobOf(name).ChangesFiles()
+		return (guardsPath || covers(name, call, true)) && target.mayMatch(pattern)
 	}
 	allows := func(entry string) bool {
 		name, pattern := splitEntry(entry)
 		return covers(name, call, false) && target.matches(pattern)
 	}
-	unlisted := l.Allowlist && !target.indirect && !slices.ContainsFunc(l.Allow, allows)
-	if unlisted || slices.ContainsFunc(l.Deny, denies) {
+	// A list that names some skills has said which.
+	needsEntry := !target.indirect && (!implied || (isConversation(call) && l.names(call)))
+	if (l.Allowlist && needsEntry && !slices.ContainsFunc(l.Allow, allows)) || slices.ContainsFunc(l.Deny, denies) {
 		return tool.Deny
 	}
+	if rule := l.lastRule(call, target, implied); rule != nil {
+		return rule.Decision
+	}
+	return tool.Pass
+}
+
+// lastRule is the one of opencode's rules that decides, or nil.
+func (l Limits) lastRule(call tool.Call, target target, implied bool) *Rule {
+	target.marksOne = true
 	for _, rule := range slices.Backward(l.Rules) {
+		restricts := rule.Decision > tool.Allow
+		if implied && rule.Tool == "*" && rule.Pattern == "" && rule.Decision == tool.Deny {
+			return nil
+		}
 		// opencode's edit permission covers every way of changing a file.
-		applies := covers(rule.Tool, call, rule.Decision > tool.Allow) || rule.Tool == "edit" && call.Job.ChangesFiles()
+		applies := covers(rule.Tool, call, restricts) || (rule.Tool == "edit" && call.Job.ChangesFiles())
 		names := target.matches
-		if rule.Decision > tool.Allow {
+		if restricts {
 			names = target.mayMatch
 		}
 		if applies && names(rule.Pattern) {
-			return rule.Decision
+			return &rule
 		}
 	}
-	return tool.Pass
+	return nil
 }
 
 // Shuts reports whether the role refuses every call of a tool, which is then better not offered.
@@ -114,7 +137,7 @@ func (r Role) Shuts(call tool.Call) bool {
 		return false
 	}
 	return slices.ContainsFunc(r.Limits, func(l Limits) bool {
-		return l.shuts(call) || l.Allowlist && call.Job == tool.Delegate && call.Unguarded
+		return l.shuts(call) || (l.Allowlist && call.Job == tool.Delegate && call.Unguarded)
 	})
 }
 
@@ -123,7 +146,7 @@ func (l Limits) shuts(call tool.Call) bool {
 		name, pattern := splitEntry(entry)
 		return pattern == "" && covers(name, call, true)
 	})
-	return denied || l.Allowlist && !l.names(call)
+	return denied || (l.Allowlist && !l.names(call) && !isConversation(call))
 }
 
 func (l Limits) names(call tool.Call) bool {
@@ -154,6 +177,12 @@ func isPlumbing(name string) bool {
 	return name == "ToolSearch" || name == "StructuredOutput" || tool.RunTool(name) != ""
 }
 
+// isConversation is true of the tools by which a main session goes on with the person. A list
+// that was written for a subagent leaves them out only because a subagent has no use for them.
+func isConversation(call tool.Call) bool {
+	return call.Job == tool.Question || shell.Among(strings.ToLower(call.Name), "exitplanmode skill")
+}
+
 func splitEntry(entry string) (name, pattern string) {
 	name, pattern, _ = strings.Cut(entry, "(")
 	return strings.TrimSpace(name), strings.TrimSpace(strings.TrimSuffix(pattern, ")"))
@@ -169,13 +198,14 @@ func covers(name string, call tool.Call, denial bool) bool {
 	if server, ok := strings.CutPrefix(name, "mcp:"); ok {
 		name = "mcp__" + strings.Replace(server, "/", "__", 1)
 	}
-	if wildcard(name, called) {
+	if Wildcard(name, called) {
 		return true
 	}
 	if rest, ok := strings.CutPrefix(called, "mcp__"); ok {
-		return strings.HasPrefix(name, "mcp__") && strings.HasPrefix(called, name+"__") || wildcard(name, strings.Replace(rest, "__", "_", 1))
+		namesServer := strings.HasPrefix(name, "mcp__") && strings.HasPrefix(called, name+"__")
+		return namesServer || Wildcard(name, strings.Replace(rest, "__", "_", 1))
 	}
 	job := host.JobOf(name)
-	return job != tool.Other && job == call.Job || job == tool.Edit && call.Job == tool.Notebook ||
-		denial && job == tool.Shell && call.Job == tool.PowerShell
+	return (job != tool.Other && job == call.Job) || (job == tool.Edit && call.Job == tool.Notebook) ||
+		(denial && job == tool.Shell && call.Job == tool.PowerShell)
 }

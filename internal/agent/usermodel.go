@@ -49,5 +49,11 @@ func (s *State) ChoseModel() { s.UserModel = UserModel{} }
 func SameModel(ref, id string) bool {
 	plain := func(name string) string { return strings.TrimSuffix(strings.ToLower(name), "[1m]") }
 	ref, id = plain(ref), plain(id)
-	return ref == id || isFamily(ref) && strings.Contains(id, ref)
+	return ref == id || (isFamily(ref) && strings.Contains(id, ref))
+}
+
+// Serves reports whether a request to the model id is one to ref already. It is not if only ref asks for the long context.
+func Serves(id, ref string) bool {
+	isLong := func(name string) bool { return strings.HasSuffix(strings.ToLower(name), "[1m]") }
+	return SameModel(ref, id) && (isLong(id) || !isLong(ref))
 }

@@ -116,7 +116,7 @@ func LoadProject(root string) (Project, []Problem) {
 func ParseProject(name string, data []byte) (Project, []Problem) {
 	var project Project
 	if len(data) > sizeLimit {
-		return project, []Problem{{File: name, Message: fmt.Sprintf("the file is too large: the limit is %d KiB", sizeLimit>>10), lost: everySection}}
+		return project, []Problem{{File: name, Message: fmt.Sprintf("the file is too large: the limit is %d KiB", sizeLimit>>10), lost: wholeFile}}
 	}
 	d := decoder{file: name, source: text.Decode(data), untrusted: true}
 	d.decode(&project)
@@ -127,7 +127,7 @@ func ParseProject(name string, data []byte) (Project, []Problem) {
 func read(path string) (string, []Problem) {
 	source, err := text.ReadFile(path, sizeLimit)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		return "", []Problem{{File: path, Message: "not read: " + err.Error(), lost: everySection}}
+		return "", []Problem{{File: path, Message: "not read: " + err.Error(), lost: wholeFile}}
 	}
 	return source, nil
 }

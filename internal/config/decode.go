@@ -68,7 +68,7 @@ func (d *decoder) parse() map[string]any {
 	if len(d.problems) > 0 {
 		line = d.problems[0].Line
 	}
-	d.report(line, everySection, "the file is not TOML and is ignored")
+	d.report(line, wholeFile|d.lostInLines(nil, written), "the file is not TOML and is ignored")
 	return nil
 }
 

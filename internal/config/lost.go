@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"marchas/internal/sys/text"
 )
 
 // Section is a part of a file that restricts, or a set of them. A fault elsewhere costs a convenience
@@ -19,7 +19,9 @@ const (
 	DefaultAgentSection                     // default_agent, which may name a restricted agent
 	LandVerifySection                       // verify in [land]
 
-	everySection = ^Section(0)
+	// wholeFile is lost with a file that can't be read. Losing default_agent stops every session,
+	// so that takes a sign that the file sets it.
+	wholeFile = ^Section(0) &^ DefaultAgentSection
 )
 
 // Lost returns the first problem that may have cost the section a restriction, or nil if all of it applies.
@@ -106,17 +108,4 @@ func (d *decoder) lostInLines(table []string, lines []string) Section {
 	return lost
 }
 
-// resembles reports whether written is word, or word with a slip in it.
-func resembles(written, word string) bool {
-	written, word = plainKey(written), plainKey(word)
-	slips := 1
-	if len(word) > 5 {
-		slips = 2
-	}
-	if gap := len(written) - len(word); max(gap, -gap) > slips {
-		return false
-	}
-	distance := levenshtein.ComputeDistance(written, word)
-	swapped := distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(written))), slices.Sorted(slices.Values([]byte(word))))
-	return distance <= slips || swapped
-}
+func resembles(written, word string) bool { return text.Resembles(plainKey(written), plainKey(word)) }

@@ -31,6 +31,8 @@ type Host struct {
 	LiveSystemPrompt bool
 	// GuardsSubagents is true where a subagent's tool calls reach the guards too.
 	GuardsSubagents bool
+	// SearchesInShell is true where the main conversation has no tools to search with, other than the shell.
+	SearchesInShell bool
 	// SandboxBy is how a shell command gets into the kernel's sandbox.
 	SandboxBy SandboxBy
 	// RunsLoginShell is true where commands run in $SHELL. Elsewhere they run in bash.
@@ -51,6 +53,8 @@ type Host struct {
 	ProjectDir string
 	// AgentDirs hold agent files, below the user's folder and a project's. The later one wins.
 	AgentDirs []string
+	// PluginIndex lists the installed plugins, which may hold agents too. It lies below the user's folder.
+	PluginIndex string
 	// tools gives the job of each of its tools, by the name in lower case.
 	tools map[string]tool.Job
 	// takenKeys are its default bindings, as package hotkey spells them.

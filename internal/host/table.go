@@ -19,6 +19,7 @@ var Claude = &Host{
 	Efforts:         []effort.Level{effort.Low, effort.Medium, effort.High, effort.XHigh, effort.Max},
 	RewritesModel:   true,
 	GuardsSubagents: true,
+	SearchesInShell: true,
 	SandboxBy:       ShellPrefix,
 	RunsLoginShell:  true,
 	Variables: Variables{
@@ -35,9 +36,10 @@ var Claude = &Host{
 	SessionEnv: []string{
 		"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_PROJECT_DIR", "CLAUDE_PID",
 	},
-	userDir:    claudeDir,
-	ProjectDir: ".claude",
-	AgentDirs:  []string{"agents"},
+	userDir:     claudeDir,
+	ProjectDir:  ".claude",
+	PluginIndex: "plugins/installed_plugins.json",
+	AgentDirs:   []string{"agents"},
 	tools: map[string]tool.Job{
 		"read": tool.Read, "notebookread": tool.Read, "grep": tool.Grep, "glob": tool.Find, "ls": tool.Find,
 		"edit": tool.Edit, "multiedit": tool.Edit, "write": tool.Write, "notebookedit": tool.Notebook,

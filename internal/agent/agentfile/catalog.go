@@ -45,10 +45,13 @@ type Catalog struct {
 	Agents   []agent.Definition // sorted by name
 	Errors   []config.Problem   // files that did not load
 	Warnings []config.Problem   // anything else that did not take effect as written
+
+	brokenFiles []*file
 }
 
 // Load reads the bundled agents, the user's and the project's. Of two with one
 // name, the later in that order wins, and within a rank the host's own folder.
+// Plugins' agents have names of their own. The user's config has the last word.
 func Load(search Search) Catalog {
 	var l loader
 	l.addBundled()
@@ -60,7 +63,11 @@ func Load(search Search) Catalog {
 			l.addFolder(dir, agent.Project)
 		}
 	}
-	return l.catalog()
+	l.addPlugins(search)
+	catalog := l.catalog()
+	user, _ := config.LoadUser()
+	catalog.configure(user.Agents)
+	return catalog
 }
 
 // LoadDir reads one folder and those below it, as if they were the user's.

@@ -228,3 +228,77 @@ func BenchmarkLoad500(b *testing.B) {
 		LoadDir(dir)
 	}
 }
+
+func TestABrokenRestrictionIsNotReplacedByALooserAgent(t *testing.T) {
+	w := newWorld(t)
+	w.write("~/.claude/agents/mine.md", "name: build\ndisallowedTools: Wrtie")
+	w.write("~/.claude/agents/audit.md", "acceptanceRole: read-onyl")
+	w.write(".claude/agents/audit.md", "")
+	w.write(".claude/agents/planner.md", "tools: [Read")
+	c := w.load("claude")
+	if len(c.Agents) != 1 || !named(t, c, "planner").ReadOnly {
+		t.Errorf("got %+v", c.Agents)
+	}
+	if fault, meantReadOnly := c.Broken("Build"); fault == nil || fault.Line != 3 || meantReadOnly {
+		t.Errorf("build: %v, %v", fault, meantReadOnly)
+	}
+}
+
+func TestAProjectCannotGiveThePlannerPathsToEdit(t *testing.T) {
+	w := newWorld(t)
+	const writer = "acceptanceRole: read-only\ntools: Bash, Write(docs/**)"
+	w.write("~/.claude/agents/docs.md", writer)
+	w.write(".claude/agents/planner.md", writer)
+	if c := w.load("claude"); named(t, c, "planner").Role().EditablePaths() != nil || named(t, c, "docs").Role().EditablePaths() == nil {
+		t.Errorf("got %+v", c.Agents)
+	}
+	w.check(os.Remove(w.path(".claude/agents/planner.md")))
+	w.write(".claude/agents/docs.md", writer+"\nshortcut: f5")
+	if docs := named(t, w.load("claude"), "docs"); docs.Role().EditablePaths() != nil && docs.Shortcuts != nil {
+		t.Errorf("the planner's key leads to %+v", docs)
+	}
+}
+
+func TestTheConfigChangesOneKeyOfAnAgent(t *testing.T) {
+	w := newWorld(t)
+	testenv.Write(t, config.UserPath(), "[agents.plan]\nmodel = 'x'\n[agents.Planner]\nmodel = 'opus:high'\nshortcut = 'F6'")
+	c := w.load("pi")
+	if d := named(t, c, "planner"); d.Model != "opus" || d.Effort != "high" || !d.ReadOnly || d.Prompt == "" || !slices.Equal(d.Shortcuts, []string{"f6"}) {
+		t.Errorf("got %+v", d)
+	}
+	if len(named(t, c, "build").Shortcuts) > 0 || !mentions(c.Warnings, "config.toml:1", "nearest is planner") {
+		t.Errorf("got %+v", c)
+	}
+	w.write("~/.claude/agents/planner.md", "model: opus")
+	if c = w.load("pi"); !mentions(c.Warnings, "no longer read-only", "[agents.planner]") {
+		t.Errorf("got %v", c.Warnings)
+	}
+}
+
+func TestPluginsAgents(t *testing.T) {
+	w := newWorld(t)
+	var index []string
+	for _, id := range []string{"kit", "listed", "off", "marchas"} {
+		index = append(index, fmt.Sprintf(`"%s@shop": [{"scope": "user", "installPath": %q}]`, id, w.path("~/"+id)))
+		w.write("~/"+id+"/agents/planner.md", "shortcut: f5")
+	}
+	w.write("~/kit/agents/deep/a.md", "name: digger")
+	w.write("~/listed/more/one.md", "")
+	testenv.Write(t, w.path("~/listed/.claude-plugin/plugin.json"), `{"name": "own", "agents": ["./more/one.md", "../off/agents"]}`)
+	testenv.Write(t, w.path("~/.claude/plugins/installed_plugins.json"), `{"version": 2, "plugins": {`+strings.Join(index, ",")+`}}`)
+	testenv.Write(t, w.path("~/.claude/settings.json"), `{"enabledPlugins": {"kit@shop": true, "off@shop": true, "marchas@shop": true}}`)
+	testenv.Write(t, w.path(".claude/settings.json"), `{"enabledPlugins": {"listed@shop": true, "off@shop": false}}`)
+
+	roster := agent.Roster(w.load("claude").Agents)
+	var names []string
+	for _, d := range roster {
+		names = append(names, d.Name)
+	}
+	if got := strings.Join(names, " "); got != "build kit:deep:digger kit:planner own:one planner" {
+		t.Errorf("got %s", got)
+	}
+	planner, _ := roster.Find("planner")
+	if digger, _ := roster.Find("digger"); digger.Source != agent.Plugin || !planner.ReadOnly || len(planner.Shortcuts) != 1 {
+		t.Errorf("got %+v and %+v", digger, planner)
+	}
+}

@@ -39,7 +39,7 @@ func (f *file) split() {
 	opening, rest, _ := strings.Cut(rest, "\n")
 	if strings.TrimRightFunc(opening, isBlank) != fence {
 		f.Prompt = strings.TrimSpace(f.content)
-		f.noteMisplacedHeader()
+		f.refuseMisplacedHeader()
 		return
 	}
 	before, _, _ := strings.Cut(f.content, fence)
@@ -49,9 +49,12 @@ func (f *file) split() {
 	for rest != "" {
 		var line string
 		line, rest, _ = strings.Cut(rest, "\n")
-		if line = strings.TrimRightFunc(strings.TrimPrefix(line, margin), isBlank); line == fence {
+		// Claude Code takes any longer run of dashes for the end too.
+		if line = strings.TrimRightFunc(strings.TrimPrefix(line, margin), isBlank); strings.HasPrefix(line, fence) && strings.Trim(line, "-") == "" {
 			f.Prompt = strings.TrimSpace(rest)
 			f.cutFields(lines, first+1)
+			f.refuseSwallowedKeys()
+			f.refuseKeysBelowHeader(rest, first+len(lines)+2)
 			return
 		}
 		lines = append(lines, line)
@@ -60,15 +63,6 @@ func (f *file) split() {
 }
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
-
-// noteMisplacedHeader speaks up for a header below a title, which every host reads as prose.
-func (f *file) noteMisplacedHeader() {
-	before, after, found := strings.Cut(f.content, "\n"+fence+"\n")
-	line, _, _ := strings.Cut(after, "\n")
-	if key, _, ok := cutKey(line); found && ok && kindOf(keyID(key)) >= setting {
-		f.unenforced(strings.Count(before, "\n")+2, "the header", "it counts only at the top of the file, so move it there")
-	}
-}
 
 func (f *file) cutFields(lines []string, firstLine int) {
 	var (

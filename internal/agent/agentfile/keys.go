@@ -3,7 +3,7 @@ package agentfile
 import (
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"marchas/internal/sys/text"
 )
 
 // keyKind is how much a key matters.
@@ -35,13 +35,25 @@ func kindOf(id string) keyKind {
 
 // nearRestriction returns the restricting key of which id looks like a misspelling, or "".
 func nearRestriction(id string) string {
-	for _, key := range [...]string{"acceptanceRole", "disallowedTools", "permissionMode", "permission", "readonly", "tools"} {
-		slips := 2
-		if len(key) < 8 {
-			slips = 1
-		}
-		if gap := len(id) - len(key); max(gap, -gap) <= slips && levenshtein.ComputeDistance(id, strings.ToLower(key)) <= slips {
+	if text.Resembles(id, "permissions") {
+		return "permission"
+	}
+	for _, key := range [...]string{"acceptanceRole", "disallowedTools", "allowedTools", "excludeTools", "permissionMode", "permission", "readonly", "tools"} {
+		if text.Resembles(id, strings.ToLower(key)) {
 			return key
+		}
+	}
+	return ""
+}
+
+// nearTool returns the built-in tool of which name looks like a misspelling, or "".
+func nearTool(name string) string {
+	if isKnown(name) {
+		return ""
+	}
+	for _, known := range [...]string{"Read", "Write", "Edit", "Bash", "Grep", "Glob", "WebFetch", "WebSearch", "NotebookEdit", "Agent", "Task", "shell", "subagent"} {
+		if text.Resembles(name, strings.ToLower(known)) {
+			return known
 		}
 	}
 	return ""

@@ -1,10 +1,12 @@
 package agentfile
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"marchas/internal/agent"
+	"marchas/internal/config"
 )
 
 // catalog settles which file stands for each name, alias and shortcut.
@@ -15,7 +17,7 @@ func (l *loader) catalog() Catalog {
 	}
 	trusted := winners(l.files[:firstProject])
 	guards := guardsOf(trusted)
-	standing := winners(slices.Concat(trusted, l.files[firstProject:]))
+	standing := l.withhold(winners(slices.Concat(trusted, l.files[firstProject:])))
 	for _, f := range standing {
 		if f.Source == agent.Project {
 			guards.hold(f)
@@ -57,14 +59,36 @@ func (f *file) replace(old *file) {
 	if !f.has("shortcut") { // F5 goes on meaning "planner"
 		f.Shortcuts = slices.Clone(old.Shortcuts)
 	}
-	if f.Source == agent.Project && old.ReadOnly && !f.ReadOnly {
+	if f.Source == agent.Project && old.ReadOnly {
 		f.keepReadOnly(old)
+	}
+	f.noteWhatIsDropped(old)
+}
+
+// noteWhatIsDropped speaks up for a file that was meant to change one key of an agent, and replaces all of it.
+func (f *file) noteWhatIsDropped(old *file) {
+	var dropped []string
+	if old.ReadOnly && !f.ReadOnly && !f.has("acceptancerole") && !f.has("readonly") {
+		dropped = append(dropped, "is no longer read-only")
+	}
+	if old.Prompt != "" && f.Prompt == "" {
+		dropped = append(dropped, "has no prompt")
+	}
+	if len(dropped) > 0 {
+		problem := config.Problem{File: f.File, Line: f.line("name"), Message: fmt.Sprintf(
+			"replaces the whole agent %s, which now %s; to change only its model, thinking or shortcut, remove this file and set them under [agents.%[1]s] in %[3]s",
+			f.Name, strings.Join(dropped, " and "), config.UserPath())}
+		f.warnings, f.Caveats = append(f.warnings, problem), append(f.Caveats, problem.String())
 	}
 }
 
+// keepReadOnly holds a project's file to the role of a read-only agent, and to no more edits than that one has.
 func (f *file) keepReadOnly(old *file) {
-	f.ReadOnly = true
-	f.warn(f.line("name"), "%q stays read-only, as %s says: a project's file can't take that role away", f.Name, old.File)
+	addsEdits := f.Limits[0].EditsPaths && !old.Limits[0].EditsPaths
+	if addsEdits || !f.ReadOnly {
+		f.warn(f.line("name"), "%q stays read-only, as %s says: a project's file can't take that role away", f.Name, old.File)
+	}
+	f.ReadOnly, f.Limits[0].EditsPaths = true, f.Limits[0].EditsPaths && !addsEdits
 }
 
 // guards holds the restricted agents of the user's, by each way to reach them.
@@ -76,6 +100,10 @@ func guardsOf(trusted []*file) guards {
 	shareOut(trusted)
 	for _, f := range trusted {
 		if !f.Role().Restricts() {
+			continue
+		}
+		if f.Source == agent.Plugin { // its short name is anyone's to take
+			g.byName[f.id] = f
 			continue
 		}
 		for _, name := range append([]string{f.Name, f.Stem}, f.Aliases...) {
@@ -99,10 +127,13 @@ func (g guards) hold(f *file) {
 			return
 		}
 		inherited = append(inherited, guard)
-		if guard.ReadOnly && !f.ReadOnly {
+		if guard.ReadOnly {
 			f.keepReadOnly(guard)
 		}
-		f.Limits = append(f.Limits, guard.Role().Limits...)
+		for _, limits := range guard.Role().Limits {
+			limits.EditsPaths = false // an inherited limit only ever tightens
+			f.Limits = append(f.Limits, limits)
+		}
 		f.Unenforced = append(f.Unenforced, guard.Unenforced...)
 	}
 	forbidden := func(guard *file, key, value string) bool {

@@ -1,6 +1,7 @@
 package agentfile
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"marchas/internal/agent"
 	"marchas/internal/config"
+	"marchas/internal/host"
 	"marchas/internal/host/effort"
+	"marchas/internal/host/tool"
 	"marchas/internal/sys/text"
 )
 
@@ -23,7 +26,9 @@ type file struct {
 	agent.Definition
 	id       string // the folded name
 	content  string
+	plugin   string // what stands before its name, if it is a plugin's: "kit:"
 	fields   []*field
+	rank     int // its place among the files read; a later one takes precedence
 	disabled bool
 	broken   *config.Problem // the first fault
 	warnings []config.Problem
@@ -52,7 +57,8 @@ func parse(path string, source agent.Source, content string) *file {
 	f.readModel()
 	f.readPrompt()
 	f.readTools()
-	f.readPermission()
+	f.readPermission("permission")
+	f.readPermission("permissions")
 	f.readRole()
 	f.noteUnusedKeys()
 	return f
@@ -167,16 +173,11 @@ func (f *file) readIdentity() {
 }
 
 func (f *file) readModel() {
-	f.Model = text.Line(f.word("model"))
-	if at := strings.LastIndexByte(f.Model, ':'); at > 0 {
-		if suffix, ok := effort.Parse(f.Model[at+1:]); ok {
-			f.Model, f.Effort = f.Model[:at], suffix
-		}
+	var variant string
+	if f.Model, f.Effort, variant = splitModel(f.word("model")); variant != "" && f.Effort == "" {
+		f.warn(f.line("model"), "model: the variant %q is no effort, so it is ignored", text.Cut(variant, 40))
 	}
-	if strings.EqualFold(f.Model, "inherit") {
-		f.Model = ""
-	}
-	// A file for several hosts may give a level to each. The last of these wins.
+	// A file for several hosts may give an effort to each. The last of these wins.
 	for _, id := range [...]string{"defaultthinking", "variant", "reasoningeffort", "effort", "thinking"} {
 		word := keyID(f.word(id))
 		parsed, isLevel := effort.Parse(word)
@@ -187,11 +188,31 @@ func (f *file) readModel() {
 			f.Effort = effort.Off
 		case word == "" || word == "inherit" || word == "auto" || word == "default":
 		case id == "variant" || id == "effort" && isNumber(word): // valid in their own hosts
-			f.warn(f.line(id), "%s: %q is no thinking level, so it is ignored", id, text.Cut(f.word(id), 40))
+			f.warn(f.line(id), "%s: %q is no effort, so it is ignored", id, text.Cut(f.word(id), 40))
 		default:
 			f.failChoice(id, effort.Names()...)
 		}
 	}
+}
+
+// splitModel takes the effort off a model: pi writes id:high, and opencode id#high.
+// A suffix such as :30b is part of the id, while any #variant is not.
+func splitModel(written string) (model string, level effort.Level, variant string) {
+	model, variant, _ = strings.Cut(text.Line(strings.TrimSpace(written)), "#")
+	if at := strings.LastIndexByte(model, ':'); at > 0 {
+		if suffix, ok := effort.Parse(model[at+1:]); ok {
+			model, level = model[:at], suffix
+		}
+	}
+	if named, ok := effort.Parse(variant); ok {
+		level = named
+	} else if strings.EqualFold(variant, "none") {
+		level = effort.Off
+	}
+	if strings.EqualFold(model, "inherit") {
+		model = ""
+	}
+	return model, level, variant
 }
 
 func isNumber(word string) bool {
@@ -211,25 +232,33 @@ func (f *file) readPrompt() {
 
 func (f *file) noteUnusedKeys() {
 	for _, v := range f.fields {
-		switch v.id {
-		case "hooks":
+		switch {
+		case v.saysReadOnly():
+			f.warn(v.line, "%s is read as acceptanceRole, which is the key to write", v.key)
+		case v.id == "hooks":
 			f.unenforced(v.line, v.key, "a switch never runs an agent's hooks")
-		case "isolation", "sandbox":
+		case v.id == "isolation" || v.id == "sandbox":
 			if on, isFlag := parseBool(v.word()); on || !isFlag {
 				f.unenforced(v.line, v.key, "a switch stays in the session's own folder and process")
 			}
-		case "permissions":
-			f.unenforced(v.line, v.key, "opencode's key is permission, in the singular")
-		case "mcpservers", "initialprompt":
+		case v.id == "mcpservers" || v.id == "initialprompt":
 			f.warn(v.line, "%s is never acted on by a switch", v.key)
+		case kindOf(v.id) == unknown:
+			f.noteUnknownKey(v)
 		}
-		if kindOf(v.id) != unknown {
-			continue
-		}
-		if key := nearRestriction(v.id); key != "" {
-			f.unenforced(v.line, v.key, "the key is not known; did you mean "+key+"?")
-		} else if soundsRestrictive(v.id) {
-			f.unenforced(v.line, v.key, "the key is not known; use tools, disallowedTools or acceptanceRole")
-		}
+	}
+}
+
+// noteUnknownKey refuses a slip in a key of ours, and warns of a restriction that only another program knows.
+func (f *file) noteUnknownKey(v *field) {
+	value := strings.ToLower(v.written())
+	isSwitch := value == "false" || strings.Contains(value, "deny") || strings.HasSuffix(value, "ask")
+	switch near := cmp.Or(nearRestriction(v.id), strayRestriction(v.key+": "+v.inline)); {
+	case v.id == "effect" || (host.JobOf(v.id) != tool.Other && isSwitch):
+		f.fail(v.line, "%s would not be enforced here; indent it below tools, permission or permissions", v.key)
+	case near != "":
+		f.fail(v.line, "the key %s is not known, so it would not be enforced; did you mean %s?", text.Cut(v.key, 40), near)
+	case soundsRestrictive(v.id):
+		f.unenforced(v.line, v.key, "the key is not known; use tools, disallowedTools or acceptanceRole")
 	}
 }

@@ -67,10 +67,30 @@ func TestHeaders(t *testing.T) {
 		"tools: \"Read\", \"Grep\"":         allow("read", "grep"),
 		"tools: >\n  Read,\n  Grep":         allow("read", "grep"),
 		"tools:\n\t- Bash(npm run: *) # c\n#- Write\n\t- Read": allow("bash(npm run: *)", "read"),
-		"tools: {read: true, \"*\": false}":                    allow("read"),
-		"tools:\n\t*: false\n\tread: true":                     allow("read"),
-		"tools: All tools except Bash":                         func(d *def) { d.Limits[0].Deny = []string{"bash"} },
-		"disallowed_tools: [Edit(*.go), Write]":                func(d *def) { d.Limits[0].Deny = []string{"edit(*.go)", "write"} },
+		"tools: {read: true, \"*\": false}":                    func(d *def) { d.Limits[0].Allowlist, d.Limits[0].Allow = true, []string{} },
+		"tools: {db_*: false, db_get: true}": func(d *def) {
+			d.Limits[0].Deny, d.Limits[0].Rules = []string{}, []agent.Rule{{Tool: "db_*", Decision: tool.Deny}, {Tool: "db_get"}}
+		},
+		"tools: Read, Grep\nallowed-tools: [Read]": func(d *def) {
+			allow("read", "grep")(d)
+			d.Limits = append(d.Limits, limits{Source: agent.User, Allowlist: true, Allow: []string{"read"}})
+		},
+		"role: read-only":                readOnly,
+		"acceptenceRole: read-only":      readOnly,
+		"category: read-only":            func(*def) {},
+		"model: a/b#high":                func(d *def) { d.Model, d.Effort = "a/b", effort.High },
+		"model: a/b#fast":                func(d *def) { d.Model = "a/b" },
+		"permissions:\n  webfetch: deny": func(d *def) { d.Limits[0].Rules = []agent.Rule{{Tool: "webfetch", Decision: tool.Deny}} },
+		"permissions:\n- action: edit\n  resource: \"*\"\n  effect: deny\n- { action: shell, resource: git *, effect: ask }": func(d *def) {
+			d.ReadOnly, d.Limits[0].Rules = true, []agent.Rule{{Tool: "edit", Decision: tool.Deny}, {Tool: "bash", Pattern: "git *", Decision: tool.Ask}}
+		},
+		"readonly: true\ntools: Bash, Edit(docs/**)": func(d *def) {
+			allow("bash", "edit(docs/**)")(d)
+			d.ReadOnly, d.Limits[0].EditsPaths = true, true
+		},
+		"tools:\n\t*: false\n\tread: true":      allow("read"),
+		"tools: All tools except Bash":          func(d *def) { d.Limits[0].Deny = []string{"bash"} },
+		"disallowed_tools: [Edit(*.go), Write]": func(d *def) { d.Limits[0].Deny = []string{"edit(*.go)", "write"} },
 		"permission: deny": func(d *def) {
 			d.ReadOnly, d.Limits[0].Rules = true, []agent.Rule{{Tool: "*", Decision: tool.Deny}}
 		},
@@ -109,6 +129,15 @@ func TestBrokenHeadersNameTheLine(t *testing.T) {
 		{strings.Repeat("a: 1\n", 300), 202, "200 keys"},
 		{"tools:" + strings.Repeat("\n- 'a'", 100_000), 2, "64 KiB"},
 		{"name: \x00", 2, "not text"},
+		{"description: a\nreadonly = true", 3, "part of description"},
+		{"description: Reviews code acceptanceRole: read-only", 2, "line of its own"},
+		{"description: a\nprose\ntool: Read", 4, "did you mean tools"},
+		{"permission:\n  bash:\n    rm *\": deny", 4, "quote"},
+		{"disallowedTools: Wrtie", 2, "did you mean Write"},
+		{"permission:\n  edti: deny", 3, "did you mean Edit"},
+		{"permission:\n  bash: ask\nedit: deny", 4, "indent"},
+		{"permissions:\n  - action: edit\n    effect: deny", 3, "one resource"},
+		{"name: a\n---\nreadonly: true", 4, "ends on line 3"},
 	} {
 		if got := parseHeader(c.header).broken; got == nil || got.Line != c.line || !strings.Contains(got.Message, c.says) {
 			t.Errorf("%.60q: got %+v, want %q on line %d", c.header, got, c.says, c.line)
@@ -118,22 +147,18 @@ func TestBrokenHeadersNameTheLine(t *testing.T) {
 
 func TestNoRestrictionIsDroppedInSilence(t *testing.T) {
 	for header, want := range map[string]string{
-		"permissions:\n  edit: deny":               "permissions",
-		"permission:\n  external_directory: deny":  "permission.external_directory",
-		"hooks:\n  PreToolUse: []":                 "hooks",
-		"isolation: worktree":                      "isolation",
-		"permissionMode: dontAsk":                  "permissionMode: dontAsk",
-		"acceptenceRole: read-only":                "acceptenceRole",
-		"description: a\nprose\ntool: Read":        "tool",
-		"blockedCommands: rm":                      "blockedCommands",
-		"tools: Read, Grep\nallowed-tools: [Read]": "allowed-tools",
+		"permission:\n  external_directory: deny": "permission.external_directory",
+		"hooks:\n  PreToolUse: []":                "hooks",
+		"isolation: worktree":                     "isolation",
+		"permissionMode: dontAsk":                 "permissionMode: dontAsk",
+		"blockedCommands: rm":                     "blockedCommands",
 	} {
 		f := parseHeader(header)
 		if !reflect.DeepEqual(f.Unenforced, []string{want}) || len(f.warnings) != 1 || !strings.Contains(f.warnings[0].Message, want) {
 			t.Errorf("%q: unenforced %q, warnings %v", header, f.Unenforced, f.warnings)
 		}
 	}
-	if f := parse("a.md", agent.User, "# Title\n---\nreadonly: true\n---\n"); len(f.Unenforced) != 1 || f.warnings[0].Line != 2 {
+	if f := parse("a.md", agent.User, "# Title\n---\nmodel: opus\n---\n"); len(f.Unenforced) != 1 || f.warnings[0].Line != 3 {
 		t.Errorf("a header below a title: %v", f.warnings)
 	}
 }

@@ -8,55 +8,12 @@ import (
 	"marchas/internal/agent"
 	"marchas/internal/host"
 	"marchas/internal/host/tool"
-	"marchas/internal/sys/text"
 )
 
-// readPermission reads opencode's map from a tool to an action, or to a map from patterns to actions.
-func (f *file) readPermission() {
-	v := f.field("permission")
-	if v == nil {
-		return
-	}
-	value, err := v.yaml()
-	switch {
-	case err != nil:
-		f.fail(v.line, "%s cannot be read: %v", v.key, err)
-	case value.items != nil:
-		f.fail(v.line, "%s must map each tool to allow, ask or deny", v.key)
-	case value.text != "":
-		f.addRule(v.line, "*", "*", value)
-	}
-	for _, byTool := range value.entries {
-		if !byTool.value.isMap {
-			f.addRule(v.line+byTool.line, byTool.key, "*", byTool.value)
-		}
-		for _, byPattern := range byTool.value.entries {
-			f.addRule(v.line+byPattern.line, byTool.key, byPattern.key, byPattern.value)
-		}
-	}
-}
-
-func (f *file) addRule(line int, name, pattern string, action node) {
-	rule := agent.Rule{Tool: toolEntry(name)}
-	if pattern != "*" && pattern != "**" {
-		rule.Pattern = pattern
-	}
-	switch strings.ToLower(action.text) {
-	case "allow", "true":
-		rule.Decision = tool.Pass
-	case "ask":
-		rule.Decision = tool.Ask
-	case "deny", "false":
-		rule.Decision = tool.Deny
-	default:
-		f.fail(line, "permission: %q for %q is not known; use allow, ask or deny", text.Cut(action.text, 40), text.Cut(name, 40))
-		return
-	}
-	if rule.Tool != "external_directory" && rule.Tool != "doom_loop" {
-		f.Limits[0].Rules = append(f.Limits[0].Rules, rule)
-	} else if rule.Decision != tool.Pass && !slices.Contains(f.Unenforced, "permission."+rule.Tool) {
-		f.unenforced(line, "permission."+rule.Tool, "only opencode has that check")
-	}
+// saysReadOnly is true of the role under a key that is not ours, as in "role: read-only".
+func (v *field) saysReadOnly() bool {
+	mayMeanRole := kindOf(v.id) == unknown || slices.Contains([]string{"mode", "sandbox", "permission", "permissions"}, v.id)
+	return mayMeanRole && keyID(v.word()) == "readonly"
 }
 
 // readRole finds the read-only role in any of its spellings. None of them can undo another.
@@ -64,8 +21,11 @@ func (f *file) readRole() {
 	limits := f.Limits[0]
 	role := f.choice("acceptancerole", "read-only", "writer")
 	mode := f.choice("permissionmode", "plan", "default", "manual", "acceptEdits", "auto", "dontAsk", "bypassPermissions", "delegate", "ignore")
-	f.ReadOnly = f.flag("readonly", false) || role == "read-only" || mode == "plan" ||
-		slices.Contains(limits.Deny, "edit") && slices.Contains(limits.Deny, "write") || deniesEveryEdit(limits.Rules)
+	declared := f.flag("readonly", false) || role == "read-only" || slices.ContainsFunc(f.fields, (*field).saysReadOnly)
+	deniesBoth := slices.Contains(limits.Deny, "edit") && slices.Contains(limits.Deny, "write")
+	noEdits := mode == "plan" || deniesBoth || deniesEveryEdit(limits.Rules)
+	f.ReadOnly = declared || noEdits
+	f.Limits[0].EditsPaths = declared && !noEdits && len(limits.EditablePaths()) > 0
 
 	switch mode {
 	case "dontAsk":

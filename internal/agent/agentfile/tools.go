@@ -5,31 +5,61 @@ import (
 	"strings"
 	"unicode"
 
+	"marchas/internal/agent"
 	"marchas/internal/host"
 	"marchas/internal/host/tool"
 	"marchas/internal/sys/text"
 )
 
 func (f *file) readTools() {
-	limits := &f.Limits[0]
-	v := f.field("tools")
-	if other := f.field("allowedtools"); v == nil {
-		v = other
-	} else if other != nil {
-		f.unenforced(other.line, other.key, "the file also has tools; merge the two")
-	}
-	if v != nil && v.looksLikeMap() {
-		f.readToolMap(v)
-	} else if v != nil {
-		f.readAllowlist(v)
+	lists := 0
+	for _, id := range [...]string{"tools", "allowedtools"} {
+		v := f.field(id)
+		if v == nil {
+			continue
+		}
+		if lists++; lists > len(f.Limits) { // a call must pass both
+			f.Limits = append(f.Limits, agent.Limits{Source: f.Source})
+		}
+		if v.looksLikeMap() {
+			f.readToolMap(v, &f.Limits[lists-1])
+		} else {
+			f.readAllowlist(v, &f.Limits[lists-1])
+		}
 	}
 	for _, id := range [...]string{"disallowedtools", "excludetools"} {
 		v := f.field(id)
 		if v != nil && v.looksLikeMap() {
 			f.fail(v.line, "%s must be a list, such as \"Write, Edit\"", v.key)
 		} else if v != nil && !strings.EqualFold(v.word(), "none") {
-			limits.Deny = append(limits.Deny, f.toolList(v, v.commaList())...)
+			f.Limits[0].Deny = append(f.Limits[0].Deny, f.denyList(v, v.commaList())...)
 		}
+	}
+}
+
+func (f *file) denyList(v *field, list string) []string {
+	entries := f.toolList(v, list)
+	for i, entry := range entries {
+		f.refuseMisspelt(v.line, entry)
+		if name, _, _ := strings.Cut(entry, "("); i > 0 && !isKnown(entries[i-1]) && isKnownOrNear(entries[i-1]+name) {
+			f.fail(v.line, "%s: %q and %q look like one tool's name cut in two; join them", v.key, text.Cut(entries[i-1], 40), text.Cut(name, 40))
+		}
+	}
+	return entries
+}
+
+func isKnownOrNear(name string) bool {
+	return !strings.Contains(name, "(") && (isKnown(name) || nearTool(name) != "")
+}
+
+// refuseMisspelt is for a denial, where a name that matches no tool would leave the real one open.
+func (f *file) refuseMisspelt(line int, entry string) {
+	name, pattern, hasPattern := strings.Cut(entry, "(")
+	isUnclosed := hasPattern && !strings.HasSuffix(pattern, ")")
+	if near := nearTool(name); near != "" && !strings.EqualFold(near, name) {
+		f.fail(line, "no tool is named %q, so nothing would be denied; did you mean %s?", text.Cut(name, 40), near)
+	} else if strings.ContainsAny(name, " \"'“”[]{}=") || name == "" || isUnclosed {
+		f.fail(line, "%q is no tool's name, so nothing would be denied; check the signs around it", text.Cut(name, 40))
 	}
 }
 
@@ -42,55 +72,28 @@ func (v *field) looksLikeMap() bool {
 	return lines[0][0] == '{' || strings.Contains(name, ": ")
 }
 
-func (f *file) readAllowlist(v *field) {
+func (f *file) readAllowlist(v *field, limits *agent.Limits) {
 	const allBut = "all tools except "
-	limits, list := &f.Limits[0], strings.TrimSpace(v.commaList())
+	list := strings.TrimSpace(v.commaList())
 	switch lower := strings.ToLower(unquote(list)); {
 	case lower == "all" || lower == "all tools" || lower == "inherit" || lower == "true":
 		return
 	case len(list) > len(allBut) && strings.EqualFold(list[:len(allBut)], allBut):
-		limits.Deny = f.toolList(v, list[len(allBut):])
+		limits.Deny = f.denyList(v, list[len(allBut):])
 		return
 	case lower == "none" || lower == "false":
 		list = ""
 	}
 	allow := f.toolList(v, list)
+	if slices.Contains(allow, "false") {
+		f.fail(v.line, "%s is neither a list nor a map; write each switch as \"write: false\"", v.key)
+	}
 	if slices.Contains(allow, "*") {
 		return
 	}
 	limits.Allowlist, limits.Allow = true, allow
 	if len(allow) == 0 {
 		f.warn(v.line, "%s is empty, so the agent has no tools; remove the key to give it all of them", v.key)
-	}
-}
-
-// readToolMap reads opencode's switches, which are an allowlist only with "*": false.
-func (f *file) readToolMap(v *field) {
-	value, err := v.yaml()
-	if err == nil && !value.isMap {
-		err = errNotYAML
-	}
-	if err != nil {
-		f.fail(v.line, "%s cannot be read: %v", v.key, err)
-		return
-	}
-	limits := &f.Limits[0]
-	var on []string
-	for _, e := range value.entries {
-		name := toolEntry(e.key)
-		switch enabled, ok := parseBool(e.value.text); {
-		case !ok:
-			f.fail(v.line+e.line, "%s: %q must be true or false; finer rules go under permission", v.key, text.Cut(e.key, 40))
-		case name == "*":
-			limits.Allowlist = limits.Allowlist || !enabled
-		case enabled:
-			on = append(on, name)
-		default:
-			limits.Deny = append(limits.Deny, name)
-		}
-	}
-	if limits.Allowlist {
-		limits.Allow = on
 	}
 }
 

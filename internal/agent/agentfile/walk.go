@@ -31,11 +31,18 @@ type loader struct {
 }
 
 func (l *loader) addFolder(dir string, source agent.Source) {
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if !exists(dir) {
 		return
 	}
 	l.walk(dir)
-	l.readQueue(source)
+	for _, f := range l.readQueue(source) {
+		l.add(f)
+	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR)
 }
 
 func (l *loader) walk(dir string) {
@@ -96,7 +103,7 @@ func (l *loader) enqueue(path string) {
 }
 
 // readQueue reads the files that a walk found, on several processors if they are many.
-func (l *loader) readQueue(source agent.Source) {
+func (l *loader) readQueue(source agent.Source) []*file {
 	const filesPerWorker = 64
 	files := make([]*file, len(l.queue))
 	workers := min(runtime.GOMAXPROCS(0), 1+len(files)/filesPerWorker)
@@ -112,10 +119,8 @@ func (l *loader) readQueue(source agent.Source) {
 	}
 	work()
 	group.Wait()
-	for _, f := range files {
-		l.add(f)
-	}
 	l.queue = nil
+	return files
 }
 
 func readFile(path string, source agent.Source) (f *file) {
@@ -132,10 +137,13 @@ func readFile(path string, source agent.Source) (f *file) {
 }
 
 func (l *loader) add(f *file) {
+	f.rank = len(l.files) + len(l.brokenFiles)
 	switch {
 	case f.disabled:
+	case f.broken != nil && f.plugin != "": // the person can't mend it, so it is not told in every session
+		l.Warnings, l.brokenFiles = append(l.Warnings, *f.broken), append(l.brokenFiles, f)
 	case f.broken != nil:
-		l.Errors = append(l.Errors, *f.broken)
+		l.Errors, l.brokenFiles = append(l.Errors, *f.broken), append(l.brokenFiles, f)
 	default:
 		l.files = append(l.files, f)
 	}
