@@ -14,3 +14,11 @@ func TestGitAcceptsEveryBranchName(t *testing.T) {
 		}
 	}
 }
+
+func TestASlugKeepsItsLetters(t *testing.T) {
+	for task, want := range map[string]string{"Arregla la señal": "arregla-la-senal", "Почини мой тест": "почини-мой-тест", "fix ❤️ it": "fix-it"} {
+		if got := Slug(task); got != want {
+			t.Errorf("%q gives %q", task, got)
+		}
+	}
+}

@@ -68,12 +68,18 @@ func (r *Run) FollowClock(now time.Time) bool {
 	if jump > -clockSlack {
 		return false
 	}
-	for _, t := range []*time.Time{&r.Started, &r.Deadline, &r.Seen, &r.Stopped, &r.Finished, &r.WakeAt, &r.Heartbeat} {
+	for _, t := range []*time.Time{&r.Started, &r.Deadline, &r.Seen, &r.Stopped, &r.Finished, &r.WakeAt, &r.Heartbeat, &r.Asked, &r.Wrote} {
 		if !t.IsZero() {
 			*t = t.Add(jump)
 		}
 	}
 	return true
+}
+
+// LostTrack reports whether it is time to write the time down, where no watcher does.
+// A clock that is set back is measured from there.
+func (r *Run) LostTrack(now time.Time) bool {
+	return r.Timed() && !r.Watched && r.Seen.Before(r.Deadline) && now.Sub(r.Seen) > clockSlack
 }
 
 // Stop tells the run to wrap up now. The first reason stands, and no grant survives.
@@ -100,5 +106,8 @@ func (r *Run) Extend(now time.Time, by time.Duration) {
 	}
 	r.Stopped, r.Finished, r.Reason, r.Remaining = time.Time{}, time.Time{}, "", nil
 	r.IdleTurns, r.Unanswered, r.Yielded = 0, 0, false
+	if r.Alarm == AtDeadline {
+		r.Alarm = ""
+	}
 	r.resume(now)
 }

@@ -34,14 +34,16 @@ type Question struct {
 	ID          string         `json:"id"`
 	Title       string         `json:"title"`
 	Body        string         `json:"body,omitempty"`
+	Note        string         `json:"-"` // follows Body, and may be cut where Body may not
 	Choices     []phone.Action `json:"choices,omitempty"`
 	Placeholder string         `json:"placeholder,omitempty"`
 	Fallback    string         `json:"fallback,omitempty"` // a choice's id
 	Until       time.Time      `json:"until"`
-	Prompt      bool           `json:"prompt,omitempty"` // it relays a permission prompt of the host
-	Agent       string         `json:"agent,omitempty"`  // whose prompt
-	Shown       bool           `json:"shown,omitempty"`  // the terminal has seen the body
-	Answer      *phone.Answer  `json:"answer,omitempty"` // given at the terminal
+	Approval    bool           `json:"approval,omitempty"` // Body is a command or a call, which the first choice allows
+	Prompt      bool           `json:"prompt,omitempty"`   // it relays a permission prompt of the host
+	Agent       string         `json:"agent,omitempty"`    // whose prompt
+	Shown       bool           `json:"shown,omitempty"`    // the terminal has seen the body
+	Answer      *phone.Answer  `json:"answer,omitempty"`   // given at the terminal
 }
 
 // Taken returns the id of the choice that an answer comes to: the fallback after silence.
@@ -63,6 +65,43 @@ func (q *Question) Label(id string) string {
 	return id
 }
 
+// Offers reports whether one of the choices has this id.
+func (q *Question) Offers(id string) bool {
+	return slices.ContainsFunc(q.Choices, func(c phone.Action) bool { return c.ID == id })
+}
+
+// Approves reports whether a choice allows what the run may not do by itself.
+func (q *Question) Approves() bool { return q.Approval || q.Offers(ActApprove) }
+
+// NoFirst words an approval for a run without a phone, so that the habit of
+// taking the first choice allows nothing.
+//
+// The person types the answer. The host's own dialog would not do: in Claude
+// Code any other hook can answer it, with no key pressed.
+func (q *Question) NoFirst() {
+	if q.Approves() && len(q.Choices) == 2 && q.Choices[1].ID == ActSkip {
+		q.Choices = []phone.Action{{ID: ActSkip, Label: "No"}, {ID: q.Choices[0].ID, Label: "Yes"}}
+	}
+}
+
+// AsOpening reads words that answer the opening question as the choice that they plainly mean, if they do.
+func (q *Question) AsOpening(a phone.Answer) phone.Answer {
+	if a.Outcome != phone.Typed {
+		return a
+	}
+	id, picked := q.picked(strings.Trim(a.Text, ".!) "))
+	switch consent := ConsentOf(a.Text); {
+	case picked:
+	case consent == Declines:
+		id = ActStop
+	case consent == Agrees && !EndsRun(a.Text):
+		id = ActStart
+	default:
+		return a
+	}
+	return phone.Answer{Outcome: phone.Tapped, ActionID: id}
+}
+
 // OnSilence says what happens if nobody answers within wait.
 func (q *Question) OnSilence(wait time.Duration) string {
 	outcome := "the agent takes the safest way"
@@ -76,6 +115,9 @@ func (q *Question) OnSilence(wait time.Duration) string {
 func (q *Question) Menu() string {
 	var b strings.Builder
 	for i, c := range q.Choices {
+		if i == 0 && c.ID == ActSkip && q.Approves() {
+			c.Label += " (the default)"
+		}
 		fmt.Fprintf(&b, "[%d] %s · ", i+1, c.Label)
 	}
 	if b.Len() == 0 {
@@ -123,18 +165,24 @@ func (q *Question) ForTerminal() string {
 func (q *Question) Reply(line string) {
 	line = strings.TrimSpace(line)
 	q.Answer = &phone.Answer{Outcome: phone.Typed, Text: text.Cut(line, maxMessage)}
+	if id, ok := q.picked(line); ok {
+		q.Answer = &phone.Answer{Outcome: phone.Tapped, ActionID: id}
+	}
+}
+
+func (q *Question) picked(line string) (id string, ok bool) {
 	for i, c := range q.Choices {
 		if line == strconv.Itoa(i+1) || strings.EqualFold(line, c.Label) {
-			q.Answer = &phone.Answer{Outcome: phone.Tapped, ActionID: c.ID}
-			return
+			return c.ID, true
 		}
 	}
+	return "", false
 }
 
 // Pose opens a question, and forgets those whose asker must have died.
 func (r *Run) Pose(now time.Time, q Question) {
 	r.Questions = slices.DeleteFunc(r.Questions, func(old Question) bool { return now.After(old.Until.Add(time.Minute)) })
-	r.Questions = keep(r.Questions, q, 20)
+	r.Questions, r.Asked = keep(r.Questions, q, 20), now
 }
 
 // Question returns the open question with that id, or nil if it was withdrawn.
@@ -159,13 +207,17 @@ func (r *Run) Resolve(now time.Time, q Question, a phone.Answer) {
 	if q.Fallback != "" {
 		outcome = q.Label(q.Fallback)
 	}
-	switch title := text.Cut(q.Title, 200); {
+	switch title := text.Cut(strings.TrimPrefix(q.Title, r.Label()+": "), 200); {
 	case a.Outcome == phone.Outage:
 		r.Outage(fmt.Sprintf("%s (not answered; default: %s)", title, outcome), a.Reason)
 	case !a.Answered():
 		r.Fallbacks = keep(r.Fallbacks, title+" → "+outcome, maxEntries)
 	default:
-		r.IdleTurns = 0
+		given := q.Label(a.ActionID)
+		if a.ActionID == "" {
+			given = strconv.Quote(text.Cut(a.Text, 200))
+		}
+		r.Answers, r.IdleTurns = keep(r.Answers, title+" → "+given, maxEntries), 0
 	}
 	switch {
 	case q.Stops(a) && a.Answered():

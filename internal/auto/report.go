@@ -21,11 +21,16 @@ func (r *Run) Report(now time.Time, dead bool) string {
 		fmt.Fprintf(&b, "Ended after %s: %s.\n", Span(r.Finished.Sub(r.Started)), text.Line(r.Reason))
 	case dead:
 		fmt.Fprintf(&b, "Cut off after %s: %s.\n", Span(r.Seen.Sub(r.Started)), Died)
+	case !r.Stopped.IsZero():
+		fmt.Fprintf(&b, "Stopping after %s: %s.\n", took, text.Line(r.Reason))
 	default:
 		fmt.Fprintf(&b, "Still running after %s, with %s left.\n", took, Span(r.Left(now)))
 	}
 	if r.Branch != "" {
 		fmt.Fprintf(&b, "Branch: %s, from %s\n", text.Line(r.Branch), git.Short(r.Base))
+	}
+	if r.Diffstat.Of != "" {
+		fmt.Fprintf(&b, "Diffstat: %s\n", r.Diffstat.total())
 	}
 	b.WriteString(r.verifierForReport())
 
@@ -40,6 +45,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 	done, skipped := r.tally()
 	section("Units done", orNone(done))
 	section("Units skipped", skipped)
+	section("Your answers", r.Answers)
 	section("Decided by fallback", r.Fallbacks)
 	section("Actions skipped", each(r.Skipped, func(s Skip) string { return s.Action + " (" + s.Why + ")" }))
 	section("Actions approved", r.Approved)
@@ -54,6 +60,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 		remaining = append([]string{u.Title + " (still open; its changes are in the working tree)"}, remaining...)
 	}
 	section("What remains", remaining)
+	section("Files changed", r.Diffstat.lines())
 	return strings.TrimSuffix(b.String(), "\n")
 }
 

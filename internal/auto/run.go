@@ -32,6 +32,11 @@ type Run struct {
 	Mode    string `json:"mode,omitempty"` // the permission mode that the person was warned of
 	Stage   Stage  `json:"stage"`
 
+	Main    string `json:"main,omitempty"`     // the main checkout, if Root is a camp or another worktree
+	Camp    string `json:"camp,omitempty"`     // the name of that camp's task
+	NoPhone bool   `json:"no_phone,omitempty"` // questions and notices show at the terminal only
+	Held    bool   `json:"held,omitempty"`     // the person said to wait, so silence no longer starts it
+
 	Task       string        `json:"task,omitempty"`
 	Plan       string        `json:"plan,omitempty"`
 	Amendments []string      `json:"amendments,omitempty"` // what the person has said since
@@ -85,8 +90,15 @@ type Run struct {
 	Questions []Question `json:"questions,omitempty"`
 	Notices   []string   `json:"notices,omitempty"` // for the terminal, not yet shown
 
+	Answers  []string `json:"answers,omitempty"` // what the person tapped or typed
+	Diffstat Diffstat `json:"diffstat,omitzero"`
+
+	Asked time.Time `json:"asked,omitzero"` // when it last asked the person
+	Wrote time.Time `json:"wrote,omitzero"` // when it last sent news to a phone that it shares
+	Alarm Alarm     `json:"alarm,omitempty"`
+
 	Heartbeat time.Time `json:"heartbeat,omitzero"`
-	Armed     time.Time `json:"armed,omitzero"`  // when the alarm was last set
+	Armed     time.Time `json:"armed,omitzero"`  // when the alarm was last seen to
 	Heard     []string  `json:"heard,omitempty"` // ids of the phone's messages already acted on
 	Halt      bool      `json:"halt,omitempty"`  // it ended under a running turn, which no guard holds any more
 }

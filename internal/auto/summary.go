@@ -29,6 +29,9 @@ const rules = `You work alone until the deadline; the person is away and steers 
 func (r *Run) Summary(now time.Time) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s An autonomous run is on. %s\n\n", Tag, rules)
+	if r.NoPhone {
+		b.WriteString("This run has no phone: questions and notices show at the terminal, so expect fallbacks and no approvals.\n")
+	}
 	if r.Task == "" {
 		b.WriteString("Task: none was given. Take it from the conversation and pass it to hwip_start as \"task\", or offer two or three \"candidates\".\n")
 	} else {
@@ -92,7 +95,7 @@ func (r *Run) Nudge(now time.Time) string {
 // PermissionWarning tells the person that the host's permission mode will
 // interrupt the run, or returns "".
 func PermissionWarning(mode string) string {
-	const relayed = ": each prompt goes to your phone and is denied on silence. Change the mode with shift+tab, or allow the project's commands in /permissions."
+	const relayed = ": each prompt is put to you as a question and is denied on silence. Change the mode with shift+tab, or allow the project's commands in /permissions."
 	switch mode {
 	case "default", "manual":
 		return "Warning: this permission mode will prompt for edits and shell commands" + relayed

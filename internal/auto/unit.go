@@ -89,9 +89,9 @@ func (r *Run) SetAside(why, ref string) {
 	}
 }
 
-// HeartbeatDue reports whether commits wait to be announced, and may be now.
+// HeartbeatDue reports whether commits wait to be announced, and may be now. An open question goes first.
 func (r *Run) HeartbeatDue(now time.Time) bool {
-	return r.Stage == Working && now.Sub(r.Heartbeat) >= heartbeatGap &&
+	return r.Stage == Working && now.Sub(r.Heartbeat) >= heartbeatGap && r.Pending(now) == nil &&
 		slices.ContainsFunc(r.Units, func(u Unit) bool { return u.Commit != "" && !u.Announced })
 }
 

@@ -45,8 +45,12 @@ func EndsRun(written string) bool {
 	if len(words) == 0 {
 		return strings.ContainsAny(written, "🛑⛔⏹")
 	}
-	return says(words, "stop", "done", "exit", "quit", "cancel", "abort", "halt")
+	return says(words, stopWords()...)
 }
+
+func stopWords() []string { return []string{"stop", "done", "exit", "quit", "cancel", "abort", "halt"} }
+
+func isStopWord(word string) bool { return slices.Contains(stopWords(), word) }
 
 // StopsAll reports whether free text ends every run. "all done" ends only one.
 func StopsAll(written string) bool {

@@ -72,7 +72,10 @@ func Guarded(run *auto.Run) unattended.Predating {
 func lockPath(name string) string { return paths.State("runs", "held", name) }
 
 // LockStart serialises the starting of runs.
-func LockStart() (release func(), err error) { return store.Lock(lockPath(".start"), time.Minute) }
+func LockStart() (release func(), err error) {
+	release, err = store.Lock(lockPath(".start"), time.Minute)
+	return release, explained(err)
+}
 
 // LockTree reserves the run's working tree for a commit or a wrap-up.
 // It fails with store.ErrLocked after wait.

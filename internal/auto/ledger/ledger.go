@@ -49,14 +49,16 @@ func Load(session string) (*auto.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if now := clock.Now(); run.Live() && !run.FollowClock(now) && !followDeadlineFile(run, now) {
+	now := clock.Now()
+	jumped, shortened, stopped := run.FollowClock(now), followDeadlineFile(run, now), followStopMark(run)
+	if run.Live() && !jumped && !shortened && !stopped && !run.LostTrack(now) {
 		return run, nil
 	}
 	stored, err := Update(session, func(*auto.Run) error { return nil })
 	if err == nil || errors.Is(err, ErrNoRun) {
 		return stored, err
 	}
-	return run, nil // the earlier deadline holds even where it can't be written down
+	return run, nil // a stop or an earlier deadline holds even where it can't be written down
 }
 
 func read(session string) (*auto.Run, error) {
@@ -77,10 +79,14 @@ func read(session string) (*auto.Run, error) {
 
 // Update changes the session's run under its lock and returns it. Nothing is
 // written if change fails. A run that change ends moves to the reports.
+//
+// On a full or read-only disk the error is [ErrUnsaved], and only a stop takes effect.
 func Update(session string, change func(run *auto.Run) error) (*auto.Run, error) {
-	if _, err := read(session); err != nil {
+	before, err := read(session)
+	if err != nil {
 		return nil, err
 	}
+	var locked, stopMarked bool
 	run, err := file(session).Update(func(run *auto.Run) error {
 		if !run.Live() {
 			return ErrNoRun
@@ -88,6 +94,7 @@ func Update(session string, change func(run *auto.Run) error) (*auto.Run, error)
 		now := clock.Now()
 		jumped := run.FollowClock(now)
 		followDeadlineFile(run, now)
+		locked, stopMarked = true, followStopMark(run)
 		timed, deadline := run.Timed(), run.Deadline
 		if err := change(run); err != nil {
 			return err
@@ -101,6 +108,20 @@ func Update(session string, change func(run *auto.Run) error) (*auto.Run, error)
 		}
 		return nil
 	})
+	if err = explained(err); errors.Is(err, ErrUnsaved) {
+		if !locked { // not even the lock could be made
+			if run = *before; change(&run) != nil {
+				return nil, err
+			}
+		}
+		holdStop(before, &run)
+		return nil, err
+	}
+	if err == nil {
+		if removeMarks(&run, ToldOfDisk, ToldOfStop); stopMarked {
+			removeMarks(&run, stopMark)
+		}
+	}
 	if run.Stage == auto.Ended && (err == nil || errors.Is(err, ErrNoRun)) { // the latter after a crash just here
 		err = errors.Join(err, archive(&run))
 	}
@@ -123,14 +144,15 @@ func Create(run auto.Run, preExisting []string) error {
 		err = file(run.Session).Save(run)
 	}
 	if err != nil {
-		return errors.Join(err, removeDeadlineFile(&run), removeBeside(run.Session))
+		_, _ = removeDeadlineFile(&run), removeBeside(run.Session) // they fail for the same cause, if they do
+		return explained(err)
 	}
 	return nil
 }
 
 // Cancel removes a run that never started, leaving no report.
 func Cancel(run *auto.Run) error {
-	return errors.Join(file(run.Session).Remove(), removeDeadlineFile(run), removeBeside(run.Session))
+	return explained(errors.Join(file(run.Session).Remove(), removeDeadlineFile(run), removeBeside(run.Session)))
 }
 
 // Discard sets a damaged ledger aside, which frees its session, and returns what it did.

@@ -5,7 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,12 +21,15 @@ type manner int
 
 const (
 	asWork     manner = iota // a Stop answers it, and stops the run
-	asApproval               // the same, and its body is shown whole or not at all
+	asApproval               // the same, and it is not asked unless its body can be shown whole
 	asClosing                // the run has stopped already
 )
 
 // resend is the pause before a question that met an outage is sent again.
 const resend = 20 * time.Second
+
+// longestApproval is the most bytes that a person is asked to read before a yes. A phone may show fewer.
+const longestApproval = 12000
 
 var errWithdrawn = errors.New("the question was withdrawn, because the run was paused or has ended")
 
@@ -37,22 +40,34 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 	if err != nil {
 		return phone.Answer{}, err
 	}
-	q.ID, q.Until = rand.Text(), clock.Now().Add(wait)
-	forPhone := phone.Question{Title: q.Title, Actions: q.Choices, Placeholder: q.Placeholder, Whole: how == asApproval, NoStop: how == asClosing}
-	channel, unreachable := r.Dial(run)
-	silence, shown := "\n\n"+q.OnSilence(wait), q.Body
-	if unreachable == nil && how != asApproval {
-		shown = text.CutBytes(shown, channel.MaxText()-len(silence)-len(q.Placeholder)-300) // the channel adds where to reply
+	q.ID, q.Until, q.Approval = rand.Text(), clock.Now().Add(wait), how == asApproval
+	if run.NoPhone {
+		q.NoFirst()
 	}
-	forPhone.Body, q.Body = strings.TrimSpace(shown+silence), strings.TrimSpace(q.Body+silence)
-	if unreachable == nil && how == asApproval && len(forPhone.Body) > channel.MaxText() {
+	runs := onThePhone(run)
+	forPhone := phone.Question{
+		Title: amongOthers(run, runs, q.Title), Body: q.Body, Note: q.Note, Footer: q.OnSilence(wait),
+		Actions: q.Choices, Placeholder: q.Placeholder, Whole: q.Approves(), NoStop: how == asClosing,
+		Takes: func(typed phone.Event) (string, bool) { return r.wordsFor(ctx, run, typed) },
+	}
+	q.Body = forPhone.Text()
+	channel, unreachable := r.dial(run)
+	startsOrEnds := how == asClosing || run.Stage == auto.Opening
+	if unreachable == nil && !startsOrEnds && r.messagesLeft(ctx, len(runs)) < int(auto.ForQuestion) {
+		channel, unreachable = nil, errReserve
+	}
+	if q.Approval && len(forPhone.Body) > longestApproval {
 		return phone.Answer{}, phone.ErrTooLong
 	}
 	stopped := !run.Stopped.IsZero()
 	if _, err := r.change(func(run *auto.Run, now time.Time) { run.Pose(now, q) }); err != nil {
 		return phone.Answer{}, err
 	}
-	r.Progress("asking: " + text.Line(q.Title))
+	if run.NoPhone {
+		r.Progress(text.Plain(q.ForTerminal() + "\n" + q.Menu()))
+	} else {
+		r.Progress("asking: " + text.Line(q.Title))
+	}
 
 	asking, hangUp := context.WithCancel(ctx)
 	var watching sync.WaitGroup
@@ -62,12 +77,18 @@ func (r *Runner) ask(ctx context.Context, wait time.Duration, how manner, q auto
 		defer hangUp()
 		until(asking, func() bool { return !r.stillOpen(q.ID, stopped) })
 	})
-	heard := phone.Answer{}
-	if unreachable != nil {
-		heard = phone.Unreachable(unreachable)
+	heard, err := r.await(asking, channel, unreachable, forPhone, wait)
+	if errors.Is(err, phone.ErrTooLong) && !q.Approval {
+		heard, err = r.await(asking, channel, unreachable, withoutApprove(forPhone), wait)
 	}
-	heard, err = r.await(asking, channel, forPhone, wait, heard)
 	return r.resolve(ctx, q, heard, err, stopped)
+}
+
+// withoutApprove is a question that the phone would cut. The terminal shows it whole, and can still approve.
+func withoutApprove(q phone.Question) phone.Question {
+	q.Actions = slices.DeleteFunc(slices.Clone(q.Actions), func(a phone.Action) bool { return a.ID == auto.ActApprove })
+	q.Whole, q.Footer = false, "This is too long to show whole, so it can be approved only at the terminal. "+q.Footer
+	return q
 }
 
 func (r *Runner) stillOpen(id string, stopped bool) bool {
@@ -81,15 +102,19 @@ func (r *Runner) stillOpen(id string, stopped bool) bool {
 
 // await returns how the phone's side ended. During an outage a terminal can
 // still answer, so with a watcher the question stays open and is sent again.
-func (r *Runner) await(ctx context.Context, channel phone.Channel, q phone.Question, wait time.Duration, heard phone.Answer) (_ phone.Answer, err error) {
+func (r *Runner) await(ctx context.Context, channel phone.Channel, unreachable error, q phone.Question, wait time.Duration) (heard phone.Answer, err error) {
 	// The second measure holds when the clock is set back.
 	end, began := clock.Now().Add(wait), time.Now()
 	left := func() time.Duration { return min(end.Sub(clock.Now()), wait-time.Since(began)) }
+	if errors.Is(unreachable, errNoPhone) {
+		until(ctx, func() bool { return left() <= 0 })
+		return phone.Answer{Outcome: phone.TimedOut}, ctx.Err()
+	}
 	for q.Timeout = wait; ; q.Timeout = left() {
-		if channel != nil {
-			if heard, err = channel.Ask(ctx, q); err != nil {
-				return heard, err
-			}
+		if unreachable != nil {
+			heard = phone.Unreachable(unreachable)
+		} else if heard, err = channel.Ask(ctx, q); err != nil {
+			return heard, err
 		}
 		if heard.Outcome != phone.Outage || !ledger.Watching(r.Session) {
 			return heard, nil
@@ -125,6 +150,9 @@ func (r *Runner) resolve(ctx context.Context, q auto.Question, heard phone.Answe
 		if unanswered != nil {
 			run.Withdraw(func(open auto.Question) bool { return open.ID == q.ID })
 			return
+		}
+		if run.Stage == auto.Opening && q.Offers(auto.ActStart) {
+			answer = q.AsOpening(answer)
 		}
 		run.Resolve(now, q, answer)
 	})

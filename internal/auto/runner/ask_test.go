@@ -31,8 +31,8 @@ func TestAsk(t *testing.T) {
 	result = g.call("ask", strings.Replace(whichStore, `"title"`, `"timeout":9999,"body":"`+strings.Repeat("é", 3000)+`","title"`, 1))
 	g.equal([]any{result["actionId"], result["timedOut"], result["wrapUp"]}, "[lite true <nil>]")
 	g.equal(g.question().Timeout, 10*time.Minute)
-	g.equal(len(g.question().Body) < 2000 && strings.HasSuffix(g.question().Body, "SQLite."), true)
-	g.has(g.report(), "Decided by fallback:\n- Which store? → SQLite", "Outages:\n- Which store?", "no route")
+	g.equal(len(g.question().Body) < 2100 && strings.HasSuffix(g.question().Body, "SQLite."), true)
+	g.has(g.report(), "Which store? → Postgres", `Which store? → "stop using mocks"`, "Decided by fallback:\n- Which store? → SQLite", "Outages:\n- Which store?", "no route")
 }
 
 func TestBadInput(t *testing.T) {
@@ -76,7 +76,8 @@ func TestOnlyATapGrants(t *testing.T) {
 		g.want(g.call("ask", push), "granted", false)
 		g.equal(g.run().Grants, "[]")
 	}
-	g.has(g.question().Body, "\ngit push origin HEAD\n", "No answer in 180 s: Skip")
+	g.equal(strings.HasPrefix(g.question().Body, "git push origin HEAD\n"), true)
+	g.has(g.question().Body, "No answer in 180 s: Skip")
 	g.equal(g.question().Whole, true)
 	g.has(g.report(), "Actions skipped:\n- git push origin HEAD")
 	g.phone.Script(phonetest.Tap("approve"))

@@ -128,11 +128,13 @@ func (r *Runner) approve(ctx context.Context, run *auto.Run, wait time.Duration,
 	}
 	answer, err := r.ask(ctx, wait, asApproval, auto.Question{
 		Title:    cmp.Or(text.Line(in.Title), "Approve this?"),
-		Body:     strings.TrimSpace(text.CutBytes(in.Body, 500) + "\n\nApprove runs exactly this, once:\n" + in.Approve),
+		Body:     in.Approve,
+		Note:     phone.Paragraphs("↑ A yes runs exactly that, once.", text.CutBytes(strings.TrimSpace(in.Body), 500)),
 		Choices:  []phone.Action{{ID: yes, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 		Fallback: auto.ActSkip,
 	})
 	if errors.Is(err, phone.ErrTooLong) {
+		_, _ = r.change(func(run *auto.Run, _ time.Time) { run.Skip(in.Approve, "too long to show whole") })
 		return nil, errors.New("the command is too long for the phone to show whole, so it can't be approved; shorten it or skip it")
 	} else if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"marchas/internal/phone/local"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/hint"
+	"marchas/internal/sys/scratch"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 )
@@ -45,11 +46,9 @@ func damaged(err error) bool {
 // begin makes every refusal, then writes the ledger and auto-HASH. It changes no file of the project.
 func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (auto.Outcome, error) {
 	var none auto.Outcome
-	if _, err := local.Configured(); err != nil {
-		return none, err
-	}
-	if local.Muted(e.Project) {
-		return none, hint.Add(errors.New("notifications are muted for this project, so no question would reach you"), "run hwip-auto unmute")
+	quotaWarning, err := r.checkPhone(ctx, e.Project, req)
+	if err != nil {
+		return none, hint.Add(err, "or start with /hwip-auto --no-phone, which asks at this terminal")
 	}
 	if e.ReadOnly != "" {
 		return none, hint.Add(fmt.Errorf("the agent %s is read-only", e.ReadOnly), "switch to one that may edit, with /agent build")
@@ -70,6 +69,9 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
 	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
+	run.NoPhone = req.NoPhone
+	r.noteCamp(&run, checkout)
+	scratch.Sweep()
 	preExisting, err := inspect(ctx, &run, checkout)
 	if err == nil {
 		err = findVerifier(&run, e.Cwd)
@@ -80,13 +82,43 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 	if err != nil {
 		return auto.Outcome{ToUser: strings.Join(notes, "\n")}, err
 	}
+	where := "goes to your phone"
+	if run.NoPhone {
+		where = "shows here"
+	}
 	notes = append(notes, req.Notice,
 		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
 		"Verifier: "+run.Gate(),
-		"The opening question goes to your phone next. Escape pauses; /hwip-auto stop ends the run.",
+		"The opening question "+where+" next. Escape pauses; /hwip-auto stop ends the run.",
+		quotaWarning,
 		auto.PermissionWarning(e.Mode))
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	return auto.Outcome{ToUser: text.Plain(strings.Join(notes, "\n")), ToModel: run.Summary(clock.Now()), Started: true}, nil
+}
+
+// checkPhone refuses a run whose questions would reach nobody, and warns if the day's messages may run out.
+func (r *Runner) checkPhone(ctx context.Context, project string, req auto.Command) (warning string, err error) {
+	if req.NoPhone {
+		return "", nil
+	}
+	if _, err := local.Configured(); err != nil {
+		return "", err
+	}
+	if local.Muted(project) {
+		return "", hint.Add(errors.New("notifications are muted for this project, so no question would reach you"), "run hwip-auto unmute")
+	}
+	channel, err := r.Dial(&auto.Run{Project: project})
+	if err != nil {
+		return "", err
+	}
+	left, limited := channel.Remaining(ctx)
+	switch {
+	case !limited:
+		return "", nil
+	case left < int(auto.ForOpening):
+		return "", hint.Add(errors.New("the day's quota of phone messages is spent, so no question would reach you"), "wait until it is renewed, by default at 00:00 UTC")
+	}
+	return auto.QuotaWarning(left, req.Budget), nil
 }
 
 func checkoutOf(dir string) (root string, found checkout.Checkout, ok bool) {

@@ -9,6 +9,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
+	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/hint"
 )
@@ -33,8 +34,16 @@ func (r *Runner) Runs(dir string) ([]*auto.Run, error) {
 	if i := slices.IndexFunc(live, func(run *auto.Run) bool { return run.Session == r.Session }); i >= 0 {
 		live = live[i : i+1]
 	}
+	task := r.taskIn(root)
 	runs := slices.DeleteFunc(slices.Concat(live, ledger.Reports()), func(run *auto.Run) bool {
-		return run.Session != r.Session && (run.Root != root && inCheckout || !inCheckout && r.Session != "")
+		ours := run.Session == r.Session
+		if ofAnEarlierTask := inCheckout && run.Root == root && run.Started.Before(task.Since); ofAnEarlierTask && over(run) {
+			return !ours || !run.Live()
+		}
+		if inCheckout {
+			return !ours && run.Root != root
+		}
+		return !ours && r.Session != ""
 	})
 	switch {
 	case len(runs) > 1 && runs[1].Live():
@@ -47,6 +56,31 @@ func (r *Runner) Runs(dir string) ([]*auto.Run, error) {
 
 // Control carries out status, stop, extend or report for a person in dir, and returns what to tell them.
 func (r *Runner) Control(ctx context.Context, dir string, req auto.Command) (string, error) {
+	if req.Verb == auto.StopAll {
+		return r.stopAll(ctx)
+	}
+	said, err := r.controlHere(ctx, dir, req)
+	camps := r.CampRuns(dir)
+	if errors.Is(err, errNoReport) && len(camps) > 0 {
+		err = nil
+	}
+	for _, run := range camps {
+		heading := fmt.Sprintf("In the camp %s (%s):\n", run.Camp, run.Root)
+		switch {
+		case req.Verb == auto.ShowReport:
+			said = phone.Paragraphs(said, heading+r.Report(ctx, run))
+		case req.Verb == auto.ShowStatus:
+			said = phone.Paragraphs(said, heading+statusOf(run))
+		case run.Live():
+			err = hint.Add(err, "for the run of the camp %s, do this in %s", run.Camp, run.Root)
+		}
+	}
+	return said, err
+}
+
+var errNoReport = errors.New("no run has been made here")
+
+func (r *Runner) controlHere(ctx context.Context, dir string, req auto.Command) (string, error) {
 	runs, err := r.Runs(dir)
 	live := len(runs) > 0 && runs[0].Live()
 	switch {
@@ -55,9 +89,9 @@ func (r *Runner) Control(ctx context.Context, dir string, req auto.Command) (str
 	case err != nil:
 		return "", err
 	case req.Verb == auto.ShowReport:
-		return "", hint.Add(errors.New("no run has been made here"), "start one with /hwip-auto in Claude Code or pi")
+		return "", hint.Add(errNoReport, "start one with /hwip-auto in Claude Code or pi")
 	case req.Verb == auto.ShowStatus && !live && len(runs) > 0:
-		return fmt.Sprintf("No run is live here. The last one ended with %s: %s. hwip-auto report tells more.", runs[0].Score(), runs[0].Reason), nil
+		return "No run is live here. " + statusOf(runs[0]), nil
 	case req.Verb == auto.ShowStatus && !live:
 		return "No run is live here.", nil
 	case !live:
@@ -67,11 +101,33 @@ func (r *Runner) Control(ctx context.Context, dir string, req auto.Command) (str
 	case req.Verb == auto.ExtendRun:
 		return r.For(runs[0]).extendBy(ctx, req.Budget)
 	}
-	status := runs[0].Status(clock.Now())
-	if runs[0].Watched && Dead(runs[0]) {
+	return statusOf(runs[0]), nil
+}
+
+func statusOf(run *auto.Run) string {
+	if !run.Live() {
+		return fmt.Sprintf("The last one ended with %s: %s. hwip-auto report tells more.", run.Score(), run.Reason)
+	}
+	status := run.Status(clock.Now())
+	if run.Watched && Dead(run) {
 		status += "\nBut " + auto.Died + ". Resume that session to go on, or end the run with hwip-auto stop."
 	}
-	return status, nil
+	return status
+}
+
+// stopAll stops every run on this machine.
+func (r *Runner) stopAll(ctx context.Context) (said string, err error) {
+	runs, err := ledger.All()
+	if len(runs) == 0 && err == nil {
+		return "", errors.New("no run is live on this machine")
+	}
+	for _, run := range runs {
+		outcome, failure := r.For(run).stop(ctx, run)
+		if err = errors.Join(err, failure); failure == nil {
+			said = phone.Paragraphs(said, titled(run, outcome))
+		}
+	}
+	return said, err
 }
 
 // Report returns a run's report, with any commit that a crash kept out of its ledger.
@@ -87,13 +143,19 @@ func (r *Runner) Report(ctx context.Context, run *auto.Run) string {
 
 func (r *Runner) stop(ctx context.Context, run *auto.Run) (string, error) {
 	if run.Stage == auto.Opening {
-		r.disarm(ctx)
-		return "The run is cancelled; it had changed nothing.", ledger.Cancel(run)
+		if err := ledger.Cancel(run); !errors.Is(err, ledger.ErrUnsaved) {
+			return "The run is cancelled; it had changed nothing.", err
+		}
 	}
 	run, err := r.change(func(run *auto.Run, now time.Time) {
 		run.Stop(now, "the person stopped it at the terminal")
 		run.AnswerClosing(now, auto.ActDone)
 	})
+	if errors.Is(err, ledger.ErrUnsaved) {
+		if run, _ := r.load(); run.Live() && run.WrappingUp(clock.Now()) {
+			return stoppedUnsaved + " For now " + withHints(err) + ".", nil
+		}
+	}
 	if err != nil {
 		return "", err
 	}

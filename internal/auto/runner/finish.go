@@ -11,6 +11,7 @@ import (
 	"marchas/internal/auto/ledger"
 	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
+	"marchas/internal/sys/scratch"
 	"marchas/internal/sys/text"
 )
 
@@ -37,6 +38,8 @@ func (t *tree) close(ctx context.Context, remaining []string) (Result, error) {
 			return nil, err
 		}
 	}
+	t.noteDiffstat(ctx)
+	scratch.Sweep()
 	reviewed := t.run.Stage == auto.Reviewing
 	err := t.record(func(run *auto.Run, now time.Time) {
 		if len(remaining) > 0 {
@@ -145,7 +148,7 @@ func (t *tree) review(ctx context.Context, result Result) error {
 	outline = strings.TrimSpace(outline)
 	diff, err := t.git.SkippingLargeFiles().Excerpt(ctx, reviewLimit, "diff", "--no-color", "--no-ext-diff", "--no-textconv", commits, "--")
 	result["range"], result["commits"], result["diff"] = commits, text.CutBytes(outline, reviewLimit), text.CutBytes(diff, reviewLimit)
-	if outline != "" {
+	if outline != "" && !t.run.NoPhone {
 		_ = t.notify(ctx, phone.Notice{Title: titled(t.run, "review"), Body: outline, NoStop: true})
 	}
 	return err
@@ -163,7 +166,15 @@ type ending struct {
 // wrapUp ends the run without the model, and returns its report, or "" if it
 // turned out not to be due. It fails with errBusy rather than cut a commit or a question.
 func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err error) {
-	if _, err := r.load(); err != nil {
+	before, err := r.load()
+	if err != nil {
+		return "", err
+	}
+	lastSeen := before.Seen
+	if !before.Watched && lastSeen.After(before.Deadline) { // whoever looked at it wrote that time
+		lastSeen = before.Deadline
+	}
+	if _, err := r.change(func(*auto.Run, time.Time) {}); err != nil { // nothing is reverted that can't be recorded
 		return "", err
 	}
 	release, err := ledger.LockTree(r.Session, 0)
@@ -175,7 +186,6 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	if err != nil || how.when != nil && !how.when(run, clock.Now()) {
 		return "", err
 	}
-	lastSeen := run.Seen
 	// Trouble with the tree must not keep the run alive: its files stay as they are.
 	trouble := r.tidy(ctx, run, how.handsOff)
 	announced := !run.Timed()
@@ -191,8 +201,9 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	if err != nil {
 		return "", err
 	}
-	if !announced {
-		_ = r.notify(ctx, phone.Notice{Title: titled(run, "run over, "+run.Score()), Body: run.Report(clock.Now(), false), Priority: phone.High, NoStop: true})
+	scratch.Sweep()
+	if !announced && !run.NoPhone {
+		_ = r.sendIfAffordable(ctx, auto.ForReport, phone.Notice{Title: titled(run, "run over, "+run.Score()), Body: run.Report(clock.Now(), false), Priority: phone.High, NoStop: true})
 	}
 	r.disarm(ctx)
 	run, err = r.change(func(run *auto.Run, now time.Time) {
@@ -218,10 +229,10 @@ func (r *Runner) tidy(ctx context.Context, run *auto.Run, handsOff bool) error {
 	if err == nil {
 		err = t.completeLanding(ctx)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case handsOff || t.handsOff(ctx):
+	}
+	if t.noteDiffstat(ctx); handsOff || t.handsOff(ctx) {
 		return t.keep(ctx, "unfinished when the run ended")
 	}
 	_, err = t.revert(ctx, "unfinished at wrap-up")

@@ -51,8 +51,11 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
 		return nil, err
 	}
+	quotaWarning := auto.QuotaWarning(t.messagesLeft(ctx, len(onThePhone(t.run))), t.run.Left(clock.Now()))
 	q, answer, err := t.askOpening(ctx, &terms, func() auto.Question {
-		return openingQuestion(&terms, in.Candidates, terms.Branch != current)
+		q := openingQuestion(&terms, in.Candidates, terms.Branch != current)
+		q.Body = phone.Paragraphs(quotaWarning, q.Body)
+		return q
 	})
 	if err != nil {
 		return nil, err
@@ -61,13 +64,17 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	switch {
 	case q.Stops(answer) || answer.Outcome == phone.Dismissed:
 		delete(result, "fallback")
-		result["ok"], result["status"], result["next"] = false, "cancelled", "The person cancelled the run. Change nothing, and end your turn."
+		result["ok"], result["status"], result["next"] = false, "cancelled", "The run is cancelled. Change nothing, and end your turn."
 		t.disarm(ctx)
 		return result, ledger.Cancel(t.run)
 	case answer.Outcome == phone.Outage:
 		delete(result, "fallback")
 		result["ok"], result["status"], result["note"] = false, "not_started", "The opening question reached nobody, so the run has not started."
 		return result, nil
+	case answer.Outcome == phone.Typed && auto.ConsentOf(answer.Text) == auto.Waits:
+		result["ok"], result["status"] = false, "not_started"
+		result["note"] = "The person held the run back, with the words in value. Change the plan if they ask for that, and call hwip_start again. Silence then cancels the run."
+		return result, t.record(func(run *auto.Run, _ time.Time) { run.Held = true })
 	}
 
 	if i := slices.IndexFunc(q.Choices, func(c phone.Action) bool { return c.ID == q.Taken(answer) }); i > 0 {
@@ -138,13 +145,17 @@ func openingQuestion(terms *auto.Run, candidates []action, newBranch bool) auto.
 		}
 		choices[0].ID, choices[0].Style = auto.ActStart, "primary"
 	}
+	fallback := auto.ActStart
+	if terms.Held {
+		fallback = auto.ActStop
+	}
 	return auto.Question{
 		Title: titled(terms, "start an autonomous run?"),
 		Body: fmt.Sprintf("%s\nBudget: %s\nVerifier: %s\nBranch: %s\nPlan:\n%s",
 			task, auto.Span(time.Duration(terms.Minutes)*time.Minute), terms.VerifierAtStart(), branch, terms.Plan),
 		Choices:     append(choices, phone.Action{ID: auto.ActStop, Label: "Cancel"}),
 		Placeholder: "amend the plan",
-		Fallback:    auto.ActStart,
+		Fallback:    fallback,
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"marchas/internal/auto/ledger"
 	"marchas/internal/phone"
 	"marchas/internal/sys/clock"
-	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 )
 
@@ -20,7 +19,7 @@ func (r *Runner) Serve(ctx context.Context, e auto.Request) (out auto.Outcome, e
 	switch e.Kind {
 	case auto.OnCommand:
 		if out, err = r.command(ctx, e); err != nil {
-			refusal := strings.Join(append([]string{"hwip-auto: " + err.Error()}, hint.All(err)...), "; ")
+			refusal := "hwip-auto: " + withHints(err)
 			out = auto.Outcome{ToUser: strings.TrimSpace(out.ToUser + "\n" + text.Plain(refusal))}
 		}
 		return out, nil
@@ -35,8 +34,11 @@ func (r *Runner) Serve(ctx context.Context, e auto.Request) (out auto.Outcome, e
 	default:
 		err = fmt.Errorf("unknown request %q; marchas-hook and hwip-auto must be of the same release", e.Kind)
 	}
-	if errors.Is(err, ledger.ErrNoRun) {
+	switch {
+	case errors.Is(err, ledger.ErrNoRun):
 		return out, nil
+	case errors.Is(err, ledger.ErrUnsaved): // the turn ends, and a prompt is denied
+		return auto.Outcome{ToUser: "hwip-auto: " + withHints(err)}, nil
 	}
 	return out, err
 }
@@ -91,7 +93,8 @@ func (r *Runner) relay(ctx context.Context, e auto.Request) (auto.Outcome, error
 	}
 	answer, err := r.ask(ctx, auto.DefaultWait, asApproval, auto.Question{
 		Title:    titled(run, "allow "+text.Line(e.Tool)+"?"),
-		Body:     "The host asks for permission:\n" + e.Text,
+		Body:     e.Text,
+		Note:     "↑ The host asks for permission for that.",
 		Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Allow"}, {ID: auto.ActSkip, Label: "Deny"}},
 		Fallback: auto.ActSkip, Prompt: true, Agent: e.Agent,
 	})

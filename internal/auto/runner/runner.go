@@ -30,6 +30,8 @@ type Runner struct {
 	Dial func(run *auto.Run) (phone.Channel, error)
 	// Progress takes lines for whoever watches this process.
 	Progress func(line string)
+	// TaskIn, if set, returns the task whose camp a checkout is.
+	TaskIn func(root string) CampTask
 }
 
 // tick is how often a waiting process looks at the ledger and the clock.
@@ -39,12 +41,16 @@ var errBusy = errors.New("a commit or a wrap-up is under way; wait for its resul
 
 func (r *Runner) load() (*auto.Run, error) { return ledger.Load(r.Session) }
 
-// change applies a change that can't be refused.
+// change applies a change that can't be refused. If the disk does not take it, the person is told.
 func (r *Runner) change(do func(run *auto.Run, now time.Time)) (*auto.Run, error) {
-	return ledger.Update(r.Session, func(run *auto.Run) error {
+	run, err := ledger.Update(r.Session, func(run *auto.Run) error {
 		do(run, clock.Now())
 		return nil
 	})
+	if errors.Is(err, ledger.ErrUnsaved) {
+		r.tellUnsaved(err)
+	}
+	return run, err
 }
 
 // withTree runs do with the tree to itself, once any interrupted commit is complete.
@@ -66,6 +72,7 @@ func (r *Runner) withTree(ctx context.Context, wait time.Duration, do func(t *tr
 	if err := t.completeLanding(ctx); err != nil {
 		return err
 	}
+	defer t.noteDiffstat(ctx)
 	return do(t)
 }
 

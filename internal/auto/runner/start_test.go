@@ -20,6 +20,8 @@ import (
 func TestStartRefusalsNameTheFixAndLeaveNothing(t *testing.T) {
 	for fix, arrange := range map[string]func(g *rig, e *auto.Request){
 		"hwip-auto setup":   func(g *rig, _ *auto.Request) { g.must(os.RemoveAll(local.HwipDir())) },
+		"--no-phone":        func(g *rig, _ *auto.Request) { g.must(os.RemoveAll(local.HwipDir())) },
+		"00:00 UTC":         func(g *rig, _ *auto.Request) { g.phone.SetRemaining(0) },
 		"hwip-auto unmute":  func(g *rig, _ *auto.Request) { g.must(local.Mute(g.dir)) },
 		"/agent build":      func(_ *rig, e *auto.Request) { e.ReadOnly = "planner" },
 		"git init":          func(g *rig, _ *auto.Request) { g.must(os.RemoveAll(filepath.Join(g.dir, ".git"))) },
@@ -72,7 +74,7 @@ func TestOpeningAnswers(t *testing.T) {
 		g.phone.Script(reply)
 		return g, g.call("start", input)
 	}
-	for name, reply := range map[string]phonetest.Reply{"tap": phonetest.Tap("stop"), "words": phonetest.Type("Stop.")} {
+	for name, reply := range map[string]phonetest.Reply{"tap": phonetest.Tap("stop"), "words": phonetest.Type("stop 🛑"), "no": phonetest.Type("No!"), "number": phonetest.Type("2")} {
 		t.Run("cancel by "+name, func(t *testing.T) {
 			g, result := open(t, reply, `{"plan":"p"}`)
 			g.want(result, "status", "cancelled")
@@ -88,6 +90,13 @@ func TestOpeningAnswers(t *testing.T) {
 		g, result := open(t, phonetest.Type("leave the docs alone"), `{"plan":"p"}`)
 		g.want(result, "value", "leave the docs alone")
 		g.has(g.run().Summary(clock.Now()), "leave the docs alone")
+	})
+	t.Run("after wait, silence cancels", func(t *testing.T) {
+		g, result := open(t, phonetest.Type("wait"), `{"plan":"p"}`)
+		g.want(result, "status", "not_started")
+		g.want(g.call("start", `{"plan":"p"}`), "status", "cancelled")
+		g.has(g.question().Body, "No answer in 180 s: Cancel")
+		g.over()
 	})
 	t.Run("candidate", func(t *testing.T) {
 		g, result := open(t, phonetest.Tap("start-2"), `{"plan":"p","candidates":["Mend lint",{"label":"Add docs"}]}`)

@@ -37,13 +37,21 @@ func (r *Runner) Tool(ctx context.Context, name string, input json.RawMessage) (
 			return r.outside(name, ledger.ErrNoRun)
 		}
 	}
-	if _, err := r.change(func(run *auto.Run, _ time.Time) { run.Revive() }); err != nil {
+	before, err := r.change(func(run *auto.Run, _ time.Time) { run.Revive() })
+	if err != nil && !errors.Is(err, ledger.ErrUnsaved) {
 		return r.outside(name, err)
 	}
 	r.catchUp(ctx)
+	if err != nil {
+		return r.unsavedTool(ctx, name, input, err)
+	}
 
 	result, err := r.dispatch(ctx, name, input)
+	if name != "hwip_finish" { // its report tells
+		r.tellOfRevert(ctx, before)
+	}
 	if err != nil {
+		r.tellOfFullDisk(ctx, err)
 		return nil, err
 	}
 	// An error here means that the tool has ended the run, and said so.

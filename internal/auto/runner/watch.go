@@ -34,8 +34,11 @@ type watcher struct {
 	emit  func(View)
 	band  []string
 	asked string // the question last shown
-	jobs  sync.WaitGroup
-	slow  sync.Mutex // held by the one job that may be waiting for git or the phone
+	// unsaved is why the ledger took no change at the last try, and halted says that the turn was ended for it.
+	unsaved error
+	halted  bool
+	jobs    sync.WaitGroup
+	slow    sync.Mutex // held by the one job that may be waiting for git or the phone
 }
 
 // Watch listens to the phone and keeps the clock until the run or ctx ends.
@@ -63,7 +66,10 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 	defer w.jobs.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	w.jobs.Go(func() { w.listen(ctx, run) })
+	w.jobs.Go(func() { w.stayAwake(ctx) })
+	if !run.NoPhone {
+		w.jobs.Go(func() { w.listen(ctx, run) })
+	}
 	for last := run; ; {
 		run, err := r.load()
 		switch {
@@ -83,13 +89,17 @@ func (r *Runner) Watch(ctx context.Context, emit func(View)) error {
 }
 
 func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
-	if len(run.Notices) > 0 || run.WakeDue(now) || now.Sub(run.Seen) > signOfLife {
+	stopIsNews := run.Yielded && !run.Stopped.IsZero() // it may be one that could not be saved
+	if len(run.Notices) > 0 || run.WakeDue(now) || now.Sub(run.Seen) > signOfLife || stopIsNews || w.unsaved != nil {
 		var views []View
 		_, err := w.change(func(run *auto.Run, now time.Time) {
 			for _, notice := range run.Notices {
 				views = append(views, View{Show: text.Plain(notice)})
 			}
 			run.Notices = nil
+			if w.unsaved != nil && run.WakeAt.IsZero() { // the model was told to end its turn
+				run.WakeAt = now
+			}
 			if run.WakeDue(now) && !run.Overdue(now) {
 				views = append(views, View{Wake: run.Wake(now)})
 			}
@@ -99,6 +109,7 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 				w.emit(view)
 			}
 		}
+		w.noteDisk(run, err)
 	}
 
 	band, q := []string{run.Band(now)}, run.Pending(now)
@@ -111,6 +122,10 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 	} else if run.Paused || run.Away {
 		band = append(band, "Type anything to go on, or /hwip-auto stop.")
 	}
+	if w.unsaved != nil {
+		w.draw(append(band[:1], withHints(w.unsaved)))
+		return
+	}
 	w.draw(band)
 
 	switch {
@@ -118,13 +133,30 @@ func (w *watcher) look(ctx context.Context, run *auto.Run, now time.Time) {
 		how := ending{halt: true, when: func(run *auto.Run, now time.Time) bool { return run.WrappingUp(now) }}
 		w.aside(func() {
 			if _, err := w.wrapUp(ctx, how); err != nil && !errors.Is(err, errBusy) {
-				clock.Pause(ctx, time.Minute) // a full disk is not mended by the next look
+				clock.Pause(ctx, time.Minute) // it is not mended by the next look
 			}
 		})
 	case run.HeartbeatDue(now):
 		w.aside(func() { w.heartbeat(ctx) })
-	case !run.Armed.IsZero() && now.Sub(run.Armed).Abs() >= alarmEvery:
+	case !run.Armed.IsZero() && now.Sub(run.Armed).Abs() >= auto.AlarmEvery:
 		w.aside(func() { w.arm(ctx) })
+	}
+}
+
+// noteDisk tells the terminal when the ledger stops taking changes, and ends the turn of a run that stops meanwhile.
+func (w *watcher) noteDisk(run *auto.Run, saving error) {
+	if !errors.Is(saving, ledger.ErrUnsaved) {
+		if saving == nil {
+			w.unsaved, w.halted = nil, false
+		}
+		return
+	}
+	if w.unsaved == nil {
+		w.emit(View{Show: "hwip-auto: " + withHints(saving) + ". /hwip-auto stop still works."})
+	}
+	if w.unsaved = saving; run.WrappingUp(clock.Now()) && !w.halted {
+		w.halted = true
+		w.emit(View{Show: stoppedUnsaved, Halt: true})
 	}
 }
 
@@ -172,11 +204,11 @@ func (w *watcher) listen(ctx context.Context, run *auto.Run) {
 			run.ToUser("The phone can't be reached: " + cause + ". Questions can still be answered here.")
 		})
 	}
-	channel, err := w.Dial(run)
+	channel, err := w.dial(run)
 	if err == nil {
 		err = channel.Listen(ctx, func(event phone.Event) {
 			switch event.Kind {
-			case phone.Stop:
+			case phone.Stop, phone.Pick:
 				until(ctx, func() bool { return w.hear(ctx, event) })
 			case phone.Text:
 				select {

@@ -22,16 +22,22 @@ import (
 func runCommands() []cli.Command {
 	return slices.Concat([]cli.Command{
 		{
-			Name: "status", Args: "[--json]", Summary: "show where this checkout's run stands",
+			Name: "status", Args: "[--json]", Summary: "show where the runs of this checkout and its camps stand",
 			Example: "hwip-auto status",
 			Setup:   setupStatus,
 		},
 		{
-			Name: "stop", Summary: "tell the run to wrap up now",
+			Name: "stop", Args: "[all]", Summary: "tell the run, or every run on this machine, to wrap up now",
 			Details: "From its next tool call the agent may only wrap up; five minutes later hwip-auto does it by itself.\nA run that is paused, or whose session is gone, ends at once and leaves your files as they are.",
 			Example: "hwip-auto stop",
 			Setup: func(*flag.FlagSet) cli.Runner {
-				return withRunner(0, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
+				return withRunner(1, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
+					if slices.Equal(env.Args, []string{"all"}) {
+						return control(ctx, env, r, auto.Command{Verb: auto.StopAll})
+					}
+					if err := env.Operands(0, 0); err != nil {
+						return err
+					}
 					return control(ctx, env, r, auto.Command{Verb: auto.StopRun})
 				})
 			},
@@ -40,8 +46,8 @@ func runCommands() []cli.Command {
 			Name: "extend", Args: "[DURATION]", Summary: "give the run more time, 30 minutes by default",
 			Example: "hwip-auto extend 1h",
 			Setup: func(*flag.FlagSet) cli.Runner {
-				return withRunner(1, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
-					by, err := auto.ParseExtension(strings.Join(env.Args, ""))
+				return withRunner(6, func(ctx context.Context, env *cli.Env, r *runner.Runner) error {
+					by, err := auto.ParseExtension(strings.Join(env.Args, " "))
 					if err != nil {
 						return err
 					}
@@ -50,7 +56,7 @@ func runCommands() []cli.Command {
 			},
 		},
 		{
-			Name: "report", Args: "[--previous]", Summary: "print the report of this checkout's latest run, even after a crash",
+			Name: "report", Args: "[--previous]", Summary: "print the latest reports of this checkout and its camps, even after a crash",
 			Example: "hwip-auto report",
 			Setup:   setupReport,
 		},
@@ -70,6 +76,7 @@ func withRunner(operands int, do func(context.Context, *cli.Env, *runner.Runner)
 				return dial.Open(dial.Options{Project: run.Project, Run: run.ID})
 			},
 			Progress: func(line string) { env.Progress("%s", line) },
+			TaskIn:   taskIn,
 		})
 	}
 }
@@ -80,7 +87,7 @@ func control(ctx context.Context, env *cli.Env, r *runner.Runner, req auto.Comma
 		return err
 	}
 	said, err := r.Control(ctx, dir, req)
-	if err == nil {
+	if said != "" && (err == nil || req.Verb == auto.StopAll) {
 		env.Printf("%s\n", text.Plain(said))
 	}
 	return err
@@ -100,20 +107,42 @@ func setupStatus(flags *flag.FlagSet) cli.Runner {
 		if !*asJSON {
 			return control(ctx, env, r, auto.Command{Verb: auto.ShowStatus})
 		}
-		runs, err := runsHere(r)
+		dir, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		if len(runs) == 0 || !runs[0].Live() {
-			return env.JSON(map[string]any{"live": false})
+		runs, err := r.Runs(dir)
+		if err != nil {
+			return err
 		}
-		run, now := runs[0], clock.Now()
-		return env.JSON(map[string]any{
-			"live": !run.Watched || !runner.Dead(run), "state": run.State(now), "session_id": run.Session, "task": run.Task,
-			"branch": run.Branch, "deadline": run.Deadline, "seconds_left": int(run.Left(now) / time.Second),
-			"units": append([]auto.Unit{}, run.Units...),
-		})
+		status := map[string]any{"live": false}
+		if len(runs) > 0 && runs[0].Live() {
+			status = statusFields(runs[0])
+		}
+		var camps []map[string]any
+		for _, run := range r.CampRuns(dir) {
+			fields := statusFields(run)
+			fields["camp"], fields["path"] = run.Camp, run.Root
+			camps = append(camps, fields)
+		}
+		if camps != nil {
+			status["camps"] = camps
+		}
+		return env.JSON(status)
 	})
+}
+
+func statusFields(run *auto.Run) map[string]any {
+	now, left := clock.Now(), time.Duration(0)
+	if run.Live() {
+		left = run.Left(now)
+	}
+	cutOff := run.Watched && runner.Dead(run)
+	return map[string]any{
+		"live": run.Live() && !cutOff, "state": run.State(now), "session_id": run.Session, "task": run.Task,
+		"branch": run.Branch, "deadline": run.Deadline, "seconds_left": int(left / time.Second),
+		"units": append([]auto.Unit{}, run.Units...),
+	}
 }
 
 func setupReport(flags *flag.FlagSet) cli.Runner {

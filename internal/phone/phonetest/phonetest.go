@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"marchas/internal/phone"
+	"marchas/internal/sys/text"
 )
 
 // A Channel answers each question with the next reply of its script, and with
@@ -95,7 +96,7 @@ func (c *Channel) Send(e phone.Event) string {
 	return e.ID
 }
 
-// Questions returns what has been asked so far.
+// Questions returns what has been asked so far, each with all of its text in Body.
 func (c *Channel) Questions() []phone.Question {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -129,7 +130,9 @@ func (c *Channel) Ask(ctx context.Context, q phone.Question) (phone.Answer, erro
 	}
 	reply := Silence()
 	err := c.deliver(func() {
-		c.questions = append(c.questions, q)
+		shown := q
+		shown.Body = phone.Paragraphs(text.CutBytes(q.Body, c.MaxText()), q.Note, q.Footer)
+		c.questions = append(c.questions, shown)
 		if len(c.script) > 0 {
 			reply, c.script = c.script[0], c.script[1:]
 		}
