@@ -11,6 +11,7 @@ import (
 type VX struct {
 	Camp Camp `toml:"camp"`
 	Land Land `toml:"land"`
+	Ship Ship `toml:"ship"`
 }
 
 // Camp says how a new camp is prepared, in every project and in particular ones.

@@ -4,27 +4,45 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// OriginURLs returns origin's URL as it is configured, and as insteadOf
+// RemoteOf returns the remote that takes work which is based on a branch: origin, else the
+// one that the branch follows, else the only one. It is "" if none of these exists.
+func (c Client) RemoteOf(ctx context.Context, base string) (string, error) {
+	listed, err := c.Run(ctx, "remote")
+	remotes := strings.Fields(listed)
+	followed, _ := c.Run(ctx, "config", "--get", "branch."+base+".remote") // it need not follow any
+	for _, name := range []string{"origin", followed} {
+		if slices.Contains(remotes, name) {
+			return name, nil
+		}
+	}
+	if len(remotes) == 1 {
+		return remotes[0], nil
+	}
+	return "", err
+}
+
+// RemoteURLs returns a remote's URL as it is configured, and as insteadOf
 // rewrites it. It returns none if there is no such remote.
-func (c Client) OriginURLs(ctx context.Context) ([]string, error) {
-	configured, err := c.Run(ctx, "config", "--get-all", "remote.origin.url")
+func (c Client) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
+	configured, err := c.Run(ctx, "config", "--get-all", "remote."+remote+".url")
 	if ExitCode(err) == 1 {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	first, _, _ := strings.Cut(configured, "\n")
-	rewritten, err := c.Run(ctx, "remote", "get-url", "origin")
+	rewritten, err := c.Run(ctx, "remote", "get-url", "--", remote)
 	return []string{first, rewritten}, err
 }
 
-// OriginTips asks origin for the tips of these branches. One that origin lacks
+// RemoteTips asks a remote for the tips of these branches. One that it lacks
 // is not in the result.
-func (c Client) OriginTips(ctx context.Context, branches ...string) (map[string]string, error) {
-	args := []string{"ls-remote", "origin"}
+func (c Client) RemoteTips(ctx context.Context, remote string, branches ...string) (map[string]string, error) {
+	args := []string{"ls-remote", "--", remote}
 	for _, branch := range branches {
 		args = append(args, "refs/heads/"+branch)
 	}
@@ -39,23 +57,23 @@ func (c Client) OriginTips(ctx context.Context, branches ...string) (map[string]
 	return tips, err
 }
 
-// FetchCommit makes sure that commit, the tip of origin's branch, is in the
+// FetchCommit makes sure that commit, the tip of a remote's branch, is in the
 // repository. It moves no ref.
-func (c Client) FetchCommit(ctx context.Context, branch, commit string) error {
+func (c Client) FetchCommit(ctx context.Context, remote, branch, commit string) error {
 	if _, err := c.Run(ctx, "cat-file", "-e", commit+"^{commit}"); err == nil {
 		return nil
 	}
-	_, err := c.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--refmap=", "origin", "refs/heads/"+branch)
+	_, err := c.Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--recurse-submodules=no", "--refmap=", "--", remote, "refs/heads/"+branch)
 	return err
 }
 
-// ErrPushBehind marks a push that would drop what origin holds, or whose lease failed.
-var ErrPushBehind = errors.New("origin holds other commits")
+// ErrPushBehind marks a push that would drop what the remote holds, or whose lease failed.
+var ErrPushBehind = errors.New("the remote holds other commits")
 
-// Push sends exactly commit to origin's branch, whatever push.default,
-// remote.origin.push and push.followTags say. With a lease it may replace that
+// Push sends exactly commit to a remote's branch, whatever push.default,
+// remote.NAME.push and push.followTags say. With a lease it may replace that
 // one commit; without, it only fast-forwards.
-func (c Client) Push(ctx context.Context, commit, branch, lease string) error {
+func (c Client) Push(ctx context.Context, remote, commit, branch, lease string) error {
 	if commit == "" { // an empty source deletes the branch
 		return errors.New("there is no commit to push")
 	}
@@ -64,7 +82,7 @@ func (c Client) Push(ctx context.Context, commit, branch, lease string) error {
 	if lease != "" {
 		args = append(args, "--force-with-lease="+ref+":"+lease)
 	}
-	out, err := c.Run(ctx, append(args, "origin", commit+":"+ref)...)
+	out, err := c.Run(ctx, append(args, "--", remote, commit+":"+ref)...)
 	if err == nil {
 		return nil
 	}

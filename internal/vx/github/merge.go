@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,18 +29,14 @@ func (c *Client) Merge(ctx context.Context, number int, terms Terms) (PullReques
 	if err != nil {
 		return pr, err
 	}
-	if err := pr.Obstacle(terms); err != nil {
+	if err := pr.Obstacle(terms); err != nil || pr.Queued {
 		return pr, err
 	}
-	var allowed mergeMethods
-	if err := c.query(ctx, &allowed, "repo", "view", c.Repo, "--json", "squashMergeAllowed,mergeCommitAllowed,rebaseMergeAllowed,viewerDefaultMergeMethod"); err != nil {
-		return pr, err
+	send := c.mergeNow
+	if pr.HasQueue {
+		send = c.enqueue
 	}
-	method, err := allowed.choose(terms.Method)
-	if err != nil {
-		return pr, err
-	}
-	if _, err := c.run(ctx, "", "pr", "merge", strconv.Itoa(number), "-R", c.Repo, "--"+method, "--match-head-commit", terms.Head); err != nil {
+	if err := send(ctx, pr, terms); err != nil {
 		return pr, err
 	}
 	after, err := c.View(ctx, number)
@@ -50,6 +47,30 @@ func (c *Client) Merge(ctx context.Context, number int, terms Terms) (PullReques
 		return after, hint.Add(fmt.Errorf("pull request #%d changed while it was being merged: it is %s at %.12s", number, strings.ToLower(string(after.State)), after.Head), "see %s", pr.URL)
 	}
 	return after, nil
+}
+
+func (c *Client) mergeNow(ctx context.Context, pr PullRequest, terms Terms) error {
+	var allowed mergeMethods
+	if err := c.query(ctx, &allowed, "repo", "view", c.Repo, "--json", "squashMergeAllowed,mergeCommitAllowed,rebaseMergeAllowed,viewerDefaultMergeMethod"); err != nil {
+		return err
+	}
+	method, err := allowed.choose(terms.Method)
+	if err == nil {
+		_, err = c.run(ctx, "", "pr", "merge", strconv.Itoa(pr.Number), "-R", c.Repo, "--"+method, "--match-head-commit", terms.Head)
+	}
+	return err
+}
+
+var autoMergeIsOff = regexp.MustCompile(`(?i)auto.?merge`)
+
+// enqueue leaves the method to the queue. gh joins a queue by way of auto-merge, which a
+// repository has switched off by default.
+func (c *Client) enqueue(ctx context.Context, pr PullRequest, terms Terms) error {
+	_, err := c.run(ctx, "", "pr", "merge", strconv.Itoa(pr.Number), "-R", c.Repo, "--match-head-commit", terms.Head)
+	if err != nil && autoMergeIsOff.MatchString(err.Error()) {
+		err = c.mutate(ctx, "enqueuePullRequest", pr, variables{"expectedHeadOid": terms.Head})
+	}
+	return hint.Add(err, "%s takes changes through a merge queue, which you can also join at %s", pr.Base, pr.URL)
 }
 
 // viewWhenKnown views a pull request, waiting briefly for its mergeability.

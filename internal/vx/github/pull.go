@@ -15,9 +15,13 @@ const (
 	Merged State = "MERGED"
 )
 
-// PullRequest is what GitHub says of one. Only [Client.View] fills Draft,
-// Mergeable, MergeState and Checks.
+// ChangesRequested is the review decision that stands in the way of a merge.
+const ChangesRequested = "CHANGES_REQUESTED"
+
+// PullRequest is what GitHub says of one. Only [Client.Find] fills Body, ClosedAt
+// and the fork, and only [Client.View] the fields from Mergeable on.
 type PullRequest struct {
+	ID     string `json:"id"`
 	Number int    `json:"number"`
 	URL    string `json:"url"`
 	State  State  `json:"state"`
@@ -31,11 +35,24 @@ type PullRequest struct {
 	// Fork reports that its branch lives in another repository, HeadOwner's.
 	Fork      bool   `json:"isCrossRepository"`
 	HeadOwner string `json:"-"`
+	Draft     bool   `json:"isDraft"`
+	// ClosedAt is when it was closed or merged.
+	ClosedAt time.Time `json:"closedAt"`
 
-	Draft      bool    `json:"isDraft"`
-	Mergeable  string  `json:"mergeable"`
-	MergeState string  `json:"mergeStateStatus"`
-	Checks     []Check `json:"statusCheckRollup"`
+	Mergeable  string `json:"mergeable"`
+	MergeState string `json:"mergeStateStatus"`
+	// ReviewDecision is APPROVED, CHANGES_REQUESTED, REVIEW_REQUIRED or empty.
+	ReviewDecision string `json:"reviewDecision"`
+	// Objectors are those who have requested changes.
+	Objectors []string `json:"-"`
+	// HasQueue reports that its base takes changes through a merge queue, and Queued that it is in there.
+	HasQueue bool `json:"isMergeQueueEnabled"`
+	Queued   bool `json:"-"`
+	// AutoMerge reports that GitHub is to merge or queue it when it can.
+	AutoMerge bool    `json:"-"`
+	Checks    []Check `json:"-"`
+	// ChecksHidden reports that the token may not read each check. Checks then holds at most their summary.
+	ChecksHidden bool `json:"-"`
 }
 
 // UnmarshalJSON reads gh's --json output, flattening its nested objects.
@@ -49,73 +66,4 @@ func (pr *PullRequest) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &nested)
 	pr.MergeCommit, pr.HeadOwner = nested.MergeCommit.OID, nested.HeadRepositoryOwner.Login
 	return err
-}
-
-// Check is one run of a check, or one commit status.
-type Check struct {
-	Started time.Time `json:"startedAt"`
-
-	// A check run has these.
-	Name       string `json:"name"`
-	Workflow   string `json:"workflowName"`
-	Status     string `json:"status"`
-	Conclusion string `json:"conclusion"`
-
-	// A commit status has these.
-	Context string `json:"context"`
-	State   string `json:"state"`
-}
-
-type colour int
-
-// A worse colour is greater.
-const (
-	green colour = iota
-	red
-	pending
-)
-
-func (c Check) colour() colour {
-	if c.Context != "" {
-		switch c.State {
-		case "SUCCESS":
-			return green
-		case "PENDING", "EXPECTED":
-			return pending
-		}
-		return red
-	}
-	if c.Status != "COMPLETED" {
-		return pending
-	}
-	switch c.Conclusion {
-	case "SUCCESS", "NEUTRAL", "SKIPPED":
-		return green
-	}
-	return red
-}
-
-// supersedes reports whether c speaks for a check instead of its other run. An
-// unfinished run always does, since a queued one has no start time yet.
-func (c Check) supersedes(other Check) bool {
-	if c.colour() == pending || other.colour() == pending || c.Started.Equal(other.Started) {
-		return c.colour() > other.colour()
-	}
-	return c.Started.After(other.Started)
-}
-
-// latest keeps one run of each check, in their first order.
-func latest(checks []Check) []Check {
-	var kept []Check
-	index := map[[3]string]int{}
-	for _, c := range checks {
-		key := [3]string{c.Workflow, c.Name, c.Context}
-		if i, seen := index[key]; !seen {
-			index[key] = len(kept)
-			kept = append(kept, c)
-		} else if c.supersedes(kept[i]) {
-			kept[i] = c
-		}
-	}
-	return kept
 }

@@ -1,9 +1,10 @@
 // Package githubtest is a stand-in GitHub for the real gh.
 //
-// [Start] serves GitHub's GraphQL API on a unix socket. A bare repository plays
+// [Start] serves GitHub's GraphQL API and the logs of jobs on a unix socket. A bare repository plays
 // origin: heads and conflicts are read from it and merges are made in it, so a
 // later git pull sees a real merge. The wording of its errors only imitates
-// GitHub's, so tests should not match on it.
+// GitHub's, so tests should not match on it. To hold requests and replies against
+// GitHub's schema, see [schemaVariable].
 package githubtest
 
 import (
@@ -37,6 +38,10 @@ type State struct {
 	Methods []string
 	// Queue turns the merge queue on: a merge is accepted, but not made.
 	Queue bool
+	// AutoMerge allows auto-merge, which a new repository does not.
+	AutoMerge bool
+	// FineGrained makes the token one that may not read check runs.
+	FineGrained bool
 	// Outage, if not zero, is the HTTP status of every reply.
 	Outage int
 	// Requests counts what gh has asked.
@@ -56,21 +61,17 @@ type Pull struct {
 	MergeCommit string
 	// MergedBy is the method of its merge.
 	MergedBy string
+	ClosedAt time.Time
 	Checks   []Check
+	Reviews  []Review
+	Threads  []Thread
+	// Decision is the reviewDecision of a repository that requires reviews.
+	Decision string
 	// Unknown is how many more views say that mergeability is being computed.
 	Unknown int
 	// MergeState overrides the computed mergeStateStatus.
 	MergeState string
 	Queued     bool
-}
-
-// Check is a check run, or a commit status if Commit is set.
-type Check struct {
-	Name string
-	// Result is a conclusion or state, such as SUCCESS; empty is unfinished.
-	Result  string
-	Started time.Time
-	Commit  bool
 }
 
 // Hub is a running stand-in.
@@ -80,6 +81,12 @@ type Hub struct {
 
 	mu    sync.Mutex
 	state State
+}
+
+// MergeQueued has the queue merge pull request number.
+func (h *Hub) MergeQueued(number int) (err error) {
+	h.Update(func(*State) { _, err = h.merge(object{"pullRequestId": number, "mergeMethod": h.state.Methods[0]}) })
+	return err
 }
 
 // T is the part of a test that [Start] needs.
@@ -143,28 +150,25 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.state.Requests++
-	status, body := h.answer(r)
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
-}
-
-func (h *Hub) answer(r *http.Request) (int, object) {
 	var request struct {
 		Query     string
 		Variables object
 	}
 	switch {
 	case !strings.HasSuffix(r.Header.Get("Authorization"), " "+Token):
-		return http.StatusUnauthorized, object{"message": "Bad credentials"}
+		reply(w, http.StatusUnauthorized, object{"message": "Bad credentials"})
 	case h.state.Outage != 0:
-		return h.state.Outage, object{"message": "Server Error"}
+		reply(w, h.state.Outage, object{"message": "Server Error"})
+	case h.serveLog(w, r):
 	case !strings.HasSuffix(r.URL.Path, "/graphql") || json.NewDecoder(r.Body).Decode(&request) != nil:
-		return http.StatusNotFound, object{"message": "Not Found"}
+		reply(w, http.StatusNotFound, object{"message": "Not Found"})
+	default:
+		reply(w, http.StatusOK, execute(request.Query, request.Variables, h.root()))
 	}
-	data, err := execute(request.Query, request.Variables, h.root())
-	if err != nil {
-		return http.StatusOK, object{"data": nil, "errors": []object{{"message": err.Error()}}}
-	}
-	return http.StatusOK, object{"data": data}
+}
+
+func reply(w http.ResponseWriter, status int, body object) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
 }

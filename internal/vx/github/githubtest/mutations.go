@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -36,7 +37,7 @@ func setText(p *Pull, input object) error {
 }
 
 func (h *Hub) create(input object) (any, error) {
-	p := &Pull{State: "OPEN", Branch: stringOf(input, "headRefName"), Base: stringOf(input, "baseRefName")}
+	p := &Pull{State: "OPEN", Branch: stringOf(input, "headRefName"), Base: stringOf(input, "baseRefName"), Draft: input["draft"] == true}
 	if commits, _ := h.git("rev-list", "refs/heads/"+p.Base+"..refs/heads/"+p.Branch); commits == "" {
 		return nil, fmt.Errorf("no commits between %s and %s", p.Base, p.Branch)
 	}
@@ -64,6 +65,18 @@ func (h *Hub) update(input object) (any, error) {
 	return h.view(number)
 }
 
+func (h *Hub) setDraft(draft bool) func(object) (any, error) {
+	return func(input object) (any, error) {
+		number := numberOf(input["pullRequestId"])
+		p, err := h.pull(number)
+		if err != nil {
+			return nil, err
+		}
+		p.Draft = draft
+		return h.view(number)
+	}
+}
+
 // pinned returns the pull request that input may merge.
 func (h *Hub) pinned(input object) (*Pull, error) {
 	p, err := h.pull(numberOf(input["pullRequestId"]))
@@ -76,6 +89,13 @@ func (h *Hub) pinned(input object) (*Pull, error) {
 		return nil, errors.New("pull request is not mergeable")
 	}
 	return p, nil
+}
+
+func (h *Hub) autoMerge(input object) (any, error) {
+	if !h.state.AutoMerge {
+		return nil, errors.New("auto merge is not allowed for this repository")
+	}
+	return h.enqueue(input)
 }
 
 func (h *Hub) enqueue(input object) (any, error) {
@@ -123,6 +143,7 @@ func (h *Hub) merge(input object) (any, error) {
 		return nil, err
 	}
 	p.State, p.MergeCommit, p.MergedBy = "MERGED", tip, method
+	p.Queued, p.ClosedAt = false, time.Now()
 	return nil, nil
 }
 

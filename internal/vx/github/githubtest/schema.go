@@ -2,10 +2,14 @@ package githubtest
 
 import (
 	"cmp"
+	"encoding/base64"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 func (h *Hub) root() object {
@@ -16,10 +20,13 @@ func (h *Hub) root() object {
 		// gh asks which of these newer fields the server has.
 		"__type": object{"fields": []object{{"name": "isInMergeQueue"}, {"name": "isMergeQueueEnabled"}, {"name": "event"}, {"name": "checkRunCount"}}},
 
-		"createPullRequest":          mutation(h.create),
-		"updatePullRequest":          mutation(h.update),
-		"mergePullRequest":           mutation(h.merge),
-		"enablePullRequestAutoMerge": mutation(h.enqueue),
+		"createPullRequest":             mutation(h.create),
+		"updatePullRequest":             mutation(h.update),
+		"mergePullRequest":              mutation(h.merge),
+		"enablePullRequestAutoMerge":    mutation(h.autoMerge),
+		"enqueuePullRequest":            mutation(h.enqueue),
+		"markPullRequestReadyForReview": mutation(h.setDraft(false)),
+		"convertPullRequestToDraft":     mutation(h.setDraft(true)),
 	}
 }
 
@@ -35,7 +42,8 @@ func (h *Hub) repository(args object) (any, error) {
 	}
 	methods := h.state.Methods
 	return object{
-		"id": "R_1", "name": Name, "nameWithOwner": Repo, "owner": object{"login": Owner},
+		"id": "R_1", "name": Name, "nameWithOwner": Repo, "owner": object{"id": "O_1", "login": Owner},
+		"hasIssuesEnabled": true, "hasWikiEnabled": false, "isFork": false,
 		"viewerPermission": "WRITE", "defaultBranchRef": object{"name": "main"},
 		"mergeCommitAllowed":       slices.Contains(methods, "MERGE"),
 		"squashMergeAllowed":       slices.Contains(methods, "SQUASH"),
@@ -56,16 +64,42 @@ func (h *Hub) list(args object) (any, error) {
 			found = append(found, h.describe(i+1, p))
 		}
 	}
-	return page(found, args), nil
+	return connection(found)(args)
 }
 
-func page(nodes []object, args object) object {
-	start := numberOf(args["after"])
-	end := min(len(nodes), start+cmp.Or(numberOf(args["first"]), 100))
-	return object{
-		"nodes": nodes[start:end], "totalCount": len(nodes),
-		"pageInfo": object{"hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)},
+// connection serves nodes a page at a time.
+func connection(nodes []object) resolver {
+	return func(args object) (any, error) {
+		const pageLimit = 100
+		size := numberOf(cmp.Or(args["first"], args["last"]))
+		if size < 1 || size > pageLimit {
+			return nil, fmt.Errorf("a connection needs a first or last of 1 to %d", pageLimit)
+		}
+		start := max(0, len(nodes)-size)
+		if args["first"] != nil {
+			cursor, err := base64.StdEncoding.DecodeString(stringOf(args, "after"))
+			if start = numberOf(string(cursor)); err != nil || start > len(nodes) || args["after"] == "" {
+				return nil, fmt.Errorf("%q is not a valid cursor", args["after"])
+			}
+		}
+		end := min(len(nodes), start+size)
+		info := object{"hasNextPage": end < len(nodes)}
+		if end > start {
+			info["endCursor"] = base64.StdEncoding.EncodeToString([]byte(strconv.Itoa(end)))
+		}
+		return object{"nodes": nodes[start:end], "totalCount": len(nodes), "pageInfo": info}, nil
 	}
+}
+
+// someDay dates what no test has dated.
+var someDay = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// orNull is nil for a zero value.
+func orNull[T comparable](value T) any {
+	if value == *new(T) {
+		return nil
+	}
+	return value
 }
 
 // pull returns a pull request, with its head brought up to date.
@@ -95,13 +129,9 @@ func (h *Hub) view(number int) (any, error) {
 
 func (h *Hub) describe(number int, p *Pull) object {
 	h.follow(p)
-	var checks []object
 	status := "CLEAN"
-	for _, c := range p.Checks {
-		checks = append(checks, c.describe())
-		if c.Result != "SUCCESS" {
-			status = "UNSTABLE"
-		}
+	if p.checksState() != "SUCCESS" {
+		status = "UNSTABLE"
 	}
 	mergeable := "MERGEABLE"
 	if p.State != "OPEN" || p.Unknown > 0 {
@@ -109,34 +139,21 @@ func (h *Hub) describe(number int, p *Pull) object {
 	} else if _, err := h.git("merge-tree", "--write-tree", "refs/heads/"+p.Base, p.Head); err != nil {
 		mergeable, status = "CONFLICTING", "DIRTY"
 	}
-	var rollup, mergeCommit any
-	if checks != nil {
-		rollup = object{"contexts": func(args object) (any, error) { return page(checks, args), nil }}
-	}
+	var mergeCommit any
 	if p.MergeCommit != "" {
 		mergeCommit = object{"oid": p.MergeCommit}
 	}
-	return object{
+	described := object{
 		"__typename": "PullRequest", "id": fmt.Sprint("PR_", number), "number": number, "url": fmt.Sprint(URL, "/pull/", number),
 		"state": p.State, "title": p.Title, "body": p.Body, "isDraft": p.Draft,
 		"headRefName": p.Branch, "baseRefName": p.Base, "headRefOid": p.Head, "mergeCommit": mergeCommit,
-		"isCrossRepository": p.Fork != "", "headRepositoryOwner": object{"login": cmp.Or(p.Fork, Owner)},
+		"isCrossRepository": p.Fork != "", "headRepositoryOwner": object{"id": "O_1", "login": cmp.Or(p.Fork, Owner)},
 		"mergeable": mergeable, "mergeStateStatus": cmp.Or(p.MergeState, status),
 		"isMergeQueueEnabled": h.state.Queue, "isInMergeQueue": p.Queued,
-		"commits": object{"totalCount": 1, "nodes": []object{{"commit": object{"oid": p.Head, "statusCheckRollup": rollup}}}},
+		"commits":  connection([]object{{"commit": object{"oid": p.Head, "statusCheckRollup": h.rollup(number, p)}}}),
+		"closedAt": orNull(p.ClosedAt), "createdAt": someDay,
+		"projectCards": func(object) (any, error) { return nil, errors.New("Projects (classic) is being deprecated") }, //nolint:staticcheck // GitHub's words
 	}
-}
-
-func (c Check) describe() object {
-	if c.Commit {
-		return object{"__typename": "StatusContext", "context": c.Name, "state": cmp.Or(c.Result, "PENDING"), "createdAt": c.Started}
-	}
-	status := "COMPLETED"
-	if c.Result == "" {
-		status = "IN_PROGRESS"
-	}
-	return object{
-		"__typename": "CheckRun", "name": c.Name, "status": status, "conclusion": c.Result, "startedAt": c.Started,
-		"checkSuite": object{"workflowRun": object{"event": "pull_request", "workflow": object{"name": "CI"}}},
-	}
+	maps.Copy(described, p.reviewFields())
+	return described
 }
