@@ -8,9 +8,9 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"marchas/internal/cmd/cli"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/ship"
@@ -21,7 +21,7 @@ import (
 func shipCommands() []cli.Command {
 	return []cli.Command{{
 		Name:    "ship",
-		Args:    "[ID] [--fix] [--max-rounds N] [--timeout D] [--title T] [--body T | --body-file F]",
+		Args:    "[ID] [--draft | --ready] [--fix] [--max-rounds N] [--timeout D] [--title T] [--body T | --body-file F]",
 		Summary: "take a task through lint, tests, a review and a docs check to a pull request",
 		Details: `It stops at the first failure, with nothing pushed. The reviewer is a fresh,
 read-only session of the task's host; any error or warning that it finds
@@ -29,14 +29,29 @@ blocks. Shipping again runs every step again and refreshes the same pull request
 		Example:  "vx ship fix-login\nvx ship fix-login --fix --title 'fix(login): lock after five tries'",
 		Setup:    setUpShip,
 		Complete: completeTask,
+	}, {
+		Name:    "fix",
+		Args:    "[ID] [--draft | --ready] [--max-rounds N] [--timeout D] [--title T] [--body T | --body-file F]",
+		Summary: "take a pull request's failing checks and review comments to a fixer, then ship again",
+		Details: `Only unresolved comments count, and only those by people with write access or by the
+trusted_authors under [ship] in your config. It never replies, resolves or merges.`,
+		Example:  "vx fix fix-login && vx land fix-login --wait",
+		Setup:    func(flags *flag.FlagSet) cli.Runner { return setUpShipping(flags, "fix", ship.Fix, new(true)) },
+		Complete: completeTask,
 	}}
 }
 
 func setUpShip(flags *flag.FlagSet) cli.Runner {
+	return setUpShipping(flags, "ship", ship.Run, flags.Bool("fix", false, "hand failing lint and tests, and auto-fix findings, to a fixer"))
+}
+
+// setUpShipping declares the flags that ship and fix share. fix says whether there are fix rounds.
+func setUpShipping(flags *flag.FlagSet, command string, run func(context.Context, console.Console, *task.Locked, ship.Options) error, fix *bool) cli.Runner {
 	var options ship.Options
-	fix := flags.Bool("fix", false, "hand auto-fix findings to a fixer, then check and review again")
-	rounds := flags.Int("max-rounds", 2, "with --fix, give up after `N` fix rounds")
-	flags.DurationVar(&options.Timeout, "timeout", 20*time.Minute, "end a reviewer or fixer that runs longer than `D`")
+	flags.BoolVar(&options.Draft, "draft", false, "make the pull request a draft")
+	flags.BoolVar(&options.Ready, "ready", false, "mark a draft ready for review")
+	rounds := flags.Int("max-rounds", 2, "give up after `N` fix rounds")
+	flags.DurationVar(&options.Timeout, "timeout", ship.DefaultTimeout, "end a reviewer or fixer that runs longer than `D`")
 	flags.StringVar(&options.Title, "title", "", "use `T` as the pull request's title")
 	flags.StringVar(&options.Body, "body", "", "use `T` as the description's What section")
 	bodyFile := flags.String("body-file", "", "read the What section from `F`, or from stdin if it is -")
@@ -49,6 +64,8 @@ func setUpShip(flags *flag.FlagSet) cli.Runner {
 			return err
 		case given["body"] && given["body-file"]:
 			return cli.Usagef("give --body or --body-file, not both")
+		case options.Draft && options.Ready:
+			return cli.Usagef("give --draft or --ready, not both")
 		case *rounds < 1:
 			return cli.Usagef("--max-rounds must be at least 1")
 		case options.Timeout <= 0:
@@ -71,8 +88,8 @@ func setUpShip(flags *flag.FlagSet) cli.Runner {
 		case given["max-rounds"]:
 			env.Warn("--max-rounds does nothing without --fix")
 		}
-		return withTask(env, "ship", func(ctx context.Context, locked *task.Locked) error {
-			return ship.Run(ctx, env.Console, locked, options)
+		return withTask(env, command, func(ctx context.Context, locked *task.Locked) error {
+			return run(ctx, env.Console, locked, options)
 		})
 	}
 }

@@ -175,7 +175,8 @@ func standInClaude() int {
 		answer = []byte(cleanReview)
 	}
 	paths := []string{}
-	for _, match := range regexp.MustCompile(`(?m)^[ADMRT] (.*)$`).FindAllStringSubmatch(strings.SplitN(string(prompt), "Changed files", 2)[1], -1) {
+	_, files, _ := strings.Cut(string(prompt), "Changed files")
+	for _, match := range regexp.MustCompile(`(?m)^[ADMRT] (.*)$`).FindAllStringSubmatch(files, -1) {
 		paths = append(paths, match[1])
 	}
 	list, _ := json.Marshal(paths)

@@ -2,10 +2,11 @@ package github
 
 import (
 	"cmp"
-	"marchas/internal/sys/text"
 	"slices"
 	"strings"
 	"time"
+
+	"marchas/internal/sys/text"
 )
 
 // Check is one run of a check, or one commit status.

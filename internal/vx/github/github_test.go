@@ -31,7 +31,7 @@ func opened(t *testing.T) (*Client, *githubtest.Hub, Terms, string) {
 		t.Setenv(name, value)
 	}
 	client := ForRepo(githubtest.Repo)
-	if pr, err := client.Create(t.Context(), "topic", "main", "--title", "body"); err != nil || pr.Number != 1 {
+	if pr, err := client.Create(t.Context(), "topic", "main", "--title", "body", false); err != nil || pr.Number != 1 {
 		t.Fatalf("Create: %+v, %v", pr, err)
 	}
 	hub.Update(func(s *githubtest.State) {
@@ -119,7 +119,7 @@ func TestFindPrefersOurOpenPullRequest(t *testing.T) {
 		"git@github.com:old-name/widget":   1,
 		"https://github.com/me/widget.git": 3,
 	} {
-		client, err := New(t.Context(), origin)
+		client, err := New(t.Context(), "origin", origin)
 		if err != nil {
 			t.Fatal(err)
 		}

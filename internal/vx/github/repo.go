@@ -2,14 +2,15 @@ package github
 
 import (
 	"context"
-	"marchas/internal/sys/proc"
-	"marchas/internal/sys/text"
 	"net/netip"
 	"net/url"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"marchas/internal/sys/proc"
+	"marchas/internal/sys/text"
 )
 
 // ParseRemote returns HOST/OWNER/NAME for an https, ssh or scp-style remote,

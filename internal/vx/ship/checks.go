@@ -8,44 +8,77 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"marchas/internal/config"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 	"marchas/internal/verify"
 	"marchas/internal/vx/ship/doccheck"
+	"marchas/internal/vx/ship/review"
 )
 
-// verify runs lint, then the tests.
+// verify runs lint, then the tests, within one time limit.
 func (s *shipment) verify(ctx context.Context) (err error) {
-	if s.lint, err = s.runStep(ctx, "lint", "lint", s.checks.Lint); err != nil {
+	limit, began := s.checks.Limit(0), time.Now()
+	s.known = nil
+	if s.lint, err = s.runStep(ctx, "lint", "lint", s.checks.Lint, limit); err != nil {
 		return err
 	}
-	s.tests, err = s.runStep(ctx, "tests", "test", s.checks.Test)
+	left := max(limit-time.Since(began), time.Second).Round(time.Second)
+	s.tests, err = s.runStep(ctx, "tests", "test", s.checks.Test, left)
 	return err
 }
 
 // runStep returns the step's outcome as the pull request words it.
-func (s *shipment) runStep(ctx context.Context, step, key string, commands []string) (string, error) {
+func (s *shipment) runStep(ctx context.Context, step, key string, commands []string, limit time.Duration) (string, error) {
 	if len(commands) == 0 {
 		s.out.Progress("%s: passed, but nothing ran (none was detected, and no [verify] %s in %s's %s)", step, key, s.task.Base, config.ProjectFile)
 		return "passed (nothing ran)", nil
 	}
-	err := verify.Run(ctx, verify.Job{Dir: s.task.Path, Commands: commands, Limit: s.checks.Limit(0), Starting: func(command string) {
-		s.out.Progress("%s: %s", step, command)
-	}})
+	job := verify.Job{Dir: s.task.Path, Commands: commands, Limit: limit, Starting: func(command string) { s.out.Progress("%s: %s", step, command) }}
+	known, err := verify.AgainstBase(ctx, job, verify.Base{Name: s.task.Base, Commit: s.base})
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
 		_, _ = fmt.Fprintln(s.out.Stderr, failure.Output)
 	}
-	if err != nil {
-		next := "mend it in %s, commit, and ship again"
-		if s.fixRounds > 0 {
-			next = "the fixer's commit is on the branch: mend or revert it in %s, and ship again"
-		}
-		return "", hint.Add(failed(step, err), next, s.task.Path)
+	if len(known) > 0 {
+		s.known = append(s.known, known...)
+		s.out.Warn("%s: %s has %s too, which does not block:%s", step, s.task.Base, text.Count(len(known), "failure"), text.Listed(known, text.Line))
 	}
-	s.out.Progress("%s: passed", step)
-	return "passed", nil
+	if err != nil {
+		return "", failed(step, err)
+	}
+	outcome := "passed"
+	if len(known) > 0 {
+		outcome = fmt.Sprintf("passed, but for %s that the base has too", text.Count(len(known), "failure"))
+	}
+	s.out.Progress("%s: %s", step, outcome)
+	return outcome, nil
+}
+
+// fixFailure takes a failure of verify to a fixer. If none may try, it returns the refusal.
+func (s *shipment) fixFailure(ctx context.Context, red error) error {
+	failure, ok := errors.AsType[*verify.Failure](red)
+	const notFound = 127 // the shell's word for a program that is not installed, which no edit mends
+	switch {
+	case !ok:
+		return red
+	case len(s.fixes) > 0 && (s.fixRounds == s.FixRounds || failure.Code == notFound):
+		return hint.Add(red, "the fixer's commit is on the branch: mend or revert it in %s, and ship again", s.task.Path)
+	case failure.Code == notFound:
+		return hint.Add(red, "install what it needs, or mend it in %s and commit; then ship again", s.task.Path)
+	case s.FixRounds == 0:
+		return hint.Add(red, "mend it in %s, commit, and ship again; or let a fixer try with vx ship %s --fix", s.task.Path, s.task.ID)
+	}
+	// What the checks have rewritten would otherwise be committed as the fixer's.
+	if _, err := s.observeAfterChecks(ctx); err != nil {
+		return errors.Join(red, err)
+	}
+	work := review.Work{Failures: []review.Failure{{Check: failure.Command, New: failure.New, Output: failure.Output + "\n(" + failure.Error() + ")"}}}
+	if err := s.fixRound(ctx, failure.Command, work, checksSubject, []string{failure.Command}); err != nil {
+		return fmt.Errorf("%v; %w", red, err) //nolint:errorlint // the hints are the fixer's
+	}
+	return nil
 }
 
 // checkDocs reads the commits, not the camp, in one run of git.

@@ -1,15 +1,18 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"marchas/internal/git"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
-	"marchas/internal/sys/text"
+	"marchas/internal/vx/ship/headless"
 	"marchas/internal/vx/ship/review"
 	"marchas/internal/vx/task"
 )
@@ -21,31 +24,58 @@ const (
 	// unfinishedRefs keep the edits of fixers that did not finish.
 	unfinishedRefs = "refs/vx/unfinished"
 
-	fixSubject = "fix: address the review's findings"
+	// The subjects of a fixer's commits.
+	findingsSubject = "fix: address the review's findings"
+	checksSubject   = "fix: mend a failing check"
+	feedbackSubject = "fix: address the pull request's checks and comments"
 )
 
-// fix runs one fix round, and aims at its commit. untracked are the untracked
-// files that were there before, and are not the fixer's.
-func (s *shipment) fix(ctx context.Context, untracked []string) error {
+var errUnchanged = errors.New("the fixer changed nothing")
+
+// Resolve has a fixer follow an instruction in the task's camp, such as to resolve a conflict. It commits nothing.
+func Resolve(ctx context.Context, out console.Console, locked *task.Locked, instruction string, timeout time.Duration) (err error) {
+	s := newShipment(out, locked, Options{Timeout: timeout})
+	if s.fixer, err = headless.Find(locked.Host, locked.Model, locked.Effort); err != nil {
+		return err
+	}
+	s.fixer.Warn = out.Warn
+	return s.panel("fix", s.fixer).Resolve(ctx, s.change(), instruction)
+}
+
+func byFixer(commit git.Commit) bool {
+	subject, _, _ := strings.Cut(commit.Subject, " (round ")
+	return subject == findingsSubject || subject == checksSubject || subject == feedbackSubject
+}
+
+// fixRound is a fix that counts against [Options.FixRounds].
+func (s *shipment) fixRound(ctx context.Context, on string, work review.Work, subject string, about []string) error {
 	s.fixRounds++
-	findings := slices.DeleteFunc(slices.Clone(s.verdict.Findings), func(f review.Finding) bool { return f.Action != review.AutoFix })
-	s.out.Progress("fix: round %d of %d, on %s", s.fixRounds, s.FixRounds, text.Count(len(findings), "finding"))
+	s.out.Progress("fix: round %d of %d, on %s", s.fixRounds, s.FixRounds, on)
+	return s.fix(ctx, work, fmt.Sprintf("%s (round %d)", subject, s.fixRounds), about)
+}
+
+// fix runs one fixer, commits its edits with a message that lists what they are about, and aims at that commit.
+func (s *shipment) fix(ctx context.Context, work review.Work, subject string, about []string) error {
+	before, err := s.observe(ctx)
+	if err != nil {
+		return err
+	}
 	if _, err := s.camp.Uninterruptible().Run(ctx, "update-ref", fixingRef, s.target); err != nil {
 		return err
 	}
 	var tip string
-	err := s.panel("fix").Fix(ctx, s.change(), findings)
-	if err == nil {
-		tip, err = s.commitFix(ctx, findings, untracked)
+	if err = s.panel("fix", s.fixer).Fix(ctx, s.change(), work); err == nil {
+		// The message is pushed, so it is sanitised like the pull request's text.
+		tip, err = s.commitFix(ctx, strings.TrimSpace(subject+"\n\n"+s.sanitiser.List(about))+"\n", before.untracked())
 	}
 	tidy := context.WithoutCancel(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, errUnchanged) {
 		if stuck := s.setAside(tidy); stuck != nil {
 			return errors.Join(err, stuck) // with the ref in place, the next ship tries again
 		}
 	}
 	if _, unmarked := s.camp.Uninterruptible().Run(tidy, "update-ref", "-d", fixingRef); err != nil || unmarked != nil {
-		return errors.Join(err, unmarked)
+		return cmp.Or(err, unmarked)
 	}
 
 	reviewed := s.commits
@@ -62,7 +92,8 @@ func (s *shipment) fix(ctx context.Context, untracked []string) error {
 }
 
 // commitFix commits what the fixer left, on top of any commits of its own.
-func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, untracked []string) (tip string, err error) {
+// untracked are the untracked files that were there before, and are not the fixer's.
+func (s *shipment) commitFix(ctx context.Context, message string, untracked []string) (tip string, err error) {
 	state, err := s.observe(ctx)
 	if err != nil {
 		return "", err
@@ -82,20 +113,15 @@ func (s *shipment) commitFix(ctx context.Context, findings []review.Finding, unt
 		if _, err := s.camp.Uninterruptible().Feed(ctx, strings.Join(pathspecs, "\x00"), "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 			return "", err
 		}
-		if _, err := s.camp.Feed(ctx, s.fixMessage(findings), "-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--file=-"); err != nil {
+		if _, err := s.camp.Feed(ctx, message, "-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--file=-"); err != nil {
 			return "", err
 		}
 		return s.camp.CommitOf(ctx, "HEAD")
 	}
 	if state.head == s.target {
-		return "", hint.Add(errors.New("the fixer changed nothing, so the findings stand"), "mend the change in %s, commit, and ship again", s.task.Path)
+		return "", hint.Add(fmt.Errorf("%w, so what it was given stands", errUnchanged), "mend the change in %s, commit, and ship again", s.task.Path)
 	}
 	return state.head, nil
-}
-
-// fixMessage is pushed, so it is sanitised like the pull request's text.
-func (s *shipment) fixMessage(findings []review.Finding) string {
-	return strings.TrimSpace(fmt.Sprintf("%s (round %d)\n\n%s", fixSubject, s.fixRounds, s.sanitiser.List(describeFindings(findings)))) + "\n"
 }
 
 // recoverFromFixer clears away the edits of a fixer whose ship was killed.

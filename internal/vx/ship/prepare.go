@@ -2,10 +2,11 @@ package ship
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"marchas/internal/config"
 	"marchas/internal/git"
+	"marchas/internal/host"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 	"marchas/internal/verify"
@@ -44,27 +45,50 @@ func (s *shipment) prepare(ctx context.Context) error {
 	if err := s.readChecks(ctx, localBase); err != nil {
 		return err
 	}
-	if s.agent, err = headless.Find(s.task.Host, s.task.Model, s.task.Effort); err != nil {
+	if err := s.findAgents(); err != nil {
 		return err
 	}
-	s.agent.Warn = s.out.Warn
+	s.readRequests(ctx)
 	s.out.Progress("shipping %s to %s of %s: %s, %s", s.task.ID, s.task.Base, s.hub.Repo, text.Count(len(s.commits), "commit"), text.Count(len(s.files), "file"))
 	return nil
 }
 
+// findAgents reads the user's config, and finds the task's host.
+func (s *shipment) findAgents() (err error) {
+	user, problems := config.LoadUser()
+	for _, problem := range problems {
+		s.out.Warn("%s", problem)
+	}
+	s.settings = user.Ship
+	if s.fixer, err = headless.Find(s.task.Host, s.task.Model, s.task.Effort); err != nil {
+		return err
+	}
+	s.fixer.Warn = s.out.Warn
+	chosen := s.settings.ReviewerIn(host.Named(s.task.Host))
+	s.reviewer = s.fixer.With(chosen.Model, chosen.Effort)
+	return nil
+}
+
 // connect also proves that gh is there and logged in, before any long step.
-func (s *shipment) connect(ctx context.Context) error {
-	urls, err := s.camp.OriginURLs(ctx)
+func (s *shipment) connect(ctx context.Context) (err error) {
+	if s.remote, err = s.camp.RemoteOf(ctx, s.task.Base); err != nil {
+		return err
+	}
+	if s.remote == "" {
+		return hint.Add(fmt.Errorf("the project has no remote named origin, and %s follows no other", s.task.Base),
+			"choose one with git branch --set-upstream-to REMOTE/%[1]s %[1]s, add one with git remote add origin URL, or land locally with vx land %[2]s", s.task.Base, s.task.ID)
+	}
+	urls, err := s.camp.RemoteURLs(ctx, s.remote)
 	if err != nil {
 		return err
 	}
-	if len(urls) == 0 {
-		return hint.Add(errors.New("the project has no remote named origin"), "add one with git remote add origin URL, or land locally with vx land %s", s.task.ID)
-	}
-	if s.hub, err = github.New(ctx, urls...); err != nil {
+	if s.hub, err = github.New(ctx, s.remote, urls...); err != nil {
 		return err
 	}
-	_, err = s.openPullRequest(ctx)
+	pr, err := s.openPullRequest(ctx)
+	if pr != nil {
+		s.open = pr.Number
+	}
 	return err
 }
 
@@ -75,8 +99,10 @@ func (s *shipment) openPullRequest(ctx context.Context) (*github.PullRequest, er
 	switch {
 	case err != nil || pr == nil || pr.State == github.Open:
 		return pr, err
-	case s.mergedBeforeThisTask(ctx, pr):
-		s.earlierHead = pr.Head
+	case s.ofEarlierTask(ctx, pr):
+		if pr.State == github.Merged {
+			s.earlierHead = pr.Head
+		}
 		return nil, nil
 	case pr.State == github.Merged:
 		return nil, hint.Add(fmt.Errorf("the pull request of %s is already merged: %s", s.task.Branch, pr.URL),
@@ -86,50 +112,53 @@ func (s *shipment) openPullRequest(ctx context.Context) (*github.PullRequest, er
 		"reopen it with gh pr reopen %d, or move the work to a camp with a new name", pr.Number)
 }
 
-// mergedBeforeThisTask recognises the pull request of an earlier task that had the same name.
-func (s *shipment) mergedBeforeThisTask(ctx context.Context, pr *github.PullRequest) bool {
-	own := s.task.PR != nil && s.task.PR.Number == pr.Number
-	if own || pr.State != github.Merged || !git.IsHash(pr.MergeCommit) {
+// ofEarlierTask recognises a pull request that is over, and was that of an earlier task with the same name.
+func (s *shipment) ofEarlierTask(ctx context.Context, pr *github.PullRequest) bool {
+	has := func(commit string) bool {
+		found, _ := s.camp.IsAncestor(ctx, commit, "HEAD") // a commit that was never fetched is an error, and means no
+		return git.IsHash(commit) && found
+	}
+	if s.task.PR != nil && s.task.PR.Number == pr.Number {
 		return false
 	}
-	builtOnIt, _ := s.camp.IsAncestor(ctx, pr.MergeCommit, "HEAD") // a commit that was never fetched is an error, and means no
-	return builtOnIt
+	endedBefore := !pr.ClosedAt.IsZero() && pr.ClosedAt.Before(s.task.CreatedAt)
+	return has(pr.MergeCommit) || (endedBefore && !has(pr.Head))
 }
 
 // findBase decides what the pull request will show, which depends on the base
-// as origin has it now, not as it was last fetched.
+// as the remote has it now, not as it was last fetched.
 func (s *shipment) findBase(ctx context.Context, localBase, tip string) error {
-	name := s.task.Base
-	tips, err := s.camp.OriginTips(ctx, name, s.task.Branch)
+	name, remote := s.task.Base, s.remote
+	tips, err := s.camp.RemoteTips(ctx, remote, name, s.task.Branch)
 	if err != nil {
-		return hint.Add(fmt.Errorf("cannot reach origin: %w", err), "check the network and your git credentials")
+		return hint.Add(fmt.Errorf("cannot reach %s: %w", remote, err), "check the network and your git credentials")
 	}
-	s.originTip = tips[s.task.Branch]
-	if tips[name] == "" {
-		return hint.Add(fmt.Errorf("the base %s is unpushed: origin has no such branch", name), "push it first with git push origin %s", name)
+	s.baseTip, s.remoteTip = tips[name], tips[s.task.Branch]
+	if s.baseTip == "" {
+		return hint.Add(fmt.Errorf("the base %s is unpushed: %s has no such branch", name, remote), "push it first with git push %s %s", remote, name)
 	}
-	if err := s.camp.FetchCommit(ctx, name, tips[name]); err != nil {
+	if err := s.camp.FetchCommit(ctx, remote, name, s.baseTip); err != nil {
 		return err
 	}
-	if s.base, err = s.camp.MergeBase(ctx, tips[name], tip); err != nil {
+	if s.base, err = s.camp.MergeBase(ctx, s.baseTip, tip); err != nil {
 		return err
 	}
 	if s.base == "" && s.camp.IsShallow(ctx) {
-		return hint.Add(fmt.Errorf("the clone is shallow, and lacks the commit at which %s left origin's %s", s.task.Branch, name), "run git fetch --unshallow, then ship again")
+		return hint.Add(fmt.Errorf("the clone is shallow, and lacks the commit at which %s left %s's %s", s.task.Branch, remote, name), "run git fetch --unshallow, then ship again")
 	}
 	if s.base == "" {
-		return hint.Add(fmt.Errorf("%s shares no history with origin's %s", s.task.Branch, name), "check that origin is this project's repository")
+		return hint.Add(fmt.Errorf("%s shares no history with %s's %s", s.task.Branch, remote, name), "check that %s is this project's repository", remote)
 	}
 	fork, err := s.camp.MergeBase(ctx, localBase, tip)
 	if err != nil || fork == "" || fork == s.base {
 		return err
 	}
-	riders, err := s.camp.Commits(ctx, tips[name], fork)
+	riders, err := s.camp.Commits(ctx, s.baseTip, fork)
 	if err != nil || len(riders) == 0 {
 		return err
 	}
 	return hint.Add(fmt.Errorf("%s of %s would ride along in the pull request:%s", text.Count(len(riders), "unpushed commit"), name, text.Listed(riders, git.Commit.String)),
-		"push them first with git push origin %s, or leave them out with git rebase --onto %s %s in the camp", name, git.Short(tips[name]), git.Short(fork))
+		"push them first with git push %s %s, or leave them out with git rebase --onto %s %s in the camp", remote, name, git.Short(s.baseTip), git.Short(fork))
 }
 
 // readChecks reads [verify] from the base, so that a change cannot choose its own checks.

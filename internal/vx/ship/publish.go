@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"marchas/internal/git"
 	"marchas/internal/shell"
@@ -28,11 +27,15 @@ func (s *shipment) publish(ctx context.Context) error {
 	for _, notice := range written.Notices {
 		s.out.Warn("%s", notice)
 	}
-	body := written.Block
-	if pr != nil {
-		if body, err = prtext.Splice(pr.Body, written.Block); err != nil {
-			return hint.Add(err, "shorten what was added to %s, and ship again", pr.URL)
+	body, err := s.description(ctx, pr, written.Block)
+	if err != nil {
+		return err
+	}
+	if pr != nil && s.Draft { // before the push, which would call the reviewers of one that is ready
+		if err := s.hub.SetDraft(ctx, *pr, true); err != nil {
+			return failed("making it a draft", err)
 		}
+		pr.Draft = true
 	}
 	if err := s.push(ctx); err != nil {
 		return err
@@ -41,12 +44,13 @@ func (s *shipment) publish(ctx context.Context) error {
 	did := "refreshed"
 	if pr == nil {
 		did, pr = "opened", new(github.PullRequest)
-		*pr, err = s.hub.Create(ctx, s.task.Branch, s.task.Base, written.Title, body)
-	} else {
-		err = s.hub.Edit(ctx, pr.Number, written.Title, body)
+		*pr, err = s.hub.Create(ctx, s.task.Branch, s.task.Base, written.Title, body, s.Draft)
+	} else if err = s.hub.Edit(ctx, *pr, written.Title, body); err == nil && s.Ready {
+		err = s.hub.SetDraft(ctx, *pr, false)
+		pr.Draft = false
 	}
 	if err != nil {
-		return hint.Add(err, "the branch is pushed, but its pull request was not %s; vx ship %s completes it", did, s.task.ID)
+		return hint.Add(err, "the branch is pushed, but its pull request was not %s; %s completes it", did, s.again())
 	}
 	s.task.Status, s.task.PR = task.Shipped, &task.PullRequest{Repo: s.hub.Repo, Number: pr.Number, URL: pr.URL}
 	if err := s.task.Save(); err != nil {
@@ -54,15 +58,47 @@ func (s *shipment) publish(ctx context.Context) error {
 	}
 	s.out.Progress("%s pull request #%d: %s", did, pr.Number, written.Title)
 	s.out.Printf("%s\n", text.Line(pr.URL))
-	s.out.Progress("%s is shipped; once its checks are green, vx land %s merges it", s.task.ID, s.task.ID)
+	if pr.Draft {
+		s.out.Progress("%[1]s is shipped as a draft; vx ship %[1]s --ready asks for its review", s.task.ID)
+	} else {
+		s.out.Progress("%[1]s is shipped; vx land %[1]s --wait merges it once its checks are green", s.task.ID)
+	}
 	return nil
 }
 
+// again is the command that completes this ship. Without its --draft, it would open a pull request that is ready.
+func (s *shipment) again() string {
+	switch {
+	case s.Draft:
+		return "vx ship " + s.task.ID + " --draft"
+	case s.Ready:
+		return "vx ship " + s.task.ID + " --ready"
+	}
+	return "vx ship " + s.task.ID
+}
+
+// description puts block into the description of pr, or above the repository's template if there is no pr yet.
+func (s *shipment) description(ctx context.Context, pr *github.PullRequest, block string) (string, error) {
+	if pr != nil {
+		body, err := prtext.Splice(pr.Body, block)
+		return body, hint.Add(err, "shorten what was added to %s, and ship again", pr.URL)
+	}
+	template, err := s.template(ctx)
+	if err != nil {
+		return "", err
+	}
+	body, tooLong := prtext.WithTemplate(block, template)
+	if tooLong != nil {
+		s.out.Warn("the repository's pull request template is left out: %v", tooLong)
+	}
+	return cmp.Or(body, block), nil
+}
+
 // push notes the commit first, so that a ship killed after the push still
-// knows origin's tip for its own.
+// knows the remote's tip for its own.
 func (s *shipment) push(ctx context.Context) error {
 	t := s.task
-	if t.Pushing != "" && t.Pushing == s.originTip {
+	if t.Pushing != "" && t.Pushing == s.remoteTip {
 		t.LastPushedSHA = t.Pushing
 	}
 	t.Pushing = s.target
@@ -70,8 +106,8 @@ func (s *shipment) push(ctx context.Context) error {
 		return failed("recording the push", err)
 	}
 	s.pushBegun = true
-	s.out.Progress("push: %s to %s on origin", git.Short(s.target), t.Branch)
-	err := s.camp.Push(ctx, s.target, t.Branch, "")
+	s.out.Progress("push: %s to %s on %s", git.Short(s.target), t.Branch, s.remote)
+	err := s.camp.Push(ctx, s.remote, s.target, t.Branch, "")
 	if errors.Is(err, git.ErrPushBehind) {
 		err = s.rewrite(ctx)
 	}
@@ -82,17 +118,17 @@ func (s *shipment) push(ctx context.Context) error {
 	return t.Save()
 }
 
-// rewrite replaces origin's branch only if it is at the commit that ship put there,
+// rewrite replaces the remote's branch only if it is at the commit that ship put there,
 // or at one that is merged already.
 func (s *shipment) rewrite(ctx context.Context) error {
 	branch, record := s.task.Branch, cmp.Or(s.task.LastPushedSHA, s.earlierHead)
-	tips, err := s.camp.OriginTips(ctx, branch)
+	tips, err := s.camp.RemoteTips(ctx, s.remote, branch)
 	if err == nil && record != "" && tips[branch] == record {
-		if err = s.camp.Push(ctx, s.target, branch, record); err == nil {
-			s.out.Printf("rewrote the PR branch %s on origin (force-with-lease) from %s to %s\n", branch, record, s.target)
+		if err = s.camp.Push(ctx, s.remote, s.target, branch, record); err == nil {
+			s.out.Printf("rewrote the PR branch %s on %s (force-with-lease) from %s to %s\n", branch, s.remote, record, s.target)
 			return nil
 		} else if errors.Is(err, git.ErrPushBehind) { // somebody pushed in that instant
-			tips, err = s.camp.OriginTips(ctx, branch)
+			tips, err = s.camp.RemoteTips(ctx, s.remote, branch)
 		}
 	}
 	if err != nil {
@@ -100,16 +136,16 @@ func (s *shipment) rewrite(ctx context.Context) error {
 	}
 	theirs, ours := tips[branch], "vx has no record of pushing it"
 	if theirs == "" {
-		return hint.Add(fmt.Errorf("%s was deleted on origin during the push", branch), "ship again")
+		return hint.Add(fmt.Errorf("%s was deleted on %s during the push", branch, s.remote), "ship again")
 	}
 	if record != "" {
 		ours = "vx last pushed " + record
 	}
-	err = fmt.Errorf("origin holds %s on %s, and %s, so it will not force", theirs, branch, ours)
+	err = fmt.Errorf("%s holds %s on %s, and %s, so it will not force", s.remote, theirs, branch, ours)
 	ref, spec := shell.Quote(git.Heads+branch), shell.Quote(s.target+":"+git.Heads+branch)
-	err = hint.Add(err, "fetch and inspect it: git fetch origin %s && git log -p %s..%s", ref, git.Short(s.target), git.Short(theirs))
+	err = hint.Add(err, "fetch and inspect it: git fetch %s %s && git log -p %s..%s", shell.Quote(s.remote), ref, git.Short(s.target), git.Short(theirs))
 	err = hint.Add(err, "to keep those commits, merge them in the camp and ship again")
-	return hint.Add(err, "to drop them: git push %s origin %s, then ship again", shell.Quote("--force-with-lease="+git.Heads+branch+":"+theirs), spec)
+	return hint.Add(err, "to drop them: git push %s %s %s, then ship again", shell.Quote("--force-with-lease="+git.Heads+branch+":"+theirs), shell.Quote(s.remote), spec)
 }
 
 func (s *shipment) draft() prtext.Draft {
@@ -117,10 +153,11 @@ func (s *shipment) draft() prtext.Draft {
 	d := prtext.Draft{
 		Task: s.task.ID, Title: s.Title, Body: s.Body, ProposedTitle: s.verdict.Title, ProposedWhat: s.verdict.What,
 		Steps: []string{"lint: " + s.lint, "tests: " + s.tests, rounds, "docs: " + s.docs},
+		Known: s.known,
 		Notes: describeFindings(s.verdict.Findings), // only info is left by now
 	}
 	for _, commit := range s.commits {
-		if !strings.HasPrefix(commit.Subject, fixSubject) { // it would make a poor title
+		if !byFixer(commit) { // it would make a poor title
 			d.Subjects = append(d.Subjects, commit.Subject)
 		}
 	}

@@ -1,6 +1,7 @@
 package ship
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,17 +12,20 @@ import (
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
+	"marchas/internal/vx/ship/headless"
 	"marchas/internal/vx/ship/review"
 )
 
-// reviewAndFix reviews until nothing blocks, or no further fix round may run.
-func (s *shipment) reviewAndFix(ctx context.Context) error {
-	if s.task.Prompt == "" {
-		s.out.Progress("review: the task has no prompt, so the pass that checks the change's scope against it is skipped")
-	}
+// verifyAndReview checks and reviews until nothing blocks, or no further fix round may run.
+func (s *shipment) verifyAndReview(ctx context.Context) error {
 	for {
-		state, err := s.review(ctx)
-		if err != nil {
+		if red := s.verify(ctx); red != nil {
+			if err := s.fixFailure(ctx, red); err != nil {
+				return err
+			}
+			continue
+		}
+		if err := s.review(ctx); err != nil {
 			return failed("review", err)
 		}
 		if len(s.verdict.Blocking()) == 0 {
@@ -31,44 +35,48 @@ func (s *shipment) reviewAndFix(ctx context.Context) error {
 		if err := s.whyNoFix(); err != nil {
 			return failed("review", err)
 		}
-		if err := s.fix(ctx, state.untracked()); err != nil {
+		findings := slices.DeleteFunc(slices.Clone(s.verdict.Findings), func(f review.Finding) bool { return f.Action != review.AutoFix })
+		if err := s.fixRound(ctx, text.Count(len(findings), "finding"), review.Work{Findings: findings}, findingsSubject, describeFindings(findings)); err != nil {
 			return failed("the fix", err)
-		}
-		if err := s.verify(ctx); err != nil {
-			return err
 		}
 	}
 }
 
-// review has the target judged, and returns the state of the camp.
-func (s *shipment) review(ctx context.Context) (campState, error) {
-	before, err := s.observe(ctx)
-	if err != nil {
-		return before, err
-	}
-	if changes := before.departures(s.task.Branch, s.target); len(changes) > 0 {
-		return before, hint.Add(fmt.Errorf("the camp changed during lint and tests, so they did not check %s:%s", git.Short(s.target), text.Listed(changes, text.Line)),
+// observeAfterChecks returns the state of the camp, provided that it still holds the target.
+func (s *shipment) observeAfterChecks(ctx context.Context) (campState, error) {
+	state, err := s.observe(ctx)
+	if changes := state.departures(s.task.Branch, s.target); err == nil && len(changes) > 0 {
+		err = hint.Add(fmt.Errorf("the camp changed during lint and tests, so they did not check %s:%s", git.Short(s.target), text.Listed(changes, text.Line)),
 			"commit or undo that in %s, and ship again", s.task.Path)
+	}
+	return state, err
+}
+
+// review has the target judged.
+func (s *shipment) review(ctx context.Context) error {
+	before, err := s.observeAfterChecks(ctx)
+	if err != nil {
+		return err
+	}
+	if s.task.Prompt == "" && s.reviews == 0 {
+		s.out.Progress("review: the task has no prompt, so the pass that checks the change's scope against it is skipped")
 	}
 	if left := before.untracked(); len(left) > 0 && s.reviews == 0 {
 		s.out.Warn("lint or tests left files that are not shipped; ignore them, or the next ship will find the camp dirty:%s", text.Listed(left, text.Line))
 	}
 
 	s.reviews++
-	s.out.Progress("review: round %d, by %s", s.reviews, s.agent)
-	s.verdict, err = s.panel("review").Review(ctx, s.change())
+	s.out.Progress("review: round %d, by %s", s.reviews, s.reviewer)
+	s.verdict, err = s.panel("review", s.reviewer).Review(ctx, s.change())
 	for _, finding := range s.verdict.Findings {
 		s.printFinding(finding)
 	}
 	after, unseen := s.observe(ctx)
 	if changes := after.changesSince(before); unseen == nil && len(changes) > 0 {
-		return after, hint.Add(fmt.Errorf("the camp changed while the reviewer ran:%s", text.Listed(changes, text.Line)),
+		return hint.Add(fmt.Errorf("the camp changed while the reviewer ran:%s", text.Listed(changes, text.Line)),
 			"nothing was undone: look at it in %s, and ship again", s.task.Path)
 	}
-	if err != nil {
-		return after, err
-	}
-	return after, unseen
+	return cmp.Or(err, unseen)
 }
 
 // whyNoFix returns the refusal for blocking findings, unless a fixer may try.
@@ -96,8 +104,8 @@ func (s *shipment) whyNoFix() error {
 	return nil
 }
 
-func (s *shipment) panel(step string) review.Panel {
-	return review.Panel{Ask: s.agent.Ask, Timeout: s.Timeout, Progress: func(format string, args ...any) {
+func (s *shipment) panel(step string, agent headless.Agent) review.Panel {
+	return review.Panel{Ask: agent.Ask, Timeout: s.Timeout, Progress: func(format string, args ...any) {
 		s.out.Progress(step+": "+format, args...)
 	}}
 }
@@ -105,7 +113,7 @@ func (s *shipment) panel(step string) review.Panel {
 func (s *shipment) change() review.Change {
 	change := review.Change{
 		Dir: s.task.Path, Branch: s.task.Branch, BaseBranch: s.task.Base, Base: s.base, Target: s.target,
-		Prompt: s.task.Prompt, Amendments: s.amendments(), Fixes: s.fixes,
+		Prompt: s.task.Prompt, Amendments: s.amendments(), Requests: s.requests, Fixes: s.fixes,
 	}
 	for _, f := range s.files {
 		change.Files = append(change.Files, review.File{Status: f.Status, Path: f.Path, OldPath: f.OldPath})

@@ -1,5 +1,5 @@
 // Package ship takes a task through lint, tests, a review and a docs check to
-// a pull request. Start with [Run].
+// a pull request. Start with [Run]; [Fix] first acts on what came back from GitHub.
 //
 // # Promises
 //
@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"time"
 
+	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
@@ -26,6 +27,9 @@ import (
 	"marchas/internal/vx/task"
 )
 
+// DefaultTimeout is the usual [Options.Timeout].
+const DefaultTimeout = 20 * time.Minute
+
 // Options are a person's choices for one ship.
 type Options struct {
 	// FixRounds is how often a fixer may try; 0 means never.
@@ -34,6 +38,8 @@ type Options struct {
 	Timeout time.Duration
 	// Title and Body, if set, replace the reviewer's title and What.
 	Title, Body string
+	// Draft makes the pull request a draft, and Ready lifts that. With neither, it stays as it is.
+	Draft, Ready bool
 }
 
 // shipment is one run of the pipeline.
@@ -45,11 +51,16 @@ type shipment struct {
 	sanitiser *prtext.Sanitiser
 
 	// Found before the first step.
-	hub       *github.Client
-	agent     headless.Agent
-	checks    verify.Plan
-	base      string // where the branch leaves origin's base
-	originTip string // of the task's branch, if origin has it
+	settings        config.Ship
+	hub             *github.Client
+	reviewer, fixer headless.Agent
+	checks          verify.Plan
+	remote          string
+	baseTip         string // of the base on the remote
+	base            string // where the branch leaves that
+	remoteTip       string // of the task's branch, if the remote has it
+	open            int    // the number of the branch's open pull request, or 0
+	requests        []review.Comment
 	// earlierHead is where the merged pull request of an earlier task of this name left the branch.
 	earlierHead string
 
@@ -61,21 +72,31 @@ type shipment struct {
 
 	// What the steps found.
 	lint, tests, docs  string
+	known              []string // failures that the base has too
 	reviews, fixRounds int
 	verdict            review.Verdict
 	pushBegun          bool
 }
 
-// Run ships a task. Findings and the pull request's URL go to env's stdout.
+// Run ships a task. Findings and the pull request's URL go to stdout.
 func Run(ctx context.Context, out console.Console, locked *task.Locked, options Options) error {
+	s := newShipment(out, locked, options)
+	return s.run(ctx, s.prepare, s.verifyAndReview, s.checkDocs, s.publish)
+}
+
+func newShipment(out console.Console, locked *task.Locked, options Options) *shipment {
 	s := &shipment{Options: options, out: out, task: locked, camp: git.Client{Dir: locked.Path}}
 	s.sanitiser = prtext.NewSanitiser(paths.Home(), append(s.amendments(), locked.Prompt)...)
-	for _, stage := range []func(context.Context) error{s.prepare, s.verify, s.reviewAndFix, s.checkDocs, s.publish} {
+	return s
+}
+
+func (s *shipment) run(ctx context.Context, stages ...func(context.Context) error) error {
+	for _, stage := range stages {
 		err := stage(ctx)
 		switch {
 		case err == nil:
 		case ctx.Err() != nil && s.pushBegun:
-			return hint.Add(errors.New("interrupted while publishing"), "vx ship %s completes it", locked.ID)
+			return hint.Add(errors.New("interrupted while publishing"), "%s completes it", s.again())
 		case ctx.Err() != nil:
 			return errors.New("interrupted; nothing was pushed")
 		default:
@@ -107,6 +128,6 @@ func (s *shipment) aim(ctx context.Context, commit string) (err error) {
 	if s.files, err = s.camp.Diff(ctx, s.base, commit); err != nil || len(s.files) > 0 {
 		return err
 	}
-	return hint.Add(fmt.Errorf("there is nothing to ship: %s changes no file of origin's %s", s.task.Branch, s.task.Base),
+	return hint.Add(fmt.Errorf("there is nothing to ship: %s changes no file of %s's %s", s.task.Branch, s.remote, s.task.Base),
 		"commit the work in %s, or clear the camp with vx strike %s", s.task.Path, s.task.ID)
 }

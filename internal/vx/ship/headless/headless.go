@@ -18,6 +18,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +26,7 @@ import (
 
 	"marchas/internal/git"
 	"marchas/internal/host"
+	"marchas/internal/host/effort"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/proc"
@@ -43,6 +45,10 @@ type Request struct {
 	Prompt string
 	// Edit lets it change files.
 	Edit bool
+	// Untrusted says that the prompt holds text from GitHub. The session then has no login for gh.
+	Untrusted bool
+	// Base and Target are the commits that a session which may not edit is to compare.
+	Base, Target string
 	// Schema is a JSON schema for the answer, for a host that can take one.
 	Schema string
 }
@@ -72,7 +78,7 @@ type launch struct {
 }
 
 // Find looks for a host (claude if name is empty) and for the guard. Claude
-// Code always runs sonnet at high; for the others, empty is their own default.
+// Code runs sonnet at high; for the others, empty is their own default.
 func Find(name, model, effort string) (Agent, error) {
 	a := Agent{name: host.Named(name).Name, model: model, effort: effort}
 	switch host.Named(name) {
@@ -93,6 +99,15 @@ func Find(name, model, effort string) (Agent, error) {
 		return a, hint.Add(errors.New("marchas-hook, which holds the reviewer read-only, is neither beside vx nor on PATH"), "install marchas's three programs in one folder")
 	}
 	return a, nil
+}
+
+// With returns the agent on another model or at another effort. What is empty stays as it is.
+func (a Agent) With(model string, level effort.Level) Agent {
+	if offered := host.Named(a.name).Efforts; level != "" && len(offered) > 0 {
+		level = effort.Nearest(level, offered)
+	}
+	a.model, a.effort = cmp.Or(model, a.model), cmp.Or(string(level), a.effort)
+	return a
 }
 
 // String reads like "claude, sonnet at high".
@@ -120,6 +135,9 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	cmd := proc.Command(ctx, a.program, l.args...)
 	cmd.Dir = l.dir
 	cmd.Env = slices.Concat(environ(), l.env, []string{"PWD=" + l.dir})
+	if r.Untrusted {
+		cmd.Env = append(proc.Without(cmd.Env, "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"), "GH_CONFIG_DIR="+filepath.Join(folder.Path, "gh"))
+	}
 	stdout, stderr := &proc.Tail{Limit: 32 << 20}, &proc.Tail{Limit: 2 << 10}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.Prompt), stdout, stderr
 	exit := proc.Run(ctx, cmd)

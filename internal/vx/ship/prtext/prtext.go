@@ -35,6 +35,8 @@ type Draft struct {
 
 	// Steps has a line for each step that passed.
 	Steps []string
+	// Known names the failures that the base has too.
+	Known []string
 	// Notes are the review's info findings.
 	Notes []string
 }
@@ -93,6 +95,9 @@ func (s *Sanitiser) Compose(d Draft) Text {
 		"## What", what,
 		"## Changes", c.changes(d),
 		"## Verification", list(d.Steps),
+	}
+	if known := c.items(d.Known); len(known) > 0 {
+		sections = append(sections, "These fail on the base too, and did not block:", list(known))
 	}
 	if notes := c.items(d.Notes); len(notes) > 0 {
 		sections = append(sections, "## Tribunal notes", list(notes))

@@ -31,6 +31,12 @@ func Splice(description, block string) (string, error) {
 	return result, nil
 }
 
+// WithTemplate returns the first description of a pull request: the block, and below it the repository's
+// template, where an unclosed comment or fence can hide nothing of ours. It fails as [Splice] does.
+func WithTemplate(block, template string) (string, error) {
+	return Splice(strings.TrimSpace(block+"\n\n"+template), block)
+}
+
 // findBlock returns the first end marker and the nearest begin marker above
 // it. Markers count only at the start of a line, so a person can quote them.
 func findBlock(description string) (start, end int, found bool) {

@@ -34,6 +34,8 @@ type Change struct {
 	// Prompt and Amendments are what the person asked for, in order.
 	Prompt     string
 	Amendments []string
+	// Requests are trusted comments on its pull request, which widen the scope.
+	Requests []Comment
 	// Fixes are the commits of a fixer, which nobody has reviewed.
 	Fixes []string
 }
@@ -63,7 +65,7 @@ func (p Panel) Review(ctx context.Context, c Change) (Verdict, error) {
 		if flaw != nil {
 			p.Progress("%v; asking a new reviewer (attempt %d of %d)", flaw, attempt, attempts)
 		}
-		answer, err := p.ask(ctx, "reviewer", headless.Request{Dir: c.Dir, Prompt: reviewPrompt(c, flaw), Schema: Schema})
+		answer, err := p.ask(ctx, "reviewer", headless.Request{Dir: c.Dir, Prompt: reviewPrompt(c, flaw), Schema: Schema, Base: c.Base, Target: c.Target})
 		if flaw = err; errors.Is(err, headless.ErrMalformed) {
 			continue
 		} else if err != nil {
@@ -77,9 +79,15 @@ func (p Panel) Review(ctx context.Context, c Change) (Verdict, error) {
 	return Verdict{}, hint.Add(fmt.Errorf("the reviewer gave no valid JSON in %d attempts: %w", attempts, flaw), "ship again")
 }
 
-// Fix has a fixer mend findings in c.Dir. It commits nothing.
-func (p Panel) Fix(ctx context.Context, c Change, findings []Finding) error {
-	_, err := p.ask(ctx, "fixer", headless.Request{Dir: c.Dir, Prompt: fixPrompt(c, findings), Edit: true})
+// Fix has a fixer do work in c.Dir. It commits nothing.
+func (p Panel) Fix(ctx context.Context, c Change, work Work) error {
+	_, err := p.ask(ctx, "fixer", headless.Request{Dir: c.Dir, Prompt: fixPrompt(c, work), Edit: true, Untrusted: work.PushedAt != ""})
+	return err
+}
+
+// Resolve has a fixer follow an instruction in c.Dir. Of c it needs only that, and what was asked for.
+func (p Panel) Resolve(ctx context.Context, c Change, instruction string) error {
+	_, err := p.ask(ctx, "fixer", headless.Request{Dir: c.Dir, Prompt: resolvePrompt(c, instruction), Edit: true})
 	return err
 }
 
