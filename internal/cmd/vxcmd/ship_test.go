@@ -8,12 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
 
 	"marchas/e2e/harness"
 	"marchas/internal/sys/proc"
@@ -78,8 +80,13 @@ func cmdGitHub(ts *testscript.TestScript, _ bool, _ []string) {
 
 // hub N JSON sets fields of pull request N (a githubtest.Pull), which is made
 // if it is the next; hub state JSON sets those of githubtest.State. hub N prints
-// the title and the body, and hub count the number of pull requests.
+// the title and the body, and hub count the number of pull requests. hub dequeue has
+// the merge queue merge the first.
 func cmdHub(ts *testscript.TestScript, _ bool, args []string) {
+	if args[0] == "dequeue" {
+		ts.Check(ts.Value(stageKey{}).(*stage).hub.MergeQueued(1))
+		return
+	}
 	ts.Value(stageKey{}).(*stage).hub.Update(func(s *githubtest.State) {
 		n, _ := strconv.Atoi(args[0])
 		switch {
@@ -93,9 +100,17 @@ func cmdHub(ts *testscript.TestScript, _ bool, args []string) {
 			if n > len(s.Pulls) {
 				s.Pulls = append(s.Pulls, &githubtest.Pull{State: "OPEN", Base: "main"})
 			}
-			ts.Check(json.Unmarshal([]byte(args[1]), s.Pulls[n-1]))
+			setFields(ts, s.Pulls[n-1], args[1])
 		}
 	})
+}
+
+// setFields replaces whole lists, where json.Unmarshal would write over their old items.
+func setFields(ts *testscript.TestScript, pull *githubtest.Pull, fields string) {
+	for name := range gjson.Parse(fields).Map() {
+		reflect.ValueOf(pull).Elem().FieldByName(name).SetZero()
+	}
+	ts.Check(json.Unmarshal([]byte(fields), pull))
 }
 
 // session ANSWER [SHELL] scripts the next session that has no script yet. It

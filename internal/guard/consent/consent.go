@@ -19,6 +19,7 @@ import (
 const (
 	Lands    = "lands a task (vx land)"
 	Ships    = "pushes a task and opens a pull request (vx ship)"
+	Fixes    = "has a fixer change a task, and pushes that to its pull request (vx fix)"
 	Merges   = "merges a pull request"
 	Discards = "discards a task's work (vx strike --discard)"
 	Yolo     = "lets agents land without asking (vx yolo on)"
@@ -81,7 +82,7 @@ func worthReading(line string) bool {
 	for _, quoting := range [...]string{"\\\n", `'`, `"`, `\`} {
 		line = strings.ReplaceAll(line, quoting, "")
 	}
-	for _, clue := range [...]string{"vx", "VX", "Vx", "vX", "gh ", "land", "ship", "strike", "yolo", "erge", "enqueue"} {
+	for _, clue := range [...]string{"vx", "VX", "Vx", "vX", "gh ", "land", "ship", "fix", "strike", "yolo", "erge", "enqueue"} {
 		if strings.Contains(line, clue) {
 			return true
 		}

@@ -25,7 +25,7 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 	}
 	verb := words[0]
 	if verb.Kind != shell.Literal {
-		if slices.ContainsFunc([]string{"land", "ship", "strike", "yolo"}, func(v string) bool { return mayBe(verb, v) }) {
+		if slices.ContainsFunc([]string{"land", "ship", "fix", "strike", "yolo"}, func(v string) bool { return mayBe(verb, v) }) {
 			return []Need{{What: Unknown}}
 		}
 		return nil
@@ -37,6 +37,8 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 	switch {
 	case verb.Is("ship"):
 		return []Need{{What: Ships}}
+	case verb.Is("fix"):
+		return []Need{{What: Fixes}}
 	case verb.Is("land"):
 		return []Need{{What: Lands, Landing: landing(args, dir)}}
 	case verb.Is("strike") && (args.Has("--discard") || len(args.Unsure) > 0):
