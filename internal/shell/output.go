@@ -257,6 +257,16 @@ func listed(name string, args []Word) value {
 	return names(parsed.Operands)
 }
 
+// printsIdentifier reports whether gh is asked for one number or name, as in gh pr view --json number -q .number.
+func printsIdentifier(args []Word) bool {
+	parsed, ok := plainly("--json= -q|--jq= -L|--limit= -b|--branch= -w|--workflow= -R|--repo= -s|--state|--status= -H|--head=", args)
+	filters := parsed.Values("-q")
+	if !ok || len(filters) != 1 || len(parsed.Operands) < 2 || !Among(parsed.Operands[0].Text, "repo pr issue run") || !Among(parsed.Operands[1].Text, "view list") {
+		return false
+	}
+	return Among(strings.TrimLeft(filters[0].Text, ".[]0"), "number databaseId nameWithOwner headRefOid headSha")
+}
+
 // identifiers covers the commands that print ids, or paths of their own.
 func identifiers(name string, args []Word) value {
 	line := joined(args)
@@ -270,6 +280,8 @@ func identifiers(name string, args []Word) value {
 		return absolutePath()
 	case name == "go" && len(args) == 5 && strings.HasPrefix(command, "go list -m -f {{.Dir}} ") && !mayBeOption(args[4]):
 		return absolutePath().list()
+	case name == "gh" && printsIdentifier(args):
+		return token().list().orEmpty()
 	case command == "go list ./...", command == "go list -m", name == "docker" && Among(strings.ReplaceAll(line.Text, " ", ""), "ps-q ps-aq ps-a-q ps-lq images-q"),
 		strings.HasPrefix(command, "kubectl get ") && strings.HasSuffix(command, " -o name") && !strings.Contains(command, " --"):
 		return token().list().orEmpty()

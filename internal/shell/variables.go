@@ -104,6 +104,9 @@ func (vs *variables) inherited(name string) (value, bool) {
 	case "USER", "LOGNAME", "HOSTNAME":
 		return token(), true
 	}
+	if last := name[strings.LastIndexByte(name, '_')+1:]; Among(last, "DIR HOME ROOT") { // by convention, a folder
+		return fileName().orEmpty(), true
+	}
 	return anything(), false
 }
 

@@ -7,22 +7,31 @@ import (
 
 	"marchas/internal/shell"
 	"marchas/internal/shell/program"
+	"marchas/internal/sys/paths"
 )
 
-// systemFolders hold the programs that a name in the table stands for.
-const systemFolders = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/go/bin /opt/homebrew/bin /opt/local/bin"
+// These folders hold the programs that a name in the table stands for. Installers fill those in the home folder.
+const (
+	systemFolders = "/bin /sbin /usr/bin /usr/sbin /usr/local/bin /usr/local/go/bin /opt/homebrew/bin /opt/local/bin"
+	homeFolders   = ".cargo/bin .local/bin go/bin .bun/bin .deno/bin"
+)
 
 func (j *judge) command(c *shell.Command) finding {
-	if entry := deniedBy(j.deny, c); entry != "" {
-		return writes("is denied by `" + entry + "` in the [readonly] settings")
-	}
-	// A function's body and a run-time name are judged where they stand, and a container by the command that enters it.
-	if c.Function || c.Name() == "" || c.Reach == shell.Contained || j.allows(c) {
+	// A function's body and a run-time name are judged where they stand.
+	if c.Function || c.Name() == "" || j.allows(c) {
 		return finding{}
+	}
+	if c.Reach == shell.Contained { // its files are not the ones that can be looked at
+		elsewhere := *c
+		elsewhere.Dir = shell.Word{Kind: shell.Dynamic}
+		return j.byTable(&elsewhere)
 	}
 	f := j.byTable(c)
-	if f.class == Unknown && j.answeredFor(c) {
+	switch {
+	case f.class == Unknown && !f.scratch && j.answeredFor(c):
 		return finding{}
+	case f.class == Writes && isTrusted(c) && j.changesOnlyScratch(c):
+		return scratch()
 	}
 	return f
 }
@@ -34,7 +43,9 @@ func (j *judge) allows(c *shell.Command) bool {
 		if before < 0 || outer.Words[before].Source != c.Words[0].Source { // c is not the end of outer, as with find -exec
 			return false
 		}
-		if slices.ContainsFunc(j.allow, func(p prefix) bool { return len(p.words) > before && p.allows(outer.Words) }) {
+		// The sandbox, under which an allowed command runs, does not reach into a container.
+		names := func(p prefix) bool { return len(p.words) > before && p.allows(outer.Words) }
+		if outer.Reach != shell.Contained && slices.ContainsFunc(j.allow, names) {
 			return true
 		}
 	}
@@ -61,16 +72,28 @@ func (j *judge) byTable(c *shell.Command) finding {
 		return unknown("runs a program that is not known to be read-only")
 	}
 	f := j.arguments(c, row, c.Own[1:])
-	if folder, _ := path.Split(c.Words[0].Text); folder != "" && !shell.Among(strings.TrimSuffix(folder, "/"), systemFolders) {
+	if !isTrusted(c) {
 		return f.or(unknown("runs a program from outside the system's folders"))
 	}
 	return f
+}
+
+// isTrusted reports whether a command's program is the one that its name stands for in the table.
+func isTrusted(c *shell.Command) bool {
+	folder, _ := path.Split(c.Words[0].Text)
+	return folder == "" || holdsPrograms(strings.TrimSuffix(folder, "/"))
+}
+
+func holdsPrograms(folder string) bool {
+	inHome, ok := strings.CutPrefix(folder, paths.Home()+"/")
+	return shell.Among(folder, systemFolders) || (ok && shell.Among(inHome, homeFolders))
 }
 
 // OnlyReads reports whether the table knows a command to change nothing. It is for other
 // guards, which so need not list every reading form of git or of a cloud's client again.
 func OnlyReads(words []shell.Word) bool {
 	j := newJudge(Policy{})
+	j.script = &shell.Script{}
 	return j.byTable(&shell.Command{Words: words, Own: words, Dir: shell.Word{Kind: shell.Dynamic}}).class == Reads
 }
 
@@ -131,6 +154,7 @@ func families() [][]rule {
 	return [][]rule{
 		textPrograms, filePrograms, searchPrograms, gitPrograms, shellPrograms, archivePrograms,
 		systemPrograms, networkPrograms, languagePrograms, packagePrograms, containerPrograms, ownPrograms,
+		wrapperPrograms, cloudPrograms, vcsPrograms, databasePrograms,
 	}
 }
 

@@ -12,6 +12,7 @@ const harmlessVariables = "LANG LANGUAGE TZ TERM COLORTERM COLUMNS LINES NO_COLO
 	"LS_COLORS LSCOLORS GREP_COLOR GREP_COLORS JQ_COLORS TIME_STYLE QUOTING_STYLE BLOCK_SIZE BLOCKSIZE TIMEFORMAT MANWIDTH IFS OPTIND " +
 	"GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT GIT_CONFIG_NOSYSTEM GIT_LITERAL_PATHSPECS GIT_NO_REPLACE_OBJECTS GIT_DIFF_OPTS " +
 	"GIT_DIR GIT_WORK_TREE GIT_CEILING_DIRECTORIES GH_REPO GH_HOST GH_TOKEN GITHUB_TOKEN GH_FORCE_TTY GH_PROMPT_DISABLED GH_NO_UPDATE_NOTIFIER " +
+	"AWS_PROFILE AWS_REGION AWS_DEFAULT_REGION AWS_DEFAULT_OUTPUT CLOUDSDK_CORE_PROJECT GITLAB_HOST PGPASSWORD PGHOST PGPORT PGUSER PGDATABASE " +
 	"GOOS GOARCH GOARM GOAMD64 CGO_ENABLED GO111MODULE GOMAXPROCS GOEXPERIMENT NODE_ENV NODE_NO_WARNINGS " +
 	"PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED PYTHONIOENCODING PYTHONUTF8 PIP_DISABLE_PIP_VERSION_CHECK " +
 	"RUST_BACKTRACE CARGO_TERM_COLOR DOCKER_CONTEXT COMPOSE_PROJECT_NAME HOMEBREW_NO_AUTO_UPDATE BAT_STYLE BAT_THEME"
@@ -37,11 +38,10 @@ const indifferent = "env printenv export declare echo printf test [ true cd bash
 type environment struct {
 	exported    map[string]bool
 	indifferent bool // all of its programs are
-	zsh         bool
 }
 
-func environmentOf(script *shell.Script, zsh bool) environment {
-	e := environment{indifferent: true, zsh: zsh}
+func environmentOf(script *shell.Script) environment {
+	e := environment{indifferent: true}
 	if len(script.Assigns) == 0 {
 		return e
 	}
@@ -63,16 +63,30 @@ func environmentOf(script *shell.Script, zsh bool) environment {
 
 func (e environment) assignment(a shell.Assign) finding {
 	switch {
-	case strings.HasPrefix(a.Name, "LC_") || shell.Among(a.Name, harmlessVariables) || harmlessValue(a.Name, a.Value):
+	case strings.HasPrefix(a.Name, "LC_") || shell.Among(a.Name, harmlessVariables) || harmlessValue(a.Name, a.Value) || keepsValue(a):
 		return finding{}
 	case !e.exported[a.Name] && isOwnFact(a.Name):
 		return finding{}
-	case steers(a.Name) || (e.zsh && shell.Among(a.Name, "path cdpath fpath manpath module_path commands functions aliases galiases options")):
+	case steers(a.Name):
 		return unknown("sets " + a.Name + ", which can change what programs run or write")
 	case e.exported[a.Name] && !e.indifferent && a.Name != strings.ToLower(a.Name):
 		return unknown("passes " + a.Name + " to a program, with an effect that is not known")
 	}
 	return finding{}
+}
+
+// keepsValue reports whether an assignment only spells out what holds already, as GOPATH=$(go env GOPATH)
+// does, or adds the folders of installed programs to PATH.
+func keepsValue(a shell.Assign) bool {
+	value, plain := strings.CutPrefix(strings.ReplaceAll(a.Source, `"`, ""), a.Name+"=")
+	if !plain || a.Name != "PATH" {
+		return plain && shell.Among(a.Name, "GOPATH GOROOT GOMODCACHE GOCACHE") && value == "$(go env "+a.Name+")"
+	}
+	return !slices.ContainsFunc(strings.Split(value, ":"), func(dir string) bool {
+		home, inHome, _ := strings.Cut(dir, "/")
+		isHome := shell.Among(home, "$HOME ${HOME}") || (home == "~" && !strings.Contains(a.Source, `"`))
+		return !shell.Among(dir, "$PATH ${PATH} "+systemFolders) && (!isHome || !shell.Among(inHome, homeFolders))
+	})
 }
 
 // isOwnFact reports whether a name such as GIT_ROOT or NODE_VERSION is one that
@@ -105,7 +119,7 @@ func harmlessValue(name string, value shell.Word) bool {
 	case strings.HasSuffix(name, "PAGER"):
 		return isNoPager(value.Text)
 	case name == "PATH":
-		return !slices.ContainsFunc(strings.Split(value.Text, ":"), func(dir string) bool { return !shell.Among(dir, systemFolders) })
+		return !slices.ContainsFunc(strings.Split(value.Text, ":"), func(dir string) bool { return !holdsPrograms(dir) })
 	case name == "GOFLAGS":
 		return !slices.ContainsFunc(strings.Fields(value.Text), func(flag string) bool {
 			return !strings.HasPrefix(flag, "-tags=") && !shell.Among(flag, "-mod=readonly -mod=vendor -buildvcs=false -trimpath")

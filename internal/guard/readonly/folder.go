@@ -135,6 +135,40 @@ func (f *folder) mayMention(dir shell.Word, name string, texts ...string) bool {
 	return err != nil || slices.ContainsFunc(texts, func(s string) bool { return strings.Contains(content, s) })
 }
 
+func (f *folder) isFolder(dir shell.Word, name string) bool {
+	info, err := os.Stat(f.resolve(dir, name))
+	return name == "." || (dir.Kind == shell.Literal && err == nil && info.IsDir())
+}
+
+// pythonModule returns the file or folder in dir that Python would load as one of the modules, or "".
+func (f *folder) pythonModule(dir shell.Word, modules string) string {
+	entries, _ := os.ReadDir(f.resolve(dir, "."))
+	for _, entry := range entries {
+		name, extension, _ := strings.Cut(strings.ToLower(entry.Name()), ".")
+		if !shell.Among(strings.TrimPrefix(name, "_"), modules) {
+			continue
+		}
+		starts, _ := filepath.Glob(filepath.Join(f.resolve(dir, entry.Name()), "__init__.*"))
+		if starts != nil || shell.Among(extension, "py pyc so") || strings.HasSuffix(extension, ".so") {
+			return entry.Name()
+		}
+	}
+	return ""
+}
+
+// mayBeScript reports whether node's require could find code under the name of a JSON file.
+func (f *folder) mayBeScript(dir shell.Word, name string) bool {
+	isPath := strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "/")
+	if !isPath || dir.Kind != shell.Literal {
+		return true // a package may map the name to anything
+	}
+	path := f.resolve(dir, name)
+	if info, err := os.Lstat(path); err == nil {
+		return !info.Mode().IsRegular()
+	}
+	return exists(path+".js") || exists(path+".node")
+}
+
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil

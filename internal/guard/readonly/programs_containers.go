@@ -5,7 +5,8 @@ const (
 	composeChanges = "up down start stop restart kill rm build pull push create cp pause unpause"
 	kubeOptions    = "-n|--namespace= --context= --cluster= --user= -A|--all-namespaces --request-timeout= -o|--output= -l|--selector= -c|--container= " +
 		"--as= --as-group= -v|--v= --insecure-skip-tls-verify"
-	kubeWrites = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
+	execOptions = "-i|--interactive -t|--tty -T|--no-TTY -u|--user= -w|--workdir="
+	kubeWrites  = "--cache-dir= --profile= --profile-output= --log-file= --log-dir= --output-directory="
 )
 
 var containerPrograms = []rule{
@@ -27,7 +28,8 @@ var containerPrograms = []rule{
 				changes: "rm remove prune create build pull push tag start stop restart kill cp save load use connect disconnect",
 			},
 			{names: "compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
-			{names: "run exec", does: Unknown},
+			{names: "run", does: Unknown},
+			{names: "exec", style: inOrder | exact, closed: true, options: execOptions, check: checkContainer},
 		},
 	},
 	{names: "docker-compose", apart: true, style: exact, options: composeOptions, sub: composeSubcommands, changes: composeChanges},
@@ -46,6 +48,7 @@ var containerPrograms = []rule{
 			{names: "auth", sub: []rule{{names: "can-i whoami"}}},
 			{names: "rollout", sub: []rule{{names: "status history"}}, changes: "restart undo pause resume"},
 			{names: "plugin", sub: []rule{{names: "list"}}},
+			{names: "exec", closed: true, options: "-i|--stdin -t|--tty -q|--quiet", check: checkContainer},
 		},
 	},
 	{
@@ -68,6 +71,7 @@ var containerPrograms = []rule{
 
 var composeSubcommands = []rule{
 	{names: "ps ls logs images top port version events stats volumes"},
+	{names: "exec", style: inOrder | exact, closed: true, options: execOptions, check: checkContainer},
 	{names: "config", style: exact, outputs: "-o|--output=", writes: "--lock-image-digests", options: "--format="},
 }
 

@@ -23,7 +23,6 @@ var gitPrograms = []rule{
 			"restore revert send-email stage switch unpack-file unpack-objects update-index update-ref update-server-info write-tree bugreport diagnose",
 	},
 	{names: "gh", style: exact, options: "-R|--repo= -h|--help", lenient: true, sub: ghSubcommands, about: "--version --help"},
-	{names: "hg svn jj glab", does: Unknown},
 }
 
 var gitSubcommands = []rule{

@@ -13,7 +13,7 @@ const (
 )
 
 var languagePrograms = []rule{
-	{names: "go", apart: true, style: goFlags, options: "-C=", sub: goSubcommands, changes: "install get generate fix clean"},
+	{names: "go", apart: true, style: goFlags, options: "-C=", sub: goSubcommands, changes: "install get generate fix"},
 	{names: "gofmt gofumpt goimports", style: goFlags, writes: "-w -cpuprofile= -memprofile= -trace=", closed: true, options: "-l -d -e -s -r= -extra -local="},
 	{names: "python python3 pypy pypy3", about: "--version -V -VV --help -h", style: inOrder | exact, check: checkPython},
 	{names: "node nodejs", about: "--version -v --help -h", style: inOrder | exact, check: checkNode},
@@ -25,7 +25,8 @@ var languagePrograms = []rule{
 	{names: "rustc", about: "-V -vV -Vv --help", closed: true, style: exact, options: "--version -v|--verbose --print= --explain= --target=", check: checkRustc},
 	{
 		names: "rustup", does: Unknown, about: "--version -V --help",
-		sub: []rule{{names: "show which"}, {names: "default", operands: none}, {names: "toolchain target component", sub: []rule{{names: "list"}}}},
+		sub: []rule{{names: "show which"}, {names: "default", operands: none}, {names: "toolchain target component", sub: []rule{{names: "list"}}},
+			{names: "run", style: inOrder, closed: true, check: checkWraps}},
 	},
 	{names: "rustfmt", operands: never, unless: "--check", closed: true, options: "--edition= -l -q -v"},
 	{names: "shellcheck"},
@@ -36,7 +37,10 @@ var languagePrograms = []rule{
 		names: "cmake ninja meson bazel just task gradle ant dotnet swift Rscript julia elixir mix dart flutter ghc ocaml erl " +
 			"pnpx bunx uvx tsx ts-node biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
 			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc " +
-			"autoconf automake libtool bison flex m4 ccache valgrind ansible vagrant gpg magick info nvm fnm volta mise asdf",
+			"autoconf automake libtool bison flex m4 ccache valgrind ansible vagrant gpg magick info nvm fnm volta " +
+			"nix lefthook goreleaser govulncheck gotestsum actionlint hadolint yamllint markdownlint semgrep trivy gitleaks buf sqlc " +
+			"vite next turbo nx vercel netlify wrangler supabase firebase heroku railway prisma pulumi packer minikube kind colima " +
+			"hatch pdm pixi twine maturin wasm-pack rust-analyzer cargo-nextest sccache ollama ngrok hugo jekyll rails pod xcodebuild",
 		does: Unknown, about: "--version --help", writes: "--write --fix", style: exact, lenient: true,
 	},
 	{
@@ -85,6 +89,7 @@ var goSubcommands = []rule{
 	},
 	{names: "build", style: goFlags, closed: true, outputs: "-o=", runs: goBuildRuns, options: goBuildOptions, check: checkGoBuild},
 	{names: "test run", does: Unknown},
+	{names: "clean", check: checkGoClean},
 }
 
 // checkRustc passes the questions that compile nothing; --print KIND=FILE writes.
@@ -97,6 +102,14 @@ func checkRustc(c *call) finding {
 
 func checkGoModFlag(c *call) finding {
 	return each(c.Values("-mod"), func(w shell.Word) bool { return isOneOf(w, "readonly vendor") }, Writes, "lets go change go.mod")
+}
+
+// checkGoClean leaves the forgetting of test results, which goes before a test run, to the sandbox.
+func checkGoClean(c *call) finding {
+	if len(c.words) == 1 && c.words[0].Is("-testcache") {
+		return unknown("changes go's cache")
+	}
+	return writes("deletes files")
 }
 
 func checkGoBuild(c *call) finding {
@@ -128,7 +141,7 @@ func checkNoValues(c *call) finding {
 	return each(c.words, func(w shell.Word) bool { return !strings.Contains(w.Text, "=") }, Unknown, "may switch an option off")
 }
 
-// checkPython passes the few modules that only print.
+// checkPython passes the few modules that only print, and code that only parses data.
 func checkPython(c *call) finding {
 	words := c.words
 	for len(words) > 0 && isOneOf(words[0], "-B -I -u -s -E") {
@@ -136,10 +149,14 @@ func checkPython(c *call) finding {
 	}
 	if len(words) >= 2 && words[0].Is("-m") && words[1].Kind == shell.Literal {
 		if row := rowOf(pythonModules, words[1].Text); row != nil {
-			return c.run(row, words[2:])
+			f := c.run(row, words[2:])
+			if c.command.Dir.Kind == shell.Literal {
+				return f.or(checkPythonFolder(c))
+			}
+			return f
 		}
 	}
-	return unknown("runs code that cannot be judged")
+	return checkPythonCode(c, words)
 }
 
 var pythonModules = []rule{
@@ -152,12 +169,5 @@ var pythonModules = []rule{
 	{names: "zipfile tarfile", operands: never, unless: "-l|--list= -t|--test=", closed: true, options: "-v"},
 	{names: "ast tokenize base64", operands: one, closed: true, options: "-d -e"},
 	{names: "pytest mypy ruff black", does: Unknown, about: "--version"},
-	{names: "venv py_compile compileall ensurepip", does: Writes},
-}
-
-func checkNode(c *call) finding {
-	if len(c.words) == 2 && isOneOf(c.words[0], "--check -c") && !strings.HasPrefix(c.words[1].Prefix, "-") {
-		return c.doubt(c.words[1], c.words[1].Dash)
-	}
-	return unknown("runs code that cannot be judged")
+	{names: "venv ensurepip", does: Writes},
 }

@@ -44,7 +44,7 @@ var networkPrograms = []rule{
 		},
 	},
 	{names: "ssh", does: Unknown, about: "-V"},
-	{names: "nc ncat netcat socat telnet http https psql mysql redis-cli mongosh aws gcloud az", does: Unknown, about: "--version"},
+	{names: "nc ncat netcat socat telnet http https", does: Unknown, about: "--version"},
 	{names: "scp sftp ftp ssh-keygen ssh-copy-id sendmail mail", does: Writes},
 }
 
@@ -53,7 +53,7 @@ func checkCurl(c *call) finding {
 	plainFormat := func(w shell.Word) bool {
 		return w.Kind == shell.Literal && !strings.HasPrefix(w.Text, "@") && !strings.Contains(w.Text, "%output")
 	}
-	return each(c.Values("-o", "-D"), isOutput, Writes, "is a file that it writes").
+	return c.outputs(c.Values("-o", "-D"), isOutput).
 		or(checkRequest(request)).
 		or(each(c.Values("-w"), plainFormat, Unknown, "could name a file to write")).
 		or(checkAddresses(request.Addresses))
@@ -64,7 +64,7 @@ func checkWget(c *call) finding {
 		return writes("saves what it fetches unless it is given -O -")
 	}
 	request := program.Web("wget", c.words)
-	return each(c.Values("-O"), isOutput, Writes, "is a file that it writes").or(checkRequest(request)).or(checkAddresses(request.Addresses))
+	return c.outputs(c.Values("-O"), isOutput).or(checkRequest(request)).or(checkAddresses(request.Addresses))
 }
 
 func isOutput(w shell.Word) bool { return w.Is("-") || isSink(w) }

@@ -85,11 +85,10 @@ var packagePrograms = []rule{
 		sub: []rule{{names: "check about"}, {names: "env", sub: []rule{{names: "info list"}}}},
 	},
 	{names: "pipx conda mamba micromamba", does: Unknown, sub: []rule{{names: "list info"}, {names: "env", sub: []rule{{names: "list"}}}}, changes: "install uninstall create remove update"},
-	{names: "pyenv rbenv nodenv", does: Unknown, sub: []rule{{names: "version versions which root prefix"}}},
 	{
 		names: "cargo", closed: true, style: exact, runs: "--config= -Z=",
 		options: "-V|--version --explain= --list -v|--verbose -q|--quiet --color= --locked --frozen --offline -h|--help",
-		changes: "build b add remove rm update clean new init fix publish package generate-lockfile vendor uninstall doc",
+		changes: "add remove rm update clean new init fix publish package generate-lockfile vendor uninstall",
 		sub: []rule{
 			{
 				names: "tree metadata pkgid", check: checkCargoLock,
@@ -98,8 +97,8 @@ var packagePrograms = []rule{
 			},
 			{names: "version help search info locate-project read-manifest verify-project", options: "--workspace --message-format= --limit= --registry= --manifest-path="},
 			{names: "install", operands: never, unless: "--list"},
-			{names: "fmt", options: "--check --all -p|--package=", check: checkCargoFmt},
-			{names: "check c test t run r clippy bench", does: Unknown},
+			{names: "fmt", options: "--check --all -p|--package= --manifest-path= --message-format=", check: checkCargoFmt},
+			{names: "check c test t run r clippy bench build b doc", does: Unknown},
 		},
 	},
 	{names: "gem", does: Unknown, about: "--version -v --help", sub: []rule{{names: "list info env environment which contents search outdated"}}, changes: "install uninstall update"},

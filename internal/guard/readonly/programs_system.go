@@ -1,6 +1,7 @@
 package readonly
 
 import (
+	"slices"
 	"strings"
 
 	"marchas/internal/shell"
@@ -64,7 +65,7 @@ var ownPrograms = []rule{
 	{names: "marchas-hook", does: Writes, about: "--help -h --version", sub: []rule{{names: "check status stats agents doctor help"}}},
 	{names: "hwip-auto", does: Writes, about: "--help -h --version", sub: []rule{{names: "status report help"}}},
 	{names: "vx", does: Writes, about: "--help -h --version", sub: []rule{{names: "status help"}}},
-	{names: "claude pi opencode codex", does: Unknown},
+	{names: "claude pi opencode codex gemini", does: Unknown},
 }
 
 // checkDate refuses an operand that is not a format: it sets the clock.
@@ -81,9 +82,19 @@ func checkManPager(c *call) finding {
 
 func checkKill(c *call) finding {
 	if len(c.words) == 0 || !isOneOf(c.words[0], "-0 -l -L") {
+		if typed := c.command.Words; c.isOwnJob(typed[len(typed)-1]) {
+			return unknown("signals a process that the line may have started")
+		}
 		return writes("signals a process")
 	}
 	return each(c.words[1:], func(w shell.Word) bool { return w.Dash != shell.Possibly && !strings.HasPrefix(w.Prefix, "-") }, Unknown, "could name a signal")
+}
+
+// isOwnJob reports whether a word is %1, $! or a variable that the line sets to $!.
+func (c *call) isOwnJob(word shell.Word) bool {
+	name := strings.Trim(word.Source, `"${}`)
+	return name == "!" || strings.HasPrefix(name, "%") ||
+		slices.ContainsFunc(c.script.Assigns[:min(len(c.script.Assigns), 64)], func(a shell.Assign) bool { return a.Source == name+"=$!" })
 }
 
 func checkSysctl(c *call) finding {

@@ -61,7 +61,6 @@ var textPrograms = []rule{
 		names: "patch", operands: never, unless: "--dry-run", closed: true,
 		options: "-p|--strip= -i|--input= -d|--directory= -R|--reverse -N|--forward -s|--silent -f|--force -t|--batch -u -l -F|--fuzz= --verbose --binary",
 	},
-	{names: "sqlite3", check: checkSQLite, closed: true, style: singleDash | exact, about: "--version -version --help -help", options: sqliteOptions},
 	{names: "pdfinfo pdffonts mediainfo", writes: "--LogFile=?", style: exact},
 	{names: "pdftotext", check: checkPdftotext, closed: true, style: singleDash | exact, options: "-f= -l= -layout -raw -q -nopgbrk -enc="},
 	{names: "split csplit", does: Writes},
@@ -69,7 +68,7 @@ var textPrograms = []rule{
 }
 
 func checkTee(c *call) finding {
-	return each(c.Operands, isSink, Writes, "is a file that it writes")
+	return c.outputs(c.Operands, isSink)
 }
 
 func checkUniq(c *call) finding {

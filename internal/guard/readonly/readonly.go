@@ -6,10 +6,12 @@
 package readonly
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"marchas/internal/shell"
+	"marchas/internal/sys/paths"
 	"marchas/internal/sys/text"
 )
 
@@ -45,6 +47,13 @@ type Verdict struct {
 	// Unreadable is set for a line that does not parse or is past a limit. It is
 	// Unknown, but should not be run even in a sandbox.
 	Unreadable bool
+	// OnlyScratch is set for an Unknown line that would read, but that it writes temporary files.
+	// A sandbox whose temporary folder is private can run it with the network open.
+	OnlyScratch bool
+	// Setting is the line under [readonly] with which the call would pass, or "" if there is none.
+	Setting string
+	// DeniedBy is the entry of the deny list that refused the call, or "".
+	DeniedBy string
 }
 
 // Reason says in a clause, safe for a terminal, what was refused and why.
@@ -78,10 +87,17 @@ func (v Verdict) Refusal(agent string) string {
 
 // Judge says what a bash command line does. Of several refused parts it
 // reports the first that writes, or else the first that is unknown.
-func Judge(line string, policy Policy) Verdict { return newJudge(policy).line(line) }
+func Judge(line string, policy Policy) Verdict {
+	j := newJudge(policy)
+	verdict := j.line(line)
+	if verdict.Class != Reads && verdict.DeniedBy == "" {
+		verdict.Setting = j.settingFor(line, policy)
+	}
+	return verdict
+}
 
 func newJudge(policy Policy) *judge {
-	j := &judge{allow: prefixes(policy.Allow), deny: prefixes(policy.Deny), folder: folder{path: policy.Dir}}
+	j := &judge{allow: prefixes(policy.Allow), deny: denials(policy.Deny), folder: folder{path: policy.Dir}}
 	j.zsh = strings.HasSuffix(policy.Shell, "zsh")
 	j.judgeLine = j.line
 	return j
@@ -92,6 +108,9 @@ type judge struct {
 	allow, deny []prefix
 	zsh         bool
 	folder      folder
+	script      *shell.Script // that is being judged
+	refused     []refusedCommand
+	looksInside bool // the line enters a container in a way that passes, so what runs there counts
 	// judgeLine is line, for the table's checks: naming the method there would
 	// make the table depend on itself.
 	judgeLine func(string) Verdict
@@ -99,49 +118,74 @@ type judge struct {
 	cases     int // tried so far for variables with several values
 }
 
+// parse knows the home folder, so that ~/x is a path like any other.
+func parse(line string) (*shell.Script, error) {
+	if home := paths.Home(); filepath.IsAbs(home) && (strings.Contains(line, "~") || strings.Contains(line, "HOME")) {
+		return shell.ParseWith(line, map[string]string{"HOME": home})
+	}
+	return shell.Parse(line)
+}
+
 func (j *judge) line(line string) Verdict {
-	script, err := shell.Parse(line)
+	script, err := parse(line)
 	if err != nil {
 		return Verdict{Class: Unknown, Why: err.Error(), Unreadable: true}
 	}
+	defer func(outer *shell.Script) { j.script = outer }(j.script)
+	j.script = script
 	j.folder.notice(script)
-	var worst Verdict
-	note := func(part string, f finding) {
-		if f.class > worst.Class {
-			worst = Verdict{Class: f.class, Part: part, Why: f.why}
+	var worst, worstInside refusal
+	noteIn := func(reach shell.Reach, part string, f finding) {
+		if reach == shell.Contained {
+			worstInside.note(part, inside(reach, f))
+		} else {
+			worst.note(part, f)
 		}
 	}
 	readsFile := slices.ContainsFunc(script.Redirects, func(r shell.Redirect) bool { return r.Access == shell.ReadFile })
 	for _, r := range script.Redirects {
-		if r.Reach != shell.Contained {
-			note(r.Source, redirection(r, readsFile))
-		}
+		noteIn(r.Reach, r.Source, j.redirection(r, readsFile))
 	}
 	for _, place := range script.Opaque {
-		if place.Reach != shell.Contained {
-			note(place.Source, unknown(place.Why))
-		}
+		noteIn(place.Reach, place.Source, unknown(place.Why))
 	}
 	for _, c := range script.Commands {
-		if worst.Class == Writes {
-			return worst
+		if entry := deniedBy(j.deny, c); entry != "" {
+			return Verdict{Class: Writes, Part: spelled(c), Why: "is denied by `" + entry + "` in the [readonly] settings", DeniedBy: entry}
 		}
-		if f := j.command(c); f.class > worst.Class {
-			note(spelled(c), f)
+		if f := j.command(c); f.class != Reads {
+			noteIn(c.Reach, spelled(c), f)
+			j.noteRefused(c, f.class)
 		}
 	}
-	environment := environmentOf(script, j.zsh)
+	environment := environmentOf(script)
 	for _, a := range script.Assigns {
-		if a.Reach != shell.Contained {
-			note(a.Source, environment.assignment(a))
-		}
+		noteIn(a.Reach, a.Source, environment.assignment(a))
 	}
-	if script.PastesNames && worst.Class == Reads {
+	if j.zsh {
+		inZsh(line, script, worst.note)
+	}
+	if j.looksInside {
+		worst.note(worstInside.part, worstInside.finding)
+	}
+	if script.PastesNames && worst.rank() < unknown("").rank() {
 		if name := j.folder.codeName(); name != "" {
-			worst = Verdict{Class: Unknown, Part: name, Why: "is a file's name that would be pasted into a script as code"}
+			worst.note(name, unknown("is a file's name that would be pasted into a script as code"))
 		}
 	}
-	return worst
+	return Verdict{Class: worst.class, Part: worst.part, Why: worst.why, OnlyScratch: worst.scratch && !j.mayRunScratch(script)}
+}
+
+// refusal is the worst finding so far, and the part of the line that it is about.
+type refusal struct {
+	finding
+	part string
+}
+
+func (r *refusal) note(part string, f finding) {
+	if f.rank() > r.rank() {
+		*r = refusal{f, part}
+	}
 }
 
 // spelled returns the command as the model would recognise it.
@@ -154,24 +198,35 @@ func spelled(c *shell.Command) string {
 
 // finding is a verdict without its subject. The zero finding is a read.
 type finding struct {
-	class Class
-	why   string
+	class   Class
+	why     string
+	scratch bool // it is Unknown only for a temporary file
 }
 
-func unknown(why string) finding { return finding{Unknown, why} }
-func writes(why string) finding  { return finding{Writes, why} }
+// rank orders findings from a read to a write.
+func (f finding) rank() int {
+	if f.scratch {
+		return 1
+	}
+	return 2 * int(f.class)
+}
+
+func unknown(why string) finding { return finding{class: Unknown, why: why} }
+func writes(why string) finding  { return finding{class: Writes, why: why} }
 
 // or returns the worse of two findings, the first if they are equal.
 func (f finding) or(other finding) finding {
-	if other.class > f.class {
+	if other.rank() > f.rank() {
 		return other
 	}
 	return f
 }
 
-func redirection(r shell.Redirect, lineReadsFile bool) finding {
+func (j *judge) redirection(r shell.Redirect, lineReadsFile bool) finding {
 	output := r.Number == "1" || r.Number == "2"
 	switch {
+	case r.Access == shell.WriteFile && j.isTemporary(r.Target, r.Dir):
+		return scratch()
 	case r.Access == shell.WriteFile && !isSink(r.Target):
 		return writes("writes to a file")
 	case r.Access == shell.ReadFile && (strings.HasPrefix(r.Target.Prefix, "/dev/tcp") || strings.HasPrefix(r.Target.Prefix, "/dev/udp")):

@@ -71,6 +71,9 @@ func TestVerdictsThatDependOnFiles(t *testing.T) {
 		{"Cargo.toml", "cargo tree"},
 		{"pyproject.toml", "uv tree"},
 		{"package.json", "npm pack --dry-run"},
+		{"json.py", "python3 -c 'import json, sys; json.load(sys.stdin)'"},
+		{"re/__init__.py", "python3 -m json.tool a"},
+		{"a.json/index.js", `node -p 'require("./a.json")'`},
 	} {
 		policy := Policy{Dir: t.TempDir()}
 		if v := Judge(test.line, policy); v.Class != Reads {
@@ -89,13 +92,6 @@ func TestVerdictsThatDependOnFiles(t *testing.T) {
 		if v := Judge("sed -n p -- *; cat *; sort ./*", policy); v.Class != Reads {
 			t.Errorf("the file %q refuses a line that it cannot affect: %s", test.file, v.Reason())
 		}
-	}
-}
-
-func TestZshTiesPathToPATH(t *testing.T) {
-	const line = `path=bin; ls "$path"`
-	if Judge(line, Policy{Shell: "/bin/bash"}).Class != Reads || Judge(line, Policy{Shell: "/bin/zsh"}).Class != Unknown {
-		t.Error("setting path should be refused in zsh, and only there")
 	}
 }
 

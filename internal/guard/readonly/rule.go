@@ -91,7 +91,7 @@ func (c *call) run(row *rule, words []shell.Word) finding {
 		return f.or(c.subcommand(row))
 	}
 	if row.does != Reads {
-		return f.or(finding{row.does, "runs code, or does work, that may change files"})
+		return f.or(finding{class: row.does, why: "runs code, or does work, that may change files"})
 	}
 	if f = f.or(c.operands(row)); row.check != nil && f.class != Writes {
 		return f.or(row.check(c))
@@ -115,7 +115,7 @@ func (p *rule) grammar() shell.Grammar {
 
 func (c *call) options(row *rule) (f finding) {
 	for _, option := range c.Options {
-		if f = f.or(row.option(option)); f.class == Writes {
+		if f = f.or(c.option(row, option)); f.class == Writes {
 			return f
 		}
 	}
@@ -155,19 +155,21 @@ func (c *call) optionsAnywhere(row *rule) (f finding) {
 			continue
 		}
 		for _, option := range grammar.Parse(c.words[i : i+1]).Options {
-			f = f.or(row.option(option))
+			f = f.or(c.option(row, option))
 		}
 	}
 	return f
 }
 
-func (p *rule) option(option shell.Option) finding {
+func (c *call) option(p *rule, option shell.Option) finding {
 	switch {
 	case !option.Listed() && (p.closed || p.sub != nil):
 		return unknown("has the option " + option.Name + ", which is not known to be read-only")
 	case !option.Listed():
 	case shell.Among(option.Entry, p.writes):
 		return writes("changes something with " + option.Name)
+	case shell.Among(option.Entry, p.outputs) && c.isTemporary(option.Value, c.command.Dir):
+		return scratch()
 	case shell.Among(option.Entry, p.outputs) && !isSink(option.Value):
 		return writes("writes a file with " + option.Name)
 	case shell.Among(option.Entry, p.runs):
@@ -256,7 +258,7 @@ func each(words []shell.Word, harmless func(shell.Word) bool, class Class, why s
 			if word.Kind == shell.Dynamic {
 				class = Unknown
 			}
-			return finding{class, "has " + word.Source + ", which " + why}
+			return finding{class: class, why: "has " + word.Source + ", which " + why}
 		}
 	}
 	return finding{}

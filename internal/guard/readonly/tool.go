@@ -1,6 +1,7 @@
 package readonly
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,9 +23,10 @@ const readingTools = "enterplanmode exitplanmode skill toolsearch lsp structured
 func JudgeTool(call tool.Call, policy Policy) Verdict {
 	refuse := func(why string) Verdict { return Verdict{Class: Writes, Part: call.Name, Why: why} }
 	name := strings.ToLower(call.Name)
+	denial := slices.IndexFunc(policy.Deny, func(entry string) bool { return deniesTool(entry, call) })
 	switch {
-	case namesTool(policy.Deny, name):
-		return refuse("is denied in the [readonly] settings")
+	case denial >= 0:
+		return Verdict{Class: Writes, Part: call.Name, Why: "is denied in the [readonly] settings", DeniedBy: policy.Deny[denial]}
 	case call.Job.ChangesFiles():
 		return refuse("changes files")
 	case call.Job == tool.PowerShell:
@@ -43,7 +45,29 @@ func JudgeTool(call tool.Call, policy Policy) Verdict {
 	case reads(call.Job) || shell.Among(name, readingTools) || namesTool(policy.Allow, name):
 		return Verdict{}
 	}
-	return refuse("is not known to be read-only (the person can name it under [readonly] allow)")
+	verdict := refuse("is not known to be read-only (the person can name it under [readonly] allow)")
+	verdict.Setting = allowLine(append(slices.Clip(policy.Allow), call.Name))
+	return verdict
+}
+
+// deniesTool is namesTool for a deny entry, which may be spelled as another host spells it, or as people do:
+// "web_fetch", "Web Fetch", "mcp:docs", "*delete*".
+func deniesTool(entry string, call tool.Call) bool {
+	plain := strings.NewReplacer("_", "", "-", "", " ", "", ":", "", "/", "", ".*", "*", ".", "", `"`, "", "'", "")
+	entry = strings.Trim(commandOf(entry), "^$")
+	name := strings.ToLower(call.Name)
+	for _, entry := range alternatives(strings.ToLower(entry)) {
+		want := plain.Replace(entry)
+		matched, _ := path.Match(want, plain.Replace(name))
+		parts := strings.Split(name, "__") // mcp, the server and the tool
+		namesPart := len(parts) > 2 && slices.Contains([]string{"mcp", "mcp" + plain.Replace(parts[1]), plain.Replace(parts[1] + parts[2]), plain.Replace(parts[2])}, want)
+		// "grep" and "find" are as likely to be meant as commands.
+		namesJob := want == string(call.Job) || (want == "shell" && call.Job == tool.Shell)
+		if want != "" && (matched || namesPart || (namesJob && !shell.Among(want, "grep find")) || namesTool([]string{entry}, name)) {
+			return true
+		}
+	}
+	return false
 }
 
 func reads(job tool.Job) bool {

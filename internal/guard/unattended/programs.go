@@ -122,7 +122,7 @@ var actions = [...]action{
 	{names: "ssh scp sftp ftp lftp mosh telnet", why: reachesOut, safe: "-V|-G"},
 	{names: "mail mailx sendmail mutt msmtp swaks ntfy ngrok cloudflared", why: sendsData, safe: "serve|version|help", bare: true},
 	{names: "claude pi opencode codex gemini jules aider cursor-agent", why: "starts an agent whose calls the run cannot check",
-		safe: "-v, plugin validate|test|list, mcp|remote|config list|get, version|help", bare: true},
+		safe: "-v, plugin validate|test|list, mcp|config list|get, version|help", bare: true},
 
 	{names: "npm pnpm bun", why: installs, risky: "install|i|add|uninstall|remove|rm|update -g|--global, link, config set|delete"},
 	{names: "yarn", why: installs, risky: "global add|remove|upgrade, link"},

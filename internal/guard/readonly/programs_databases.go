@@ -9,6 +9,52 @@ import (
 const sqliteOptions = "-readonly -safe -batch -bail -header -noheader -column -csv -json -line -list -table -box -markdown -tabs -html " +
 	"-quote -echo -separator= -nullvalue= -newline="
 
+var databasePrograms = []rule{
+	{names: "sqlite3", check: checkSQLite, closed: true, style: singleDash | exact, about: "--version -version --help -help", options: sqliteOptions},
+	{
+		names: "psql", check: checkPsql, closed: true, style: exact,
+		options: "-c|--command= -l|--list -h|--host= -p|--port= -U|--username= -d|--dbname= -t|--tuples-only -A|--no-align -x|--expanded " +
+			"-q|--quiet -X|--no-psqlrc -w|--no-password -F|--field-separator= --csv",
+	},
+	{names: "pg_isready"},
+	{
+		names: "redis-cli", does: Unknown, options: "-h= -p= -n= -a= -u= --raw --no-auth-warning",
+		sub: []rule{{names: "ping info dbsize keys scan get mget exists type ttl hget hgetall hkeys llen lrange smembers zrange " +
+			"PING INFO DBSIZE KEYS SCAN GET MGET EXISTS TYPE TTL HGET HGETALL HKEYS LLEN LRANGE SMEMBERS ZRANGE"}},
+	},
+	{names: "mysql mongosh", does: Unknown, about: "--version"},
+}
+
+func checkPsql(c *call) finding {
+	if !c.Has("-c", "-l") {
+		return unknown("runs whatever arrives on its input")
+	}
+	return each(c.Values("-c"), isPostgresQuery, Unknown, "is not a plain query")
+}
+
+// isPostgresQuery passes \d and its kin, and one SELECT that calls no function but the plainest: any other may write.
+func isPostgresQuery(sql shell.Word) bool {
+	const calls = "select from join on in where and or not exists as any over filter by count sum min max avg coalesce length lower upper " +
+		"left right substring round now date date_trunc version string_agg array_agg encode"
+	text := strings.ToLower(strings.Trim(sql.Text, "; \n"))
+	if rest, isListing := strings.CutPrefix(text, `\`); isListing {
+		command, _, _ := strings.Cut(rest, " ")
+		return sql.Kind == shell.Literal && shell.Among(strings.TrimSuffix(command, "+"), "d dt di dn du df dv dx l") && !strings.ContainsAny(rest, "\\`\n")
+	}
+	if !strings.HasPrefix(text, "select") || strings.ContainsAny(text, ";\\") || strings.Contains(text, "/*") || strings.Contains(text, "--") || !isQuery(sql) {
+		return false
+	}
+	pieces := strings.Split(text, "(")
+	for _, before := range pieces[:len(pieces)-1] {
+		before = strings.TrimRight(before, " \t\n")
+		name := before[strings.LastIndexAny(before, " \t\n,=<>+-*/|")+1:]
+		if name != "" && !shell.Among(name, calls) {
+			return false
+		}
+	}
+	return !strings.ContainsAny(text, "\r\f\v")
+}
+
 func checkSQLite(c *call) finding {
 	if len(c.Operands) == 0 {
 		return unknown("runs whatever arrives on its input")
