@@ -1,5 +1,7 @@
 package sandbox
 
+import "strings"
+
 // Decide is what the prefix would do with a script: "closed", "open" or "unrestricted".
 func Decide(session, text string) string {
 	kind, _ := decide(session, readScript(text))
@@ -14,6 +16,9 @@ func Decide(session, text string) string {
 
 // ClaudeScript has the form in which Claude Code hands a command to its prefix.
 func ClaudeScript(command, cwdFile string) string {
+	if strings.Trim(command, "abcdefghijklmnopqrstuvwxyz./") != "" {
+		command = quote(command)
+	}
 	return `source /nowhere/shell-snapshots/snapshot-bash-a.sh 2>/dev/null || true && { 'eval' ': '"'"''"'"'' || :; } && eval ` +
-		quote(command) + " < /dev/null && pwd -P >| " + cwdFile
+		command + " < /dev/null && pwd -P >| " + cwdFile
 }

@@ -35,11 +35,20 @@ func readScript(text string) script {
 	if filepath.IsAbs(path) && strings.Contains(filepath.Base(path), "cwd") && !strings.ContainsAny(path, "'\"\n") {
 		s.cwdFile = path
 	}
-	before, command, ok := cutQuoted(strings.TrimSuffix(text[:end], " < /dev/null"))
+	before, command, ok := cutWord(strings.TrimSuffix(text[:end], " < /dev/null"))
 	if ok && (before == "eval " || strings.HasSuffix(before, " eval ")) {
 		s.command, s.hasCommand, s.evalAt = command, true, len(before)-len("eval ")
 	}
 	return s
+}
+
+// cutWord splits off the word that ends text. Claude Code quotes a command only if it needs that, so "ls" comes bare.
+func cutWord(text string) (before, word string, ok bool) {
+	if strings.HasSuffix(text, "'") {
+		return cutQuoted(text)
+	}
+	start := strings.LastIndexByte(text, ' ') + 1
+	return text[:start], text[start:], !strings.ContainsAny(text[start:], "'\"\\$`\n")
 }
 
 // cutQuoted undoes [quote] on the word that ends text.
