@@ -13,11 +13,12 @@ func sandboxCommands() []cli.Command {
 		Name:    "sandbox",
 		Args:    "[--closed] -c COMMAND",
 		Summary: "run a shell command in the sandbox, where it can change no file",
-		Details: `The command may write only to its own output and to a private $TMPDIR, which is
-removed afterwards. Elsewhere it cannot change a mode, owner, time or attribute
-either. The exit status is the command's own. Where the kernel cannot do what
-is asked, nothing runs. It needs Linux with Landlock.`,
-		Example: "marchas-hook sandbox -c 'git status'\nmarchas-hook sandbox --closed -c 'python3 report.py'",
+		Details: `The command may write only to its own output, to a private $TMPDIR, which is
+removed afterwards, and to build caches that are kept for the project. With
+--closed it may seem to write elsewhere, but those changes are discarded.
+The exit status is the command's own. Where the system cannot do what is asked,
+nothing runs. It needs Linux with Landlock, or macOS.`,
+		Example: "marchas-hook sandbox -c 'git status'\nmarchas-hook sandbox --closed -c 'go test ./...'",
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var command sandbox.Command
 			given := false
@@ -25,7 +26,7 @@ is asked, nothing runs. It needs Linux with Landlock.`,
 				command.Script, given = script, true
 				return nil
 			})
-			flags.BoolVar(&command.Isolated, "closed", false, "also shut the network, signals and sockets")
+			flags.BoolVar(&command.Isolated, "closed", false, "also shut off the network and other programs, as for a test run")
 			flags.BoolVar(&command.NoOverlay, "no-overlay", false, "with --closed, refuse writes rather than discard them")
 			flags.StringVar(&command.Shell, "shell", "", "the `path` of the bash or zsh that runs the command")
 			flags.BoolVar(&command.FromClaude, "from-claude", false, "the command is a script of Claude Code's, which reports its last folder in a file")

@@ -18,8 +18,9 @@ import (
 //	project   the project's path
 //	open      the cache of open commands
 //	isolated  the cache of isolated commands
+//	changes   what those added to the user's real caches, under an overlay
 //
-// The two are apart because an isolated command may run any code, and must not
+// Open and isolated are apart because an isolated command may run any code, and must not
 // be able to leave something that a command with a network will load.
 
 // cacheLife is how long a cache outlasts its last use.

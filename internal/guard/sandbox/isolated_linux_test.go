@@ -138,6 +138,7 @@ func TestPythonsMultiprocessingWorks(t *testing.T) {
 func TestTheCacheIsKeptForOneProjectAndKindOfCommand(t *testing.T) {
 	eachIsolation(t, func(t *testing.T, run runner, _ bool) {
 		const look = "cat $GOCACHE/built 2>/dev/null || echo cold"
+		t.Setenv("GOCACHE", filepath.Join(paths.Home(), "no-real-cache"))
 		project, _ := os.Getwd()
 		cache, _ := run("mkdir -p $GOCACHE && echo warm >$GOCACHE/built && printf %s $GOCACHE")
 		if output, _ := run(look); output != "warm\n" {
@@ -162,6 +163,25 @@ func TestTheCacheIsKeptForOneProjectAndKindOfCommand(t *testing.T) {
 		testenv.MoveClock(t, cacheLife+time.Hour)
 		if run(":"); !paths.Missing(cache) {
 			t.Error("an unused cache stays")
+		}
+	})
+}
+
+func TestAnOverlayStartsFromTheUsersGoCache(t *testing.T) {
+	eachIsolation(t, func(t *testing.T, run runner, overlaid bool) {
+		users := filepath.Join(testenv.Dir(t), "go-build")
+		t.Setenv("GOCACHE", users)
+		testenv.Write(t, filepath.Join(users, "ab", "theirs"), "")
+		before := snapshot(users)
+		if output, status := run("mkdir -p $GOCACHE/ab && touch $GOCACHE/ab/ours && touch -c $GOCACHE/ab/*"); status != 0 || output != "" {
+			t.Errorf("status %d: %s", status, output)
+		}
+		want := "ours\n"
+		if overlaid {
+			want += "theirs\n"
+		}
+		if output, _ := run("ls $GOCACHE/ab"); output != want || snapshot(users) != before {
+			t.Errorf("the next command saw %q, or the real cache changed", output)
 		}
 	})
 }

@@ -27,6 +27,7 @@ func (j job) runInNamespaces() (status int, ran bool) {
 		return 0, false
 	}
 	defer func() { _ = ready.Close() }()
+	defer func() { _ = os.RemoveAll(j.workFolder()) }()
 
 	cmd := j.process("/proc/self/exe")
 	cmd.Args = []string{innerName}

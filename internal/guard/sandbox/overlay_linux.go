@@ -22,6 +22,7 @@ type overlay struct {
 	folders []string // the roots of its mounts
 	mounts  []uint64 // their ids
 	layers  []layer
+	warm    []string // variables that point at the user's real caches
 }
 
 // layer is one covered folder. Both of its sides are reached through descriptors that stay open.
@@ -68,6 +69,7 @@ func (j job) mountOverlay() (*overlay, error) {
 	for _, path := range slices.Concat(folders, kept) {
 		original[path] = pin(path)
 	}
+	warmCaches := j.warmCaches()
 
 	// The changes are kept in a tmpfs, which the command's own shared memory then hides.
 	if err := mountMemory(); err != nil {
@@ -101,6 +103,11 @@ func (j job) mountOverlay() (*overlay, error) {
 			return nil, fmt.Errorf("uncovering %s: %w", path, err)
 		}
 	}
+	for _, cache := range warmCaches {
+		if o.mount(cache.folder, cache.lower, cache.upper, cache.work) == nil { // or else the private cache serves
+			o.warm = append(o.warm, cache.variable+"="+cache.folder)
+		}
+	}
 	return o, unix.Chdir(cwd) // until now this process was in the real folder
 }
 
@@ -123,9 +130,6 @@ func (o *overlay) cover(folder, lower, store string) error {
 	if err := unix.Stat(lower, &stat); err != nil {
 		return err
 	}
-	if folder == "/" { // a mount on the root is never seen, so the grant would be for the real files
-		return unix.EINVAL
-	}
 	upper, work := filepath.Join(store, "upper"), filepath.Join(store, "work")
 	for _, dir := range []string{store, upper, work} {
 		if err := unix.Mkdir(dir, 0o700); err != nil {
@@ -137,12 +141,22 @@ func (o *overlay) cover(folder, lower, store string) error {
 	_ = unix.Chmod(upper, stat.Mode&0o7777)
 	_ = unix.UtimesNano(upper, []unix.Timespec{stat.Atim, stat.Mtim})
 
-	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr", lower, upper, work)
+	if err := o.mount(folder, lower, upper, work); err != nil {
+		return err
+	}
+	o.layers = append(o.layers, layer{folder, lower, upper})
+	return nil
+}
+
+func (o *overlay) mount(folder, lower, upper, work string) error {
+	if folder == "/" { // a mount on the root is never seen, so the grant would be for the real files
+		return unix.EINVAL
+	}
+	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off", lower, upper, work)
 	if err := unix.Mount("overlay", folder, "overlay", 0, options); err != nil {
 		return err
 	}
 	o.add(folder)
-	o.layers = append(o.layers, layer{folder, lower, upper})
 	return nil
 }
 

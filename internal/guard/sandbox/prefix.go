@@ -29,9 +29,13 @@ func IsPrefix(arg0 string) bool { return filepath.Base(arg0) == PrefixName }
 // innerName is the name under which marchas-hook sets up the namespaces of an isolated command.
 const innerName = "marchas-sandbox"
 
+// hasMain is false in a program that never called [Main]. A copy of it would not know what [innerName] asks for.
+var hasMain bool
+
 // Main runs the part of the sandbox that a program's first argument names, and returns
 // its exit status. It is false for any other name. Call it before anything else.
 func Main(args []string) (status int, ok bool) {
+	hasMain = true
 	switch {
 	case IsPrefix(args[0]):
 		return Prefix(args[1:]), true
@@ -73,6 +77,12 @@ func PrefixPath() (string, error) {
 	}
 	removeDanglingLinks(root)
 	return link, nil
+}
+
+// PrefixNeeds lists the paths that the prefix must be able to read.
+func PrefixNeeds() []string {
+	binary, _ := executable() // without one there is no prefix either
+	return []string{paths.State("sandbox"), binary}
 }
 
 func removeDanglingLinks(root string) {

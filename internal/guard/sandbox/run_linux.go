@@ -36,7 +36,7 @@ func run(c Command, abi int) (int, error) {
 		return 0, err
 	}
 	return runJob(c, func(j job) (int, error) {
-		if j.Isolated && !j.NoOverlay {
+		if j.Isolated && !j.NoOverlay && hasMain {
 			if status, ran := j.runInNamespaces(); ran {
 				return status, nil
 			}
@@ -68,6 +68,9 @@ func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
 
 	cmd := j.process(j.Shell, "-c", j.Script)
 	cmd.Env = j.environment(overlaid)
+	if overlaid {
+		cmd.Env = append(cmd.Env, overlay.warm...)
+	}
 	stopSupervisor := func() {}
 	err := onSpareThread(func() error {
 		if err := dropPrivileges(); err != nil {
