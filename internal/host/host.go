@@ -35,6 +35,8 @@ type Host struct {
 	SearchesInShell bool
 	// SandboxBy is how a shell command gets into the kernel's sandbox.
 	SandboxBy SandboxBy
+	// ownSandbox reads the settings of the host's own sandbox. It is nil if there is none.
+	ownSandbox func(project string) OwnSandbox
 	// RunsLoginShell is true where commands run in $SHELL. Elsewhere they run in bash.
 	RunsLoginShell bool
 	// Variables name what the host tells its children through the environment.

@@ -21,6 +21,7 @@ var Claude = &Host{
 	GuardsSubagents: true,
 	SearchesInShell: true,
 	SandboxBy:       ShellPrefix,
+	ownSandbox:      claudeSandbox,
 	RunsLoginShell:  true,
 	Variables: Variables{
 		SessionID:   "CLAUDE_CODE_SESSION_ID",

@@ -43,7 +43,7 @@ func Examine(ctx context.Context, cwd string) []Finding {
 		func() []Finding { return configFiles(cwd) },
 		func() []Finding { return agentFiles(cwd) },
 		stateFolder,
-		sandboxSupport,
+		func() []Finding { return sandboxFindings(ctx, cwd) },
 		func() []Finding { return []Finding{gitProgram(ctx)} },
 		func() []Finding { return []Finding{ghProgram(ctx)} },
 		func() []Finding { return phoneChannel(ctx) },

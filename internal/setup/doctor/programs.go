@@ -8,24 +8,11 @@ import (
 	"strings"
 
 	"marchas/internal/git"
-	"marchas/internal/guard/sandbox"
 	"marchas/internal/phone"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/text"
 )
-
-// sandboxSupport reports under the name "barrier", which scripts that read doctor --json know.
-func sandboxSupport() []Finding {
-	level := sandbox.Support()
-	if err := level.Check(false); err != nil {
-		return []Finding{{"barrier", Note, err.Error() + "; read-only rests on the shell parser alone", "use Linux with Landlock switched on"}}
-	}
-	if err := level.Check(true); err != nil {
-		return []Finding{{"barrier", Note, "the kernel can stop writes, but " + err.Error(), "use a newer Linux kernel"}}
-	}
-	return []Finding{fine("barrier", "the kernel can stop a read-only agent's writes")}
-}
 
 func gitProgram(ctx context.Context) Finding {
 	number, err := git.CheckVersion(ctx)
