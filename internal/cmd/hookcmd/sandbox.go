@@ -27,6 +27,7 @@ nothing runs. It needs Linux with Landlock, or macOS.`,
 				return nil
 			})
 			flags.BoolVar(&command.Isolated, "closed", false, "also shut off the network and other programs, as for a test run")
+			flags.BoolVar(&command.PrivateTmp, "private-tmp", false, "without --closed, discard writes below /tmp rather than refuse them")
 			flags.BoolVar(&command.NoOverlay, "no-overlay", false, "with --closed, refuse writes rather than discard them")
 			flags.StringVar(&command.Shell, "shell", "", "the `path` of the bash or zsh that runs the command")
 			flags.BoolVar(&command.FromClaude, "from-claude", false, "the command is a script of Claude Code's, which reports its last folder in a file")

@@ -15,18 +15,22 @@ const gitFatal = 128
 
 // explain tells the model, after the command's own output, what the sandbox did to the command.
 func (j job) explain(status int, discarded []string, overlaid bool) {
-	const intro = "marchas: this ran in the read-only sandbox"
+	var facts []string
 	switch {
 	case len(discarded) > 0:
-		_, _ = fmt.Fprintf(j.Stderr, "%s, with no network, and its writes were discarded: %s\n", intro, j.list(discarded))
+		facts = append(facts, "its writes were discarded when it ended ("+j.list(discarded)+")")
 	case status == 0:
-	case overlaid:
-		_, _ = fmt.Fprintln(j.Stderr, intro+", where writes are discarded, and the network and running services are out of reach")
-	case j.Isolated:
-		_, _ = fmt.Fprintln(j.Stderr, intro+", where only $TMPDIR can be written, and the network and running services are out of reach")
-	case status == gitFatal:
+	case overlaid && j.Isolated:
+		facts = append(facts, "writes are discarded")
+	case j.Isolated || j.PrivateTmp || status == gitFatal:
 		// A read that fails is usually just a search with no match. But in a partial clone git must store what it fetches.
-		_, _ = fmt.Fprintln(j.Stderr, intro+", where only $TMPDIR can be written")
+		facts = append(facts, "only $TMPDIR can be written")
+	}
+	if j.Isolated && status != 0 {
+		facts = append(facts, "the network and running services are out of reach")
+	}
+	if len(facts) > 0 {
+		_, _ = fmt.Fprintln(j.Stderr, "marchas: this ran in the read-only sandbox:", strings.Join(facts, "; "))
 	}
 }
 

@@ -52,7 +52,7 @@ func TestTheModelIsToldWhatBecameOfItsWrites(t *testing.T) {
 	eachIsolation(t, func(t *testing.T, run runner, overlaid bool) {
 		want := "only $TMPDIR can be written"
 		if overlaid {
-			want = "its writes were discarded: f, out/new\n"
+			want = "its writes were discarded when it ended (f, out/new)\n"
 		}
 		if output, status := run("mkdir out && echo x >out/new && cp out/new f && grep -q x f"); !strings.Contains(output, want) || (status == 0) != overlaid {
 			t.Errorf("status %d: %s", status, output)
@@ -61,6 +61,19 @@ func TestTheModelIsToldWhatBecameOfItsWrites(t *testing.T) {
 			t.Errorf("the next command: %s", output)
 		}
 	})
+}
+
+func TestAnOpenCommandCanHaveAPrivateTmp(t *testing.T) {
+	enter(t, true)
+	if overlaid, _ := Try(); !overlaid {
+		t.Skip("this system forbids the overlay")
+	}
+	note := "/tmp/marchas-note-" + strconv.Itoa(os.Getpid())
+	script := "$PROBE probe udp " + echoServer(t) + " && echo noted >" + note + " && cat " + note
+	output, status := sandboxed(t, landlockABI(), Command{Script: script, PrivateTmp: true})
+	if status != 0 || !strings.HasPrefix(output, "noted\n") || !strings.Contains(output, "discarded") || !paths.Missing(note) {
+		t.Errorf("status %d: %s", status, output)
+	}
 }
 
 func TestRunningServicesAreOutOfReach(t *testing.T) {

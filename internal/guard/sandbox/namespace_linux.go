@@ -3,9 +3,9 @@
 package sandbox
 
 import (
-	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -19,7 +19,7 @@ import (
 // readyPipe is that pipe's descriptor in the copy.
 const readyPipe = 3
 
-// runInNamespaces runs the job in its own user, mount, network and IPC namespaces.
+// runInNamespaces runs the job in its own user and mount namespaces, and an isolated one also in its own for the network and IPC.
 // Where the system forbids those or the overlay, nothing runs.
 func (j job) runInNamespaces() (status int, ran bool) {
 	ready, readyWriter, err := os.Pipe()
@@ -30,17 +30,20 @@ func (j job) runInNamespaces() (status int, ran bool) {
 	defer func() { _ = os.RemoveAll(j.workFolder()) }()
 
 	cmd := j.process("/proc/self/exe")
-	cmd.Args = []string{innerName}
+	cmd.Args = []string{innerName, mountNamespace(), strconv.FormatBool(j.Isolated)}
 	for _, field := range j.innerArguments() {
 		cmd.Args = append(cmd.Args, *field)
 	}
 	cmd.ExtraFiles = []*os.File{readyWriter}
 	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWNET | unix.CLONE_NEWIPC,
+		Cloneflags:  unix.CLONE_NEWUSER | unix.CLONE_NEWNS,
 		UidMappings: sameIDs(os.Geteuid(), "/proc/self/uid_map"),
 		GidMappings: sameIDs(os.Getegid(), "/proc/self/gid_map"),
 		// An overlay does its work with the rights of whoever mounted it.
 		AmbientCaps: []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN},
+	}
+	if j.Isolated {
+		cmd.SysProcAttr.Cloneflags |= unix.CLONE_NEWNET | unix.CLONE_NEWIPC
 	}
 	err = cmd.Start()
 	_ = readyWriter.Close()
@@ -55,7 +58,13 @@ func (j job) runInNamespaces() (status int, ran bool) {
 	return j.wait(cmd), true
 }
 
+func mountNamespace() string {
+	name, _ := os.Readlink("/proc/self/ns/mnt")
+	return name
+}
+
 // innerArguments are the fields of a job that the copy gets, in their order.
+// Before them come the mount namespace that it left, and whether the job is isolated.
 func (j *job) innerArguments() []*string {
 	return []*string{&j.Shell, &j.Script, &j.project, &j.gitDir, &j.temp, &j.cache, &j.cwdFile}
 }
@@ -81,16 +90,20 @@ func sameIDs(own int, currentMap string) []syscall.SysProcIDMap {
 func inner(args []string) int {
 	signals, stop := catchSignals()
 	defer stop()
-	j := job{Command: Command{Isolated: true, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, signals: signals}
+	j := job{Command: Command{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}, signals: signals}
 	fields := j.innerArguments()
-	if len(args) != len(fields) {
+	if len(args) != 2+len(fields) || args[0] == mountNamespace() { // root would mount over the machine's real folders
 		return CannotRun
 	}
+	j.Isolated = args[1] != "false"
 	for i, field := range fields {
-		*field = args[i]
+		*field = args[2+i]
 	}
 
-	err := raiseLoopback()
+	var err error
+	if j.Isolated {
+		err = raiseLoopback()
+	}
 	var overlay *overlay
 	if err == nil {
 		overlay, err = j.mountOverlay()
@@ -122,10 +135,6 @@ func raiseLoopback() error {
 	request, err := unix.NewIfreq(loopback)
 	if err != nil {
 		return err
-	}
-	// Started by hand as root, the copy would go on to mount over the machine's real folders.
-	if unix.IoctlIfreq(socket, unix.SIOCGIFFLAGS, request) != nil || request.Uint16()&unix.IFF_UP != 0 {
-		return errors.New("this is no new network namespace")
 	}
 	request.SetUint16(unix.IFF_UP)
 	return os.NewSyscallError("raising the loopback interface", unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request))

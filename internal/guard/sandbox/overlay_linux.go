@@ -16,7 +16,7 @@ import (
 	"marchas/internal/sys/paths"
 )
 
-// overlay is the part of the file system where an isolated command's writes go to memory.
+// overlay is the part of the file system where a command's writes go to memory.
 // It ends with the mount namespace, so every command starts from the real files.
 type overlay struct {
 	folders []string // the roots of its mounts
@@ -37,11 +37,14 @@ const (
 	terminalsFolder    = "/dev/pts"
 )
 
-// foldersToCover lists where builds and tests write, parents first. The folders below the
-// home count only if the home itself cannot be covered.
-func (j job) foldersToCover() []string {
+// foldersToCover lists where builds and tests write, parents first, and says which of them is a must.
+// The folders below the home count only if the home itself cannot be covered.
+func (j job) foldersToCover() (folders []string, must string) {
+	if !j.Isolated {
+		return []string{resolved("/tmp")}, resolved("/tmp")
+	}
 	home := paths.Home()
-	folders := []string{j.project, j.gitDir, home, "/tmp", "/var/tmp"}
+	folders = []string{j.project, j.gitDir, home, "/tmp", "/var/tmp"}
 	for _, name := range []string{".cache", ".cargo", ".gradle", ".m2", ".npm", "go"} {
 		folders = append(folders, filepath.Join(home, name))
 	}
@@ -52,7 +55,7 @@ func (j job) foldersToCover() []string {
 		folders[i] = resolved(folder)
 	}
 	slices.Sort(folders)
-	return slices.Compact(folders)
+	return slices.Compact(folders), j.project
 }
 
 // mountOverlay fails if the project cannot be covered. The kernel refuses that for any folder
@@ -63,7 +66,7 @@ func (j job) mountOverlay() (*overlay, error) {
 		return nil, err
 	}
 	// A path leads elsewhere once it is covered, so all are opened first.
-	folders := j.foldersToCover()
+	folders, must := j.foldersToCover()
 	kept := []string{j.temp, j.cache, j.cwdFile}
 	original := map[string]string{}
 	for _, path := range slices.Concat(folders, kept) {
@@ -87,11 +90,11 @@ func (j job) mountOverlay() (*overlay, error) {
 
 	for i, folder := range folders {
 		// The project always gets its own layer: a parent that another user owns could not be copied up.
-		if original[folder] == "" || (folder != j.project && o.covers(folder)) {
+		if original[folder] == "" || (folder != must && o.covers(folder)) {
 			continue
 		}
 		err := o.cover(folder, original[folder], filepath.Join(memory, strconv.Itoa(i)))
-		if err != nil && folder == j.project {
+		if err != nil && folder == must {
 			return nil, fmt.Errorf("covering %s: %w", folder, err)
 		}
 	}

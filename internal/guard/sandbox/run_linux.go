@@ -36,7 +36,7 @@ func run(c Command, abi int) (int, error) {
 		return 0, err
 	}
 	return runJob(c, func(j job) (int, error) {
-		if j.Isolated && !j.NoOverlay && hasMain {
+		if wanted := j.Isolated || j.PrivateTmp; wanted && !j.NoOverlay && hasMain {
 			if status, ran := j.runInNamespaces(); ran {
 				return status, nil
 			}
@@ -67,7 +67,7 @@ func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
 	}
 
 	cmd := j.process(j.Shell, "-c", j.Script)
-	cmd.Env = j.environment(overlaid)
+	cmd.Env = j.environment(overlaid && j.Isolated)
 	if overlaid {
 		cmd.Env = append(cmd.Env, overlay.warm...)
 	}

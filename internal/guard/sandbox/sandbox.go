@@ -68,6 +68,8 @@ type Command struct {
 	Script   string
 	Isolated bool // also shut the network, signals and sockets
 
+	// PrivateTmp lets an open command write below /tmp, where the system allows an overlay.
+	PrivateTmp bool
 	// NoOverlay has an isolated command's writes refused, as on a system that forbids namespaces.
 	NoOverlay bool
 	// Shell is the bash or zsh that runs the script. Any other, or none, means the first bash on PATH.
@@ -93,6 +95,9 @@ func commandLine(binary string, c Command) string {
 	line := quote(binary) + " sandbox"
 	if c.Isolated {
 		line += " --closed"
+	}
+	if c.PrivateTmp {
+		line += " --private-tmp"
 	}
 	if c.FromClaude {
 		line += " --from-claude"

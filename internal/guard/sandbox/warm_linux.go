@@ -19,7 +19,7 @@ type warmCache struct {
 // warmCaches prepares those that exist. Call it before anything is covered.
 func (j job) warmCaches() []warmCache {
 	userCaches, err := os.UserCacheDir()
-	if err != nil || j.cache == j.temp {
+	if err != nil || j.cache == j.temp || !j.Isolated {
 		return nil
 	}
 	var caches []warmCache
