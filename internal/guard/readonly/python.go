@@ -58,13 +58,15 @@ func checkPythonFolder(c *call) finding {
 	return finding{}
 }
 
-// pythonOnlyParses reports whether code reads data, and can do nothing but print.
+// pythonOnlyParses reports whether code takes its input or a file apart, and can do nothing but print.
 func pythonOnlyParses(code string) bool {
 	lexer := pythonLexer{scanner: scanner{rest: code}}
 	if strings.ContainsAny(code, "\r\f") || !lexer.code(0) {
 		return false
 	}
-	tokens, parses := append(lexer.tokens, "\n", "\n", "\n"), false
+	tokens := append(lexer.tokens, "\n", "\n", "\n")
+	opensFile := slices.Contains(tokens, "open")
+	parses := opensFile && slices.Contains(tokens, "with")
 	for i := 0; i < len(lexer.tokens); i++ {
 		switch token := tokens[i]; {
 		case token == "import" || token == "from":
@@ -78,7 +80,7 @@ func pythonOnlyParses(code string) bool {
 			if !shell.Among(member, pythonMembers) {
 				return false
 			}
-			parses, i = parses || shell.Among(member, pythonParsers), i+2
+			parses, i = parses || opensFile || shell.Among(member, pythonParsers), i+2
 		case token == ".":
 			if i++; !shell.Among(tokens[i], pythonMethods) && strings.Trim(tokens[i], "0123456789") != "" {
 				return false

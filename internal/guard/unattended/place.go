@@ -77,7 +77,7 @@ func (j *judge) resolve(name string) string {
 	for followed := 0; rest != "" && j.spend(); {
 		var part string
 		part, rest, _ = strings.Cut(rest, "/")
-		next := path.Join(done, part)
+		next := j.spell(path.Join(done, part))
 		target := j.readlink(next)
 		if target == "" || followed == maxLinks {
 			done = next
@@ -104,7 +104,15 @@ func (j *judge) readlink(name string) string {
 // entry is resolve for a call that acts on a link itself, as rm does.
 func (j *judge) entry(name string) string {
 	dir, base := path.Split(name)
-	return path.Join(j.resolve(dir), base)
+	return j.spell(path.Join(j.resolve(dir), base))
+}
+
+// spell lets paths be compared as text. A pattern stays, since the shell matches it by letter case.
+func (j *judge) spell(name string) string {
+	if j.Spell == nil || len(name) >= 4096 || strings.ContainsAny(path.Base(name), "*?[") {
+		return name
+	}
+	return j.Spell(name)
 }
 
 // anyDepth, in a pattern, stands for the folders that find descends through.

@@ -44,6 +44,9 @@ type Scope struct {
 	Env []string
 	// Readlink returns where a symbolic link points, or "" for anything else. It may be nil.
 	Readlink func(path string) string
+	// Spell returns the one spelling of a path's last name, on a volume that takes several for
+	// the same file, as macOS's do with letter case. It may be nil.
+	Spell func(path string) string
 	// Disk may be nil, and then the worst is assumed where that is cheap.
 	Disk Disk
 }

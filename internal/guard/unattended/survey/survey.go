@@ -19,6 +19,7 @@ func Scope(root string, protectedBranches []string, predating unattended.Predati
 		Root: root, Home: paths.Home(), TempDirs: temps, Env: os.Environ(),
 		OwnDirs:           append([]string{paths.State(), paths.Config()}, phoneDirs...),
 		ProtectedBranches: protectedBranches, Predating: predating, Disk: &disk{root: root},
+		Spell: newSpeller(os.Lstat, os.ReadDir).spell,
 		Readlink: func(path string) string {
 			target, _ := os.Readlink(path)
 			return target
