@@ -37,8 +37,9 @@ func (r *Run) Rule(now time.Time, act Act) (ruling tool.Ruling, changed bool) {
 	case held && (act.NeedsGrant != "" || !act.OnlyReads() || r.WrappingUp(now) && act.Call.Job == tool.Delegate):
 		return refuse("%s", r.Next(now)), false
 	case act.NeedsGrant == "":
-		return tool.Ruling{}, false
+		return tool.Ruling{}, r.noteRepair(act)
 	case r.Spend(act.Key):
+		r.noteRepair(act)
 		return tool.Ruling{}, true
 	}
 	r.Skip(act.Key, "needs a tap: "+act.NeedsGrant)

@@ -48,6 +48,12 @@ type Run struct {
 	Originals  string        `json:"originals,omitempty"` // from version 0.1.0: a tree with those files as they were
 	Base       string        `json:"base,omitempty"`      // the commit it started from
 
+	Timeout       time.Duration `json:"timeout,omitempty"`      // the project's own choice of Limit
+	AtStart       *Standing     `json:"at_start,omitempty"`     // how the verifier stood before the work
+	Latest        *Standing     `json:"latest,omitempty"`       // and how at the last commit
+	ToldBlocked   []string      `json:"told_blocked,omitempty"` // checks of which the phone has heard that they can't pass
+	VerifierNotes []string      `json:"-"`                      // further lines for the opening question
+
 	Started  time.Time `json:"started"`
 	Deadline time.Time `json:"deadline"`
 	Minutes  int       `json:"minutes"`           // the budget that set Deadline

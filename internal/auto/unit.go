@@ -27,6 +27,8 @@ type Unit struct {
 	Announced bool     `json:"announced,omitempty"` // a heartbeat has named it
 	Skipped   string   `json:"skipped,omitempty"`   // why
 	Ref       string   `json:"ref,omitempty"`       // where its work is kept
+	// Undisturbed is the fingerprint that the last attempt left, until the model does something.
+	Undisturbed string `json:"undisturbed,omitempty"`
 }
 
 // Landing is a commit about to be put on the branch. It is written first, so

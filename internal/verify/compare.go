@@ -21,9 +21,6 @@ type Comparison struct {
 	Vanished []string
 }
 
-// Worse reports whether anything fails, or has stopped running, that did not before.
-func (c Comparison) Worse() bool { return c.Failure != nil || len(c.Vanished) > 0 }
-
 // Compare holds each result of after against that of the same command in before.
 // A red check is forgiven only if both name their failures, and after names no other.
 func Compare(before, after Results) (c Comparison) {
@@ -39,7 +36,7 @@ func Compare(before, after Results) (c Comparison) {
 		if now.Named {
 			current = slices.Concat(now.Failed, now.Faults)
 		}
-		fresh := without(current, old)
+		fresh := slices.DeleteFunc(without(current, old), uncovered(earlier, now))
 		unnamedBefore := earlier.Failure != nil && !earlier.Named
 		if !unnamedBefore {
 			c.New = append(c.New, withoutParents(fresh)...)
@@ -61,6 +58,25 @@ func Compare(before, after Results) (c Comparison) {
 		}
 	}
 	return c
+}
+
+// uncovered tells the failing tests that could not run before, because their file did
+// not load or their package crashed. Mending that shows them, and did not break them.
+func uncovered(before, after Result) func(name string) bool {
+	places := before.Unreached()
+	if !before.Named || len(places) == 0 {
+		return func(string) bool { return false }
+	}
+	neverRan := map[string]bool{}
+	for _, name := range without(after.Failed, slices.Concat(before.Failed, before.Passed)) {
+		neverRan[name] = true
+	}
+	return func(name string) bool {
+		return neverRan[name] && slices.ContainsFunc(places, func(place string) bool {
+			rest, inside := strings.CutPrefix(name, place)
+			return inside && rest != "" && strings.ContainsRune(" :.", rune(rest[0]))
+		})
+	}
 }
 
 // vanished returns the tests that ran before and do not now. A test that failed must

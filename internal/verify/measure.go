@@ -25,7 +25,8 @@ type Result struct {
 	output.Report
 }
 
-func (r Result) timedOut() bool { return r.Failure != nil && r.Failure.TimedOut > 0 }
+// TimedOut reports whether the time limit ended the check.
+func (r Result) TimedOut() bool { return r.Failure != nil && r.Failure.TimedOut > 0 }
 
 // Results are those of a job, in its order. A check that the time limit left no turn for has none.
 type Results []Result
@@ -48,6 +49,21 @@ func (rs Results) Red() (commands []string) {
 	return commands
 }
 
+// Unnamed returns the commands that did not pass, and did not name what failed.
+func (rs Results) Unnamed() []string {
+	return slices.DeleteFunc(rs.Red(), func(command string) bool { return rs.Of(command).Named })
+}
+
+// Only returns the first result of each of these commands that has one.
+func (rs Results) Only(commands []string) (kept Results) {
+	for _, command := range commands {
+		if r := rs.Of(command); r != nil {
+			kept = append(kept, *r)
+		}
+	}
+	return kept
+}
+
 // Took is the time of all of them together.
 func (rs Results) Took() (total time.Duration) {
 	for _, r := range rs {
@@ -57,11 +73,13 @@ func (rs Results) Took() (total time.Duration) {
 }
 
 // Failures returns what failed, for a person: a test or group whose parts are named is left out.
-func (r Result) Failures() []string {
-	if !r.Named {
-		return nil
+func (rs Results) Failures() (names []string) {
+	for _, r := range rs {
+		if r.Named {
+			names = append(names, withoutParents(slices.Concat(r.Failed, r.Faults))...)
+		}
 	}
-	return withoutParents(slices.Concat(r.Failed, r.Faults))
+	return names
 }
 
 // Measure runs every command, also after one has failed, and names what fails.
@@ -98,7 +116,7 @@ func measure(ctx context.Context, job Job, needsNames func(command string) bool,
 			return nil, err
 		}
 		result.Took = max(clock.Now().Sub(began), time.Millisecond)
-		if results = append(results, result); result.timedOut() || enough(result) {
+		if results = append(results, result); result.TimedOut() || enough(result) {
 			break
 		}
 	}

@@ -45,6 +45,15 @@ func (f *Failure) Error() string {
 	return fmt.Sprintf("%s failed with exit status %d", f.Command, f.Code)
 }
 
+// Brief is the error, with the last line of the output, which often says why.
+func (f *Failure) Brief() string {
+	last := strings.TrimSpace(f.Output[strings.LastIndexByte(f.Output, '\n')+1:])
+	if last == "" || f.TimedOut > 0 {
+		return f.Error()
+	}
+	return f.Error() + " (" + text.Cut(last, 100) + ")"
+}
+
 // Run runs each command through the shell, with no input, and stops at the first
 // that fails, which it returns as a *Failure. Any other error is that of ctx, or
 // means that no shell could start. Nothing that a command starts outlives it.

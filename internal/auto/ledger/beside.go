@@ -69,6 +69,9 @@ func Guarded(run *auto.Run) unattended.Predating {
 	return files
 }
 
+// ChecksPath is the place of the verifier's results, which are long too.
+func ChecksPath(session string) string { return paths.State("runs", "checks", session+".json") }
+
 func lockPath(name string) string { return paths.State("runs", "held", name) }
 
 // LockStart serialises the starting of runs.
@@ -98,6 +101,6 @@ func Watching(session string) bool {
 }
 
 func removeBeside(session string) error {
-	return errors.Join(preExistingFile(session).Remove(), guardedFile(session).Remove(),
+	return errors.Join(preExistingFile(session).Remove(), guardedFile(session).Remove(), store.File[struct{}]{Path: ChecksPath(session)}.Remove(),
 		remove(lockPath(session+".tree")), remove(lockPath(session+".watch")))
 }

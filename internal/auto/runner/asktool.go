@@ -24,6 +24,7 @@ type askInput struct {
 	Timeout     float64  `json:"timeout"`
 	Fallback    string   `json:"fallback"`
 	Approve     string   `json:"approve"`
+	Verify      lines    `json:"verify"`
 }
 
 // action is a choice as a model writes it: an object, or only its label.
@@ -57,6 +58,9 @@ func (r *Runner) askTool(ctx context.Context, in askInput) (Result, error) {
 	}
 	if in.Approve = strings.TrimSpace(in.Approve); in.Approve != "" {
 		return r.approve(ctx, run, wait, in)
+	}
+	if len(in.Verify) > 0 {
+		return r.proposeVerifier(ctx, wait, in)
 	}
 	q, err := in.question()
 	if err != nil {

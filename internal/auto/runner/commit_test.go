@@ -63,7 +63,7 @@ func TestThirdRedRevertsAndKeepsTheWork(t *testing.T) {
 
 func TestAFlipOnTheSameTreeIsFlaky(t *testing.T) {
 	g := newRig(t)
-	g.verifier("test -e .git/seen || { touch .git/seen; false; }")
+	g.verifier("grep good value.txt || test -e .git/seen || { touch .git/seen; false; }")
 	g.launch()
 	head := g.git("rev-parse", "HEAD")
 	g.edit("unlucky", "fine")

@@ -144,7 +144,7 @@ func TestAPausedRunRevertsNothing(t *testing.T) {
 
 func TestWrapUpCutsNeitherACommitNorTheClosing(t *testing.T) {
 	g := newRig(t)
-	g.verifier("touch .git/begun; until test -e .git/go; do sleep 0.05; done")
+	g.verifier("grep good value.txt && exit; touch .git/begun; until test -e .git/go; do sleep 0.05; done")
 	g.launch()
 	spared := func() {
 		t.Helper()

@@ -51,8 +51,13 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
 		return nil, err
 	}
+	checks, err := t.beginOpening(ctx, &terms)
+	if err != nil {
+		return nil, err
+	}
+	defer checks.end(ctx)
 	quotaWarning := auto.QuotaWarning(t.messagesLeft(ctx, len(onThePhone(t.run))), t.run.Left(clock.Now()))
-	q, answer, err := t.askOpening(ctx, &terms, func() auto.Question {
+	q, answer, err := checks.askOpening(ctx, func() auto.Question {
 		q := openingQuestion(&terms, in.Candidates, terms.Branch != current)
 		q.Body = phone.Paragraphs(quotaWarning, q.Body)
 		return q
@@ -65,6 +70,7 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 	case q.Stops(answer) || answer.Outcome == phone.Dismissed:
 		delete(result, "fallback")
 		result["ok"], result["status"], result["next"] = false, "cancelled", "The run is cancelled. Change nothing, and end your turn."
+		checks.end(ctx)
 		t.disarm(ctx)
 		return result, ledger.Cancel(t.run)
 	case answer.Outcome == phone.Outage:
@@ -82,6 +88,9 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 		if terms.Branch, err = t.branchFor(ctx, current, terms.Task); err != nil {
 			return nil, err
 		}
+	}
+	if err := checks.settle(ctx, answer, result); err != nil {
+		return nil, err
 	}
 	if err := t.takeStock(ctx, &terms); err != nil {
 		return nil, err
@@ -104,7 +113,6 @@ func (t *tree) open(ctx context.Context, in startInput) (Result, error) {
 		return nil, err
 	}
 	t.arm(ctx)
-	t.addStartNotes(result)
 	result["ok"], result["status"], result["task"], result["branch"], result["verifier"] = true, "started", terms.Task, terms.Branch, terms.Gate()
 	return result, nil
 }

@@ -9,6 +9,7 @@ import (
 const (
 	doesNotBuild = " (does not build)"
 	outsideTests = " (fails outside its tests)"
+	goPanic      = "panic: "
 )
 
 // goProgress matches the lines of go test -v that only crowd out the failures.
@@ -43,6 +44,9 @@ func (g *goEvents) read(line string, shown io.Writer) bool {
 		g.packages[event.Package] = p
 	}
 
+	if strings.HasPrefix(event.Output, goPanic) {
+		p.open.Crashed = []string{event.Package}
+	}
 	if event.Test == "" {
 		_, _ = io.WriteString(shown, event.Output)
 		if event.Action == "pass" || event.Action == "fail" {
@@ -99,7 +103,7 @@ var (
 // goText reads go test -v, where a package's name follows its tests.
 type goText struct {
 	tally
-	verbose bool
+	verbose, panicked bool
 }
 
 func (g *goText) read(line string) bool {
@@ -107,6 +111,7 @@ func (g *goText) read(line string) bool {
 		g.verbose = true
 		return true
 	}
+	g.panicked = g.panicked || strings.HasPrefix(line, goPanic)
 	if m := goResult().FindStringSubmatch(line); m != nil {
 		if m[1] == "PASS" {
 			g.pass(m[2])
@@ -123,6 +128,9 @@ func (g *goText) read(line string) bool {
 		for i := range names {
 			names[i] = m[2] + " " + names[i]
 		}
+	}
+	if g.panicked {
+		g.open.Crashed, g.panicked = []string{m[2]}, false
 	}
 	switch {
 	case m[3] != "":

@@ -35,6 +35,8 @@ type Report struct {
 	Ran    int      `json:"ran,omitempty"`    // how many tests passed or failed; a skipped one did not run
 	// Faults are the failures that are not tests: findings, and files that do not build or load.
 	Faults []string `json:"faults,omitempty"`
+	// Crashed are the Go packages in which a panic kept the later tests from running.
+	Crashed []string `json:"crashed,omitempty"`
 	// Incomplete says that a runner had more failures than it named, or did not say what ran.
 	Incomplete bool `json:"incomplete,omitempty"`
 }
@@ -44,8 +46,22 @@ func (r *Report) Add(other Report) {
 	r.Failed = append(r.Failed, other.Failed...)
 	r.Passed = append(r.Passed, other.Passed...)
 	r.Faults = append(r.Faults, other.Faults...)
+	r.Crashed = append(r.Crashed, other.Crashed...)
 	r.Ran += other.Ran
 	r.Incomplete = r.Incomplete || other.Incomplete
+}
+
+// Unreached returns the files and packages that may hold tests which could not run.
+func (r Report) Unreached() []string {
+	places := slices.Clone(r.Crashed)
+	for _, fault := range r.Faults {
+		for _, ending := range []string{doesNotLoad, doesNotBuild} {
+			if place, ok := strings.CutSuffix(fault, ending); ok {
+				places = append(places, place)
+			}
+		}
+	}
+	return places
 }
 
 // Reader takes a command's stdout and stderr. Call [Reader.Report] once, at their end.
