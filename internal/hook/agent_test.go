@@ -5,14 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"marchas/internal/hook/event"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
 )
 
 func (s *sitting) runsOn(hosts, want string) {
 	s.t.Helper()
-	s.is(s.send(event.TurnStep, fields{"model": hosts, "effort": "high"}).Get("model").Str, want)
+	s.is(s.send("TurnStep", fields{"model": hosts, "effort": "high"}).Get("model").Str, want)
 }
 
 func TestSwitch(t *testing.T) {
@@ -23,17 +22,17 @@ func TestSwitch(t *testing.T) {
 	answer := s.typed("agent recon")
 	s.holds(answer.Get("text").Str, "Active agent: Scout · model claude-sonnet-5-6", "uncached")
 	s.holds(answer.Get("context.0").Str, "Prompt of Scout.")
-	s.is(s.send(event.TurnStep, fields{"model": "claude-opus-5-6", "effort": "high"}).Raw, `{"model":"claude-sonnet-5-6","effort":"low"}`)
-	s.is(s.send(event.TurnStep, fields{"model": "claude-opus-5-6", "effort": "high", "agent_id": "a"}).Raw, "")
+	s.is(s.send("TurnStep", fields{"model": "claude-opus-5-6", "effort": "high"}).Raw, `{"model":"claude-sonnet-5-6","effort":"low"}`)
+	s.is(s.send("TurnStep", fields{"model": "claude-opus-5-6", "effort": "high", "agent_id": "a"}).Raw, "")
 	s.is(s.typed("agent scout").Get("context").Raw, "")
 
 	s.says("agent scuot", "Did you mean Scout?", "Nothing changed")
-	s.holds(s.send(event.Command, fields{"command": "agent", "args": "off", "origin": "plugin"}).Raw, "only the person")
+	s.holds(s.send("Command", fields{"command": "agent", "args": "off", "origin": "plugin"}).Raw, "only the person")
 	s.says("agent", "● Scout", "shy", "hidden")
 	for _, next := range []string{"build", "planner", "Scout"} {
 		s.says("agent next", "Active agent: "+next)
 	}
-	picker := s.send(event.Command, fields{"command": "agent", "picker": true}).Get("picker.#.value").Raw
+	picker := s.send("Command", fields{"command": "agent", "picker": true}).Get("picker.#.value").Raw
 	s.is(picker, `["use build","use planner","use Scout","off"]`)
 	s.says("agent shy", "Active agent: shy")
 
@@ -105,7 +104,7 @@ func TestBrokenAndVanishedFiles(t *testing.T) {
 	s.userAgent("broken", "thinking: lots")
 	s.userAgent("careful", "acceptanceRole: read-only\ndescription: \"\\e[2Jwiped\"")
 	s.says("agent careful", "Active agent: careful", "broken.md:2")
-	if picker := s.send(event.Command, fields{"command": "agent", "picker": true}).Get("picker.1.label").Str; !strings.Contains(picker, `\x1b[2Jwiped`) {
+	if picker := s.send("Command", fields{"command": "agent", "picker": true}).Get("picker.1.label").Str; !strings.Contains(picker, `\x1b[2Jwiped`) {
 		t.Errorf("the escape is not spelled out in %q", picker)
 	}
 	if err := os.Remove(paths.Config("agents", "careful.md")); err != nil {
@@ -133,7 +132,7 @@ func TestPisToolsAreUndoneExactly(t *testing.T) {
 	s.userAgent("finder", "tools: Read, Grep, Agent")
 	offered := func(active ...string) string {
 		all := []string{"read", "bash", "write", "grep", "subagent", "theirs", "idle"}
-		return s.send(event.ToolList, fields{"tools": all, "active": active}).Get("tools").Raw
+		return s.send("ToolList", fields{"tools": all, "active": active}).Get("tools").Raw
 	}
 	s.typed("agent finder")
 	s.is(offered("read", "bash", "write", "subagent", "theirs"), `["read","grep"]`)
@@ -141,7 +140,7 @@ func TestPisToolsAreUndoneExactly(t *testing.T) {
 	s.is(offered("read", "grep", "idle"), `["read","bash","theirs","idle"]`)
 	s.typed("agent off")
 	s.is(offered("read", "bash", "idle"), `["read","bash","write","subagent","idle"]`)
-	s.send(event.SessionLoad, nil) // a rewind to when finder was active
+	s.send("SessionLoad", nil) // a rewind to when finder was active
 	s.is(offered("read", "grep"), `["read","bash","write","subagent","theirs"]`)
 }
 
@@ -151,7 +150,7 @@ func TestTheModelCannotSwitch(t *testing.T) {
 	s.is(scheduled, "deny")
 	s.userAgent("listed", "tools: Read, Bash")
 	s.typed("agent listed")
-	s.send(event.UserPromptSubmit, fields{"prompt": "/marchas:agent off", "source": "schedule_wakeup"})
+	s.send("UserPromptSubmit", fields{"prompt": "/marchas:agent off", "source": "schedule_wakeup"})
 	s.runs("echo '{}' | env -i /opt/bin/marchas-hook", "deny")
 	s.runs("marchas-hook status && grep -r marchas .", "")
 	t.Setenv("PI_SESSION_ID", s.id)
@@ -178,7 +177,7 @@ func TestTheVariableOnAResume(t *testing.T) {
 	s.writes("", "")
 	later := s.as("later")
 	later.start("fork")
-	later.send(event.SessionLoad, fields{"marks": []string{}, "parent_session_id": s.id})
+	later.send("SessionLoad", fields{"marks": []string{}, "parent_session_id": s.id})
 	later.writes("", "")
 }
 

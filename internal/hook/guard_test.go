@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/guard/sandbox"
-	"marchas/internal/hook/event"
 )
 
 func (s *sitting) runs(command, want string) {
@@ -77,7 +76,7 @@ func TestSubagentsStayHeld(t *testing.T) {
 	s := newSitting(t)
 	spawn := func(parent, child string) {
 		s.ruling("Agent", fields{"subagent_type": "general-purpose"}, fields{"agent_id": parent})
-		s.send(event.SubagentStart, fields{"agent_id": child, "agent_type": "general-purpose"})
+		s.send("SubagentStart", fields{"agent_id": child, "agent_type": "general-purpose"})
 	}
 	spawn("", "before")
 	s.typed("agent planner")
@@ -96,7 +95,7 @@ func TestSubagentsStayHeld(t *testing.T) {
 		if !exists(marker) {
 			t.Errorf("no marker while %s runs", subagent)
 		}
-		s.send(event.SubagentStop, fields{"agent_id": subagent})
+		s.send("SubagentStop", fields{"agent_id": subagent})
 	}
 	if exists(marker) {
 		t.Error("the marker outlived the restriction")
@@ -145,7 +144,7 @@ func TestTheKernelBarrierSettings(t *testing.T) {
 	s.with["host"] = "pi"
 	s.says("agent planner", "kernel barrier (Landlock)")
 	wrapped := func(command string) string {
-		return s.send(event.PreToolUse, fields{"tool_name": "bash", "tool_input": fields{"command": command}}).Get("hookSpecificOutput.updatedInput.command").Str
+		return s.send("PreToolUse", fields{"tool_name": "bash", "tool_input": fields{"command": command}}).Get("hookSpecificOutput.updatedInput.command").Str
 	}
 	s.holds(wrapped("ls"), "sandbox -c 'ls'")
 	s.config("[readonly]\nunknown = 'sandbox'")

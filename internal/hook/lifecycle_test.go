@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"marchas/internal/hook/event"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/testenv"
@@ -19,15 +18,15 @@ const day = 24 * time.Hour
 
 func TestCompaction(t *testing.T) {
 	s := newSitting(t)
-	s.send(event.PreCompact, nil)
+	s.send("PreCompact", nil)
 	s.is(s.start("compact").Raw, "")
 
 	s.typed("marcha lazy")
-	s.send(event.PreCompact, nil)
+	s.send("PreCompact", nil)
 	s.holds(told(s.start("compact")), "already specified")
 	s.is(s.prompted(), "")
 
-	s.send(event.PreCompact, nil)
+	s.send("PreCompact", nil)
 	s.holds(s.typed("marcha").Get("band").Str, "repeat /marcha lazy")
 	s.holds(s.prompted(), "already specified")
 	s.is(s.typed("marcha").Get("band").Str, "gear lazy")
@@ -149,7 +148,7 @@ func TestADamagedRecordIsSetAsideAndReported(t *testing.T) {
 	neighbour := s.as("neighbour")
 	neighbour.typed("marcha lazy")
 	testenv.Write(t, s.record(), `{"gear": 7`)
-	answer := s.send(event.UserPromptSubmit, fields{"prompt": "hi"})
+	answer := s.send("UserPromptSubmit", fields{"prompt": "hi"})
 	s.holds(answer.Get("systemMessage").Str, "damaged", "set aside")
 	s.is(answer.Get("decision").Str, "")
 	s.writes("", "")
@@ -226,7 +225,7 @@ func TestAStuckLockStopsOnlyAChange(t *testing.T) {
 func TestTheEndOfARestrictionAtClearIsTold(t *testing.T) {
 	s := newSitting(t)
 	s.typed("agent planner")
-	s.send(event.SessionEnd, fields{"reason": "clear"})
+	s.send("SessionEnd", fields{"reason": "clear"})
 	t.Setenv("MARCHAS_AGENT", "planner")
 	s.holds(s.as("next").start("clear").Get("systemMessage").Str, "planner have ended")
 	s.as("next").writes("", "")
@@ -239,14 +238,14 @@ func TestAHeldSubagentOutlastsASwapOfTheConversation(t *testing.T) {
 			s := newSitting(t)
 			s.typed("agent planner")
 			for _, id := range []string{"early", "late"} {
-				s.send(event.SubagentStart, fields{"agent_id": id})
+				s.send("SubagentStart", fields{"agent_id": id})
 			}
 			s.typed("agent build")
-			s.send(event.SessionEnd, fields{"reason": reason})
+			s.send("SessionEnd", fields{"reason": reason})
 			next := s.as("next")
 			next.writes("early", "deny")
 			next.start(source)
-			next.send(event.SessionLoad, fields{"marks": []string{}, "parent_session_id": s.id})
+			next.send("SessionLoad", fields{"marks": []string{}, "parent_session_id": s.id})
 			next.writes("late", "deny")
 			next.writes("", "")
 		})

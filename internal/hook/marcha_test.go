@@ -9,7 +9,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"marchas/internal/hook/event"
 	"marchas/internal/host/effort"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
@@ -21,19 +20,19 @@ func TestShift(t *testing.T) {
 	s.is(answer.Get("text").Str, "Gear: lazy (max effort: medium)")
 	s.is(answer.Get("band").Str, "gear lazy")
 	s.holds(answer.Get("context.0").Str, "replaces any earlier posture", "already specified", "Open your next message")
-	s.is(s.send(event.TurnStep, fields{"model": "m", "effort": "xhigh"}).Raw, `{"effort":"medium"}`)
+	s.is(s.send("TurnStep", fields{"model": "m", "effort": "xhigh"}).Raw, `{"effort":"medium"}`)
 	s.is(s.prompted(), "")
 	s.is(s.typed("marcha").Get("band").Str, "gear lazy · effort medium (session xhigh)")
 
 	for _, untouched := range []fields{{"effort": "max", "agent_id": "a1"}, {}, {"effort": "ludicrous"}, {"effort": 9000}, {"effort": "low"}} {
-		s.is(s.send(event.TurnStep, untouched).Raw, "")
+		s.is(s.send("TurnStep", untouched).Raw, "")
 	}
 	s.says("marcha lazy", "changes nothing", "max_effort", "[gears.lazy]")
 	s.says("marcha turbo", "lazy, medium, proactive")
 	s.sends("high", "medium")
 	s.as("neighbour").sends("high", "")
 
-	s.holds(s.send(event.Command, fields{"command": "marcha", "args": "proactive", "origin": "plugin"}).Raw, "only the person")
+	s.holds(s.send("Command", fields{"command": "marcha", "args": "proactive", "origin": "plugin"}).Raw, "only the person")
 	s.sends("high", "medium")
 	s.says("marcha next", "Gear: medium")
 	s.says("marcha next", "Gear: proactive (min effort: xhigh)")
@@ -46,27 +45,27 @@ func TestAShiftBeforeTheFirstRequestIsWeighedAtIt(t *testing.T) {
 	s.with["adapter"] = true
 	s.typed("marcha lazy")
 	step := fields{"model": "m", "effort": "medium"}
-	s.holds(s.send(event.TurnStep, step).Get("systemMessage").Str, "changes nothing", "max_effort")
-	s.is(s.send(event.TurnStep, step).Get("systemMessage").Str, "")
+	s.holds(s.send("TurnStep", step).Get("systemMessage").Str, "changes nothing", "max_effort")
+	s.is(s.send("TurnStep", step).Get("systemMessage").Str, "")
 }
 
 func TestAPromptThatIsACommandCostsNoRequest(t *testing.T) {
 	s := newSitting(t)
-	answer := s.send(event.UserPromptSubmit, fields{"prompt": "/marchas:marcha lazy"})
+	answer := s.send("UserPromptSubmit", fields{"prompt": "/marchas:marcha lazy"})
 	s.is(answer.Get("decision").Str, "block")
 	s.holds(answer.Get("reason").Str, "Gear: lazy", "not being rewritten")
 	s.holds(s.prompted(), "already specified")
 	s.is(s.prompted(), "")
-	s.is(s.send(event.UserPromptSubmit, fields{"prompt": "/marchandise is a word"}).Raw, "")
+	s.is(s.send("UserPromptSubmit", fields{"prompt": "/marchandise is a word"}).Raw, "")
 }
 
 func TestWhatCountsAsSetByHand(t *testing.T) {
 	output := func(text string) func(*sitting) {
-		return func(s *sitting) { s.send(event.CommandOutput, fields{"text": text}) }
+		return func(s *sitting) { s.send("CommandOutput", fields{"text": text}) }
 	}
 	typed := func(line string) func(*sitting) { return func(s *sitting) { s.typed(line) } }
 	step := func(model, effort string) func(*sitting) {
-		return func(s *sitting) { s.send(event.TurnStep, fields{"model": model, "effort": effort}) }
+		return func(s *sitting) { s.send("TurnStep", fields{"model": model, "effort": effort}) }
 	}
 	const opus = "claude-opus-5-6"
 	for name, row := range map[string]struct {
@@ -90,7 +89,7 @@ func TestWhatCountsAsSetByHand(t *testing.T) {
 		"a model keeps an override": {[]func(*sitting){typed("effort high"), typed("model sonnet")}, true},
 		"a shift ends it":           {[]func(*sitting){typed("effort high"), typed("marcha lazy")}, false},
 		"a plugin's command": {[]func(*sitting){func(s *sitting) {
-			s.send(event.Command, fields{"command": "effort", "args": "xhigh", "origin": "plugin"})
+			s.send("Command", fields{"command": "effort", "args": "xhigh", "origin": "plugin"})
 		}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -134,14 +133,14 @@ func TestGearRulesHoldOverAnySequenceOfEvents(t *testing.T) {
 			},
 			"resume": func(*rapid.T) { hears(told(s.start("resume"))) },
 			"compact": func(rt *rapid.T) {
-				s.send(event.PreCompact, nil)
+				s.send("PreCompact", nil)
 				if posture = ""; rapid.Bool().Draw(rt, "restored") {
 					hears(told(s.start("compact")))
 				}
 			},
 			"rewind": func(*rapid.T) {
 				posture = ""
-				s.send(event.SessionLoad, fields{"marks": []string{}, "underway": true})
+				s.send("SessionLoad", fields{"marks": []string{}, "underway": true})
 			},
 			"turn": func(rt *rapid.T) {
 				hears(s.prompted())
@@ -155,7 +154,7 @@ func TestGearRulesHoldOverAnySequenceOfEvents(t *testing.T) {
 				case !manual && gear == "proactive" && l.Below(effort.XHigh):
 					want = "xhigh"
 				}
-				if got := s.send(event.TurnStep, fields{"model": "m", "effort": session}).Get("effort").Str; got != want {
+				if got := s.send("TurnStep", fields{"model": "m", "effort": session}).Get("effort").Str; got != want {
 					rt.Fatalf("%s at %s (by hand: %v) sent %q, want %q", gear, session, manual, got, want)
 				}
 			},
@@ -202,13 +201,13 @@ func TestGearsFromTheConfig(t *testing.T) {
 	s.holds(s.typed("marcha deep").Get("context.0").Str, "Gear: deep", "\nThink it through.\nOpen")
 	s.sends("low", "high")
 	s.sends("max", "xhigh")
-	answer := s.send(event.SessionLoad, fields{"adapter": true})
+	answer := s.send("SessionLoad", fields{"adapter": true})
 	s.is(answer.Get(`view.shortcuts.#(key=="alt+1").args`).Str, "deep")
 	s.is(answer.Get("view.band.0.color").Str, "#336699")
 	s.holds(answer.Get("systemMessage").Str, "ctrl+c of gear deep is dropped")
 
 	s.config("band = false")
-	s.holds(s.send(event.UserPromptSubmit, nil).Get("systemMessage").Str, "no longer has the gear deep")
+	s.holds(s.send("UserPromptSubmit", nil).Get("systemMessage").Str, "no longer has the gear deep")
 	s.sends("max", "")
 	s.is(s.typed("marcha lazy").Get("band").Raw, "")
 }
@@ -277,18 +276,18 @@ func TestStats(t *testing.T) {
 	s.with["adapter"] = true
 	s.says("marcha stats", "no requests yet")
 	s.typed("marcha lazy")
-	tag := s.send(event.TurnStep, fields{"model": "m", "effort": "high"}).Get("tag").Value()
+	tag := s.send("TurnStep", fields{"model": "m", "effort": "high"}).Get("tag").Value()
 	s.typed("marcha medium") // the request that is under way stays lazy's
-	s.send(event.Usage, fields{"tag": tag, "usage": fields{"output_tokens": 7, "cache_read_input_tokens": 80, "cache_creation_input_tokens": 900}})
+	s.send("Usage", fields{"tag": tag, "usage": fields{"output_tokens": 7, "cache_read_input_tokens": 80, "cache_creation_input_tokens": 900}})
 	s.typed("agent build")
-	s.send(event.Usage, fields{"usage": fields{"output": 1, "cacheRead": 2, "cacheWrite": 3}})
+	s.send("Usage", fields{"usage": fields{"output": 1, "cacheRead": 2, "cacheWrite": 3}})
 	table := strings.Join(strings.Fields(s.typed("marcha stats").Get("text").Str), " ")
 	s.holds(table, "2 requests, 1 rewritten", "lazy 1 1 7 80 900", "medium 1 0 1 2 3", "(none) 1 1 7 80 900", "build 1 0 1 2 3")
 }
 
 func TestCostWarnings(t *testing.T) {
 	s := newSitting(t)
-	warning := func() string { return s.send(event.Autonomy, nil).Get("systemMessage").Str }
+	warning := func() string { return s.send("Autonomy", nil).Get("systemMessage").Str }
 	s.start("startup")
 	s.is(warning(), "")
 	s.typed("marcha lazy")
@@ -301,9 +300,9 @@ func TestCostWarnings(t *testing.T) {
 	s.says("effort ultracode", "no limit on concurrency", "turn ultracode off")
 	s.is(s.typed("effort ultracode").Get("text").Str, "")
 	s.typed("marcha medium")
-	s.send(event.Attachment, fields{"type": "ultra_effort_exit"})
+	s.send("Attachment", fields{"type": "ultra_effort_exit"})
 	s.is(warning(), "")
-	s.is(s.send(event.Attachment, fields{"type": "ultra_effort_enter"}).Raw, "")
+	s.is(s.send("Attachment", fields{"type": "ultra_effort_enter"}).Raw, "")
 	s.holds(warning(), "ultracode")
 	s.start("resume")
 	s.is(warning(), "")

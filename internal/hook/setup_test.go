@@ -2,7 +2,6 @@ package hook
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -44,22 +43,22 @@ func (s *sitting) send(name string, more fields) gjson.Result {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	ev, err := event.Parse(data)
+	ev, err := event.Parse(data, os.Getenv)
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	encoded, err := Handle(ev, io.Discard).Encode(name)
+	encoded, err := Handle(ev).Encode(ev)
 	if err != nil || strings.Contains(string(encoded), "marchas failed") {
 		s.t.Fatalf("%s: %v: %s", name, err, encoded)
 	}
-	return gjson.ParseBytes(encoded)
+	return gjson.Parse(strings.TrimSpace(string(encoded)))
 }
 
 // typed runs a slash command, given without its slash.
 func (s *sitting) typed(line string) gjson.Result {
 	s.t.Helper()
 	command, args, _ := strings.Cut(line, " ")
-	return s.send(event.Command, fields{"command": command, "args": args})
+	return s.send("Command", fields{"command": command, "args": args})
 }
 
 func (s *sitting) says(line string, parts ...string) {
@@ -86,18 +85,18 @@ func (s *sitting) is(got, want string) {
 // sends checks the effort with which a main request at the session's level leaves; "" is untouched.
 func (s *sitting) sends(session, want string) {
 	s.t.Helper()
-	s.is(s.send(event.TurnStep, fields{"model": "claude-opus-5-6", "effort": session}).Get("effort").Str, want)
+	s.is(s.send("TurnStep", fields{"model": "claude-opus-5-6", "effort": session}).Get("effort").Str, want)
 }
 
 func (s *sitting) start(source string) gjson.Result {
 	s.t.Helper()
-	return s.send(event.SessionStart, fields{"source": source})
+	return s.send("SessionStart", fields{"source": source})
 }
 
 // prompted returns what the model is told with a prompt.
 func (s *sitting) prompted() string {
 	s.t.Helper()
-	return told(s.send(event.UserPromptSubmit, fields{"prompt": "hello"}))
+	return told(s.send("UserPromptSubmit", fields{"prompt": "hello"}))
 }
 
 func told(answer gjson.Result) string { return answer.Get("hookSpecificOutput.additionalContext").Str }
@@ -107,7 +106,7 @@ func (s *sitting) ruling(tool string, input, more fields) (string, string) {
 	s.t.Helper()
 	call := fields{"tool_name": tool, "tool_input": input}
 	maps.Copy(call, more)
-	output := s.send(event.PreToolUse, call).Get("hookSpecificOutput")
+	output := s.send("PreToolUse", call).Get("hookSpecificOutput")
 	return output.Get("permissionDecision").Str, output.Get("permissionDecisionReason").Str
 }
 

@@ -3,8 +3,14 @@ package hook
 import (
 	"time"
 
+	"marchas/internal/config"
+	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/facts"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/session"
+	"marchas/internal/hook/view"
+	"marchas/internal/host"
 )
 
 // Status is how one session stands.
@@ -23,32 +29,34 @@ type Status struct {
 
 // StatusOf describes a session and changes nothing. The error is that of a record that can't be read.
 func StatusOf(id session.ID) (Status, error) {
-	c, err := look(id)
+	d, err := look(id)
+	g := gearhook.Gear(d)
 	return Status{
-		SessionID: string(id), Host: c.ev.Host, Cwd: c.ev.Cwd,
-		Gear: c.gear().Name, Effort: c.gear().Explain(c.request()), Manual: c.rec.Manual,
-		Agent: c.rec.Agent, ReadOnly: c.rec.Active.ReadOnly, ShiftedAt: c.rec.ShiftedAt, Band: c.bandLine(),
+		SessionID: string(id), Host: d.Event.Host.Name, Cwd: d.Event.Cwd,
+		Gear: g.Name, Effort: g.Explain(gearhook.Request(d)), Manual: d.Record.Manual,
+		Agent: d.Record.Agent, ReadOnly: d.Record.Active.ReadOnly, ShiftedAt: d.Record.ShiftedAt, Band: view.BandLine(d),
 	}, err
 }
 
 // StatusLine is the band for a host's status line. It shows even where the config turns the band off.
 func StatusLine(id session.ID) string {
-	c, _ := look(id) // a session whose record can't be read runs in medium
-	s := c.settings()
-	s.user.Band = true
-	c.settings = func() settings { return s }
-	return c.bandLine()
+	d, _ := look(id) // a session whose record can't be read runs in medium
+	settings := d.Facts.Settings()
+	settings.User.Band = true
+	d.Facts.Settings = func() facts.Settings { return settings }
+	return view.BandLine(d)
 }
 
-func look(id session.ID) (*call, error) {
+// ConfigProblems lists what is wrong in the config files that apply in a folder.
+func ConfigProblems(cwd string) []config.Problem {
+	return facts.OnDisk(&event.Common{Cwd: cwd}).Settings().Problems()
+}
+
+func look(id session.ID) (*decision.Decision, error) {
 	record, err := id.Load()
-	host := record.Host
-	if host == "" {
-		host = event.Claude
+	d := newDecision(&event.Common{SessionID: string(id), Cwd: record.Cwd, Host: host.Named(record.Host)})
+	if !record.Expired(d.Now) || record.Restricted() {
+		d.Record = record
 	}
-	c := newCall(&event.Event{Name: event.Refresh, SessionID: string(id), Cwd: record.Cwd, Host: host})
-	if !record.Expired(c.now) || record.Restricted() {
-		c.rec = record
-	}
-	return c, err
+	return d, err
 }

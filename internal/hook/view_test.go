@@ -6,7 +6,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"marchas/internal/hook/event"
 	"marchas/internal/sys/testenv"
 )
 
@@ -17,18 +16,18 @@ func TestTheBandIsNeverStale(t *testing.T) {
 		name string
 		more fields
 	}
-	command := func(name, args string) sent { return sent{event.Command, fields{"command": name, "args": args}} }
+	command := func(name, args string) sent { return sent{"Command", fields{"command": name, "args": args}} }
 	events := []sent{
 		command("marcha", "lazy"), command("marcha", "proactive"), command("agent", "planner"), command("agent", "off"),
 		command("effort", "high"), command("effort", ""), command("model", "sonnet"),
-		{event.Command, fields{"command": "effort", "args": "max", "pending": true}},
-		{event.CommandOutput, fields{"text": "Set effort level to max"}},
-		{event.CommandOutput, fields{"text": "Cancelled"}},
-		{event.TurnStep, fields{"model": "claude-opus-5-6", "effort": "high"}},
-		{event.UserPromptSubmit, fields{"prompt": "hello"}},
-		{event.PreToolUse, fields{"tool_name": "Read"}},
-		{event.Attachment, fields{"type": "ultra_effort_enter"}},
-		{event.SessionStart, fields{"source": "compact"}},
+		{"Command", fields{"command": "effort", "args": "max", "pending": true}},
+		{"CommandOutput", fields{"text": "Set effort level to max"}},
+		{"CommandOutput", fields{"text": "Cancelled"}},
+		{"TurnStep", fields{"model": "claude-opus-5-6", "effort": "high"}},
+		{"UserPromptSubmit", fields{"prompt": "hello"}},
+		{"PreToolUse", fields{"tool_name": "Read"}},
+		{"Attachment", fields{"type": "ultra_effort_enter"}},
+		{"SessionStart", fields{"source": "compact"}},
 	}
 	machine, sessions := newSitting(t), 0
 	testenv.SeedRapid(t)
@@ -41,7 +40,7 @@ func TestTheBandIsNeverStale(t *testing.T) {
 			if band := s.send(next.name, next.more).Get("view.band"); band.Exists() {
 				drawn = band.Raw
 			}
-			if want := s.send(event.Refresh, nil).Get("view.band").Raw; drawn != want {
+			if want := s.send("Refresh", nil).Get("view.band").Raw; drawn != want {
 				t.Fatalf("after %v the band is %s, want %s", next, drawn, want)
 			}
 		}

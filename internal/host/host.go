@@ -29,6 +29,12 @@ type Host struct {
 	// LiveSystemPrompt is true where the system prompt and the tool list can change before any prompt.
 	// Elsewhere they are fixed when the conversation starts.
 	LiveSystemPrompt bool
+	// LiveEffort is true where a change of effort reaches the very next request on every model.
+	LiveEffort bool
+	// ClearKeepsSelection is true where the model and the modes outlast /clear.
+	ClearKeepsSelection bool
+	// RelaysPermissions is true where the host's own permission prompts can be answered by a hook.
+	RelaysPermissions bool
 	// GuardsSubagents is true where a subagent's tool calls reach the guards too.
 	GuardsSubagents bool
 	// SearchesInShell is true where the main conversation has no tools to search with, other than the shell.

@@ -1,14 +1,13 @@
 package event
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/sjson"
-
+	"marchas/internal/hook/session"
+	"marchas/internal/host/effort"
 	"marchas/internal/host/tool"
-	"marchas/internal/sys/text"
 )
 
 // Answer is what the parts have to say to one event. The zero Answer prints nothing.
@@ -19,33 +18,94 @@ type Answer struct {
 	Notices []string
 	// Context is for the model, and is not shown.
 	Context []string
-	// Ruling answers PreToolUse and PermissionRequest.
+	// Ruling answers a ToolCall and a PermissionRequest.
 	Ruling tool.Ruling
-	// Rewrite is the command line that pi runs in place of the model's.
+	// Rewrite is the command line that the adapter runs in place of the model's.
 	Rewrite string
-	// Continue sends the model back to work from Stop, with this text.
+	// Continue sends the model back to work from a Stop, with this text.
 	Continue string
+	// Log explains the decisions, for MARCHAS_DEBUG.
+	Log []string
 
-	fields []extra
+	Fields
 }
 
-type extra struct {
-	path  string
-	value any
+// Fields are the parts of an answer that go out as they are.
+type Fields struct {
+	// Model and Effort are those of a step's request, each only if it changes.
+	Model  string       `json:"model,omitempty"`
+	Effort effort.Level `json:"effort,omitempty"`
+	Label  *UsageLabel  `json:"tag,omitempty"`
+	// Select is the model on which the adapter is to put the session.
+	Select *Selected `json:"select,omitempty"`
+	// Picker is a list to choose from. Its values are arguments of the command that was given.
+	Picker []Choice `json:"picker,omitempty"`
+	// Tools are those to offer to the model. An empty list offers none.
+	Tools []string `json:"tools,omitzero"`
+	// Wake is a prompt with which the adapter starts a turn.
+	Wake string `json:"wake,omitempty"`
+	// InRun is true if the adapter is to give the session a run's tools and watcher.
+	InRun bool   `json:"run,omitempty"`
+	Band  string `json:"band,omitempty"`
+	View  *View  `json:"view,omitempty"`
 }
 
-// Say adds a line to a command's reply. Like the next two, it ignores an empty one.
-func (a *Answer) Say(line string) { a.Text = strings.Trim(a.Text+"\n"+line, "\n") }
+// UsageLabel goes out with a step and comes back with its usage, which a shift in between must not move.
+type UsageLabel struct {
+	Gear      string `json:"gear"`
+	Agent     string `json:"agent"`
+	Rewritten bool   `json:"rewritten"`
+}
 
-// Notify adds a notice for the person.
-func (a *Answer) Notify(notice string) {
+// Selected is a model with its effort.
+type Selected struct {
+	Model  string       `json:"model"`
+	Effort effort.Level `json:"thinking"`
+}
+
+// Choice is one row of a picker or of a command's completions.
+type Choice struct {
+	Value       string `json:"value"`
+	Label       string `json:"label,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// View is what an adapter keeps and draws from, so that a redraw asks nothing of the binary.
+// A field that is absent is as it was.
+type View struct {
+	Band        []Span               `json:"band"`
+	Shortcuts   []Shortcut           `json:"shortcuts,omitempty"`
+	Completions map[string][]Choice  `json:"completions,omitempty"`
+	Agent       *session.AgentPrompt `json:"agent,omitempty"`
+	ShellPrefix *string              `json:"shell_prefix,omitempty"`
+}
+
+// Span is a stretch of the band in one colour; without one it is dim.
+type Span struct {
+	Text  string `json:"text"`
+	Color string `json:"color,omitempty"`
+}
+
+// Shortcut is a key that gives a command.
+type Shortcut struct {
+	Key         string `json:"key"`
+	Command     string `json:"command"`
+	Args        string `json:"args"`
+	Description string `json:"description"`
+}
+
+// Reply adds a line to a command's reply. Like the next two, it ignores an empty one.
+func (a *Answer) Reply(line string) { a.Text = strings.Trim(a.Text+"\n"+line, "\n") }
+
+// ToUser adds a notice for the person.
+func (a *Answer) ToUser(notice string) {
 	if notice != "" && !slices.Contains(a.Notices, notice) {
 		a.Notices = append(a.Notices, notice)
 	}
 }
 
-// Tell adds a message for the model.
-func (a *Answer) Tell(message string) {
+// ToModel adds a message for the model.
+func (a *Answer) ToModel(message string) {
 	if message != "" {
 		a.Context = append(a.Context, message)
 	}
@@ -54,76 +114,13 @@ func (a *Answer) Tell(message string) {
 // Rule adds a guard's ruling. The strictest wins.
 func (a *Answer) Rule(ruling tool.Ruling) { a.Ruling = tool.Strictest(a.Ruling, ruling) }
 
-// Set adds any other field, at a dotted path.
-func (a *Answer) Set(path string, value any) { a.fields = append(a.fields, extra{path, value}) }
+// Refuse adds a guard's refusal.
+func (a *Answer) Refuse(reason string) { a.Rule(tool.Refuse(reason)) }
 
-// Encode returns the answer to the event of that name as one JSON object, or nil if there is nothing to say.
-func (a Answer) Encode(name string) ([]byte, error) {
-	a.fields = slices.Clip(a.fields)
-	if name == Command {
-		a.command()
-	} else {
-		a.hookOutput(name)
-	}
-	var encoded []byte
-	var failure error
-	for _, field := range a.fields {
-		var err error
-		encoded, err = sjson.SetBytes(encoded, field.path, field.value)
-		failure = errors.Join(failure, err)
-	}
-	return encoded, failure
-}
+// Refused reports whether a guard has refused the call.
+func (a *Answer) Refused() bool { return a.Ruling.Decision == tool.Deny }
 
-func (a *Answer) command() {
-	if reply := a.reply(); reply != "" {
-		a.fields = slices.Insert(a.fields, 0, extra{"text", reply})
-	}
-	if len(a.Context) > 0 {
-		a.Set("context", a.Context)
-	}
-}
-
-func (a *Answer) reply() string {
-	for _, notice := range a.Notices {
-		a.Say(notice)
-	}
-	return text.Plain(a.Text)
-}
-
-func (a *Answer) hookOutput(name string) {
-	switch {
-	case a.Text != "":
-		a.Set("decision", "block")
-		a.Set("reason", a.reply())
-		return
-	case a.Continue != "":
-		a.Set("decision", "block")
-		a.Set("reason", a.Continue)
-	}
-	if len(a.Notices) > 0 {
-		a.Set("systemMessage", text.Plain(strings.Join(a.Notices, "\n")))
-	}
-	const specific = "hookSpecificOutput."
-	before := len(a.fields)
-	if len(a.Context) > 0 {
-		a.Set(specific+"additionalContext", strings.Join(a.Context, "\n\n"))
-	}
-	if a.Rewrite != "" {
-		a.Set(specific+"updatedInput.command", a.Rewrite)
-	}
-	decision := [...]string{tool.Allow: "allow", tool.Ask: "ask", tool.Deny: "deny"}[a.Ruling.Decision]
-	switch {
-	case name == PreToolUse && decision != "":
-		a.Set(specific+"permissionDecision", decision)
-		a.Set(specific+"permissionDecisionReason", text.Plain(a.Ruling.Reason))
-	case name == PermissionRequest && a.Ruling.Decision == tool.Allow:
-		a.Set(specific+"decision.behavior", decision)
-	case name == PermissionRequest && a.Ruling.Decision == tool.Deny:
-		a.Set(specific+"decision.behavior", decision)
-		a.Set(specific+"decision.message", text.Plain(a.Ruling.Reason))
-	}
-	if len(a.fields) > before {
-		a.fields = slices.Insert(a.fields, before, extra{specific + "hookEventName", name})
-	}
+// Logf explains a decision.
+func (a *Answer) Logf(format string, args ...any) {
+	a.Log = append(a.Log, fmt.Sprintf(format, args...))
 }

@@ -1,197 +1,241 @@
 // Package event decodes what a host sends and encodes the answer. It decides nothing.
+//
+// [Read] returns one of the types in this file. The names of the fields on the wire are in decode.go
+// and answer.go, and nothing after decoding reads JSON or the host's variables.
 package event
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
-
 	"marchas/internal/host"
+	"marchas/internal/host/effort"
 	"marchas/internal/host/tool"
-	"marchas/internal/sys/store"
-	"marchas/internal/sys/text"
 )
 
-// SizeLimit is the largest event that is read.
-const SizeLimit = 64 << 20
+// Event is one of the types below. An event that marchas does not know is a bare [Common].
+type Event interface{ Shared() *Common }
 
-// The events that Claude Code's command hooks send, and that pi's adapter imitates.
-const (
-	SessionStart      = "SessionStart"
-	SessionEnd        = "SessionEnd"
-	UserPromptSubmit  = "UserPromptSubmit"
-	PreCompact        = "PreCompact"
-	PreToolUse        = "PreToolUse"
-	PermissionRequest = "PermissionRequest"
-	SubagentStart     = "SubagentStart"
-	SubagentStop      = "SubagentStop"
-	Stop              = "Stop"
-	StopFailure       = "StopFailure"
-)
-
-// The events that only the adapters send.
-const (
-	TurnStep      = "TurnStep"      // a request is about to leave
-	Command       = "Command"       // a slash command or a shortcut
-	CommandOutput = "CommandOutput" // what one of the host's own commands printed
-	SessionLoad   = "SessionLoad"   // the conversation was loaded or swapped
-	ToolList      = "ToolList"      // the host is listing its tools
-	Usage         = "Usage"         // a response arrived
-	Attachment    = "Attachment"    // the host attached a reminder to a prompt
-	Autonomy      = "Autonomy"      // another plugin's autonomous mode turned on
-	Interrupt     = "Interrupt"     // the person cut a turn short
-	TurnEnd       = "TurnEnd"       // a turn is over, with or without a Stop
-	Refresh       = "Refresh"       // asks for the view alone
-)
-
-// The hosts.
-const (
-	Claude = "claude"
-	Pi     = "pi"
-)
-
-// Event is one event. Fields that few events have are read with Get.
-type Event struct {
-	Name      string
+// Common is what any event may say about its session.
+type Common struct {
+	Name      string // as the host spells it
 	SessionID string // a valid store id
+	Host      *host.Host
+	HostPID   int // 0 if it is not known
 	Cwd       string
-	Host      string
+	// ProjectDir is the folder in which the session started, as the host spells it.
+	ProjectDir string
+	// Untrusted is true where the person has not told the host to trust the project's files.
+	Untrusted bool
+
 	AgentID   string // set in a subagent
-	// FromAdapter is true if an adapter sent it, which then wants the view with the answer.
+	AgentType string // the host's own agent that runs, in a subagent or with claude --agent
+
+	// FromAdapter is true if an adapter sent the event, which then wants the view with the answer.
 	FromAdapter bool
+	// HasAdapter is true if an adapter runs in the session, whoever sent this event.
+	HasAdapter bool
+	// HooksOnly is true in a Claude Code that runs command hooks and no modules.
+	HooksOnly bool
 
-	fields []field
-	call   *tool.Call
+	// ByPerson is true if the person gave the command or prompt, rather than the model, a plugin or a schedule.
+	ByPerson bool
+	// Attended is true if a person has the session before them.
+	Attended bool
+	// BeforeWork is true of the events at which a notice reaches the person before any tool runs.
+	BeforeWork bool
+	// HeldBack is true of a prompt that is a command. It reaches no model, and takes no context along.
+	HeldBack bool
+	// Autonomous is true while another plugin's autonomous mode is on.
+	Autonomous     bool
+	PermissionMode string
+
+	Selection    Selection
+	Conversation Conversation
+	Env          Environment
 }
 
-type field struct {
-	name  string
-	value gjson.Result
+// Shared returns the part that every event has.
+func (c *Common) Shared() *Common { return c }
+
+// InSubagent reports whether the event is a subagent's.
+func (c *Common) InSubagent() bool { return c.AgentID != "" }
+
+// CanAsk reports whether an answer of "ask" would reach a person.
+func (c *Common) CanAsk() bool { return c.Attended && c.PermissionMode != "bypassPermissions" }
+
+// Selection is the model and the effort that the host has for the session, as far as the event says.
+type Selection struct {
+	Model  string
+	Effort effort.Level
+	// NamesEffort is false if the event has no such field, as for a model that takes none.
+	NamesEffort bool
+	// Levels are the model's, if the host lists them.
+	Levels []effort.Level
+	// Models and LockedModels are the host's models with and without credentials, if it lists them.
+	Models, LockedModels []string
 }
 
-// Read decodes one event.
-func Read(r io.Reader) (*Event, error) {
-	input, err := io.ReadAll(io.LimitReader(r, SizeLimit+1))
-	if err != nil {
-		return nil, fmt.Errorf("reading the event: %w", err)
-	}
-	if len(input) > SizeLimit {
-		return nil, fmt.Errorf("the event is %w: the limit is %d MiB", text.ErrTooLarge, SizeLimit>>20)
-	}
-	return Parse(input)
+// Source is how a session came to start.
+type Source string
+
+// The sources.
+const (
+	Startup    Source = "startup"
+	Resumed    Source = "resume"
+	Forked     Source = "fork"
+	Cleared    Source = "clear"
+	Compaction Source = "compact"
+	Reloaded   Source = "reload"
+)
+
+// Conversation is what the event says of the session's past.
+type Conversation struct {
+	Source   Source
+	Underway bool // it has messages
+	// Tags are the conversation tags that an adapter found, oldest first. ListsTags is false if none looked.
+	Tags      []string
+	ListsTags bool
+	// Transcript is the host's file of the conversation.
+	Transcript string
+	// ParentID or ParentFile names the session that this one was forked from.
+	ParentID, ParentFile string
+	// StartAgent is the value of the host's --agent flag, where marchas adds that flag.
+	StartAgent string
 }
 
-// Parse decodes one event from its bytes.
-func Parse(data []byte) (*Event, error) {
-	data = bytes.TrimSpace(text.StripBOM(data))
-	if err := checkObject(data); err != nil {
-		return nil, err
-	}
-	e := &Event{fields: make([]field, 0, 16)}
-	gjson.ParseBytes(data).ForEach(func(key, value gjson.Result) bool {
-		e.fields = append(e.fields, field{key.Str, value})
-		return true
-	})
-	e.Name, e.SessionID, e.AgentID = e.Text("hook_event_name"), e.Text("session_id"), e.Text("agent_id")
-	e.Host, e.FromAdapter = cmp.Or(strings.ToLower(e.Text("host")), Claude), e.Get("adapter").Bool()
-	if e.Cwd = e.Text("cwd"); e.Cwd == "" {
-		e.Cwd, _ = os.Getwd() // without one, nothing that depends on a folder applies
-	}
-	return e, e.check()
+// Environment is what the variables of the host's process say.
+type Environment struct {
+	Gear, Agent string // with which new sessions start
+	Debug       bool
+	LoginShell  string // in which the host runs commands, or "" for bash
+	ShellPrefix string // through which the host starts its shell
+	InsideHost  bool   // false for an event that was piped in by hand
+	TmuxPane    string
 }
 
-func checkObject(data []byte) error {
-	switch {
-	case len(data) == 0:
-		return errors.New("there is no event on stdin")
-	case !json.Valid(data): // unlike gjson's, this check bounds the nesting
-		err := json.Unmarshal(data, new(json.RawMessage))
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			return fmt.Errorf("the event is not JSON: line %d, byte %d: %w", text.LineAfter(data, syntax.Offset), syntax.Offset, err)
-		}
-		return fmt.Errorf("the event is not JSON: %w", err)
-	case data[0] != '{':
-		return errors.New("the event is not a JSON object")
-	}
-	return nil
+// The variables that choose how a session starts.
+const (
+	GearVariable  = "MARCHAS_GEAR"
+	AgentVariable = "MARCHAS_AGENT"
+)
+
+// Step is a request that is about to leave.
+type Step struct{ Common }
+
+// ToolCall is a call that is about to run.
+type ToolCall struct {
+	Common
+	Call tool.Call
+	// Input spells the call's arguments the same way whatever their order.
+	Input func() string
 }
 
-func (e *Event) check() error {
-	texts := []string{"hook_event_name", "session_id", "cwd", "host", "command", "args", "prompt"}
-	if e.Name != Command && e.Name != TurnStep && e.Name != UserPromptSubmit && e.Name != SessionStart {
-		texts = texts[:2] // a guard must get to judge whatever it can
-	}
-	for i, name := range texts {
-		if value := e.Get(name); value.Type != gjson.String && (i < 2 || value.Type != gjson.Null) {
-			return fmt.Errorf("the event's %s must be a string, and is %s", name, cmp.Or(text.Cut(value.Raw, 40), "missing"))
-		}
-	}
-	if err := store.CheckID(e.SessionID); err != nil {
-		return fmt.Errorf("the event's session_id: %w", err)
-	}
-	if len(texts) > 2 && e.Host != Claude && e.Host != Pi {
-		return fmt.Errorf("the event's host must be claude or pi, and is %q", text.Cut(e.Host, 40))
-	}
-	return nil
+// PermissionRequest is a call about which the host would now ask the person.
+type PermissionRequest struct{ ToolCall }
+
+// Command is a slash command or a shortcut. Where Claude Code runs no modules, it arrives as a prompt.
+type Command struct {
+	Common
+	Slash
+	Busy    bool // a turn is under way
+	Picker  bool // the host can show a list to choose from
+	Pending bool // the host has yet to accept its own command
+	// ContextTokens is the size of the conversation, or 0 if it is not known.
+	ContextTokens int64
 }
 
-// Get returns a top-level field. Of two with one name the last counts, as in the hosts.
-func (e *Event) Get(name string) gjson.Result {
-	for _, field := range slices.Backward(e.fields) {
-		if field.name == name {
-			return field.value
-		}
-	}
-	return gjson.Result{}
+// CommandOutput is what one of the host's own commands printed.
+type CommandOutput struct {
+	Common
+	Text string
 }
 
-// Text returns a top-level field if it is a string, and otherwise "".
-func (e *Event) Text(name string) string { return e.Get(name).Str }
-
-// List returns the strings in a top-level list.
-func (e *Event) List(name string) []string {
-	var list []string
-	for _, item := range e.Get(name).Array() {
-		if item.Type == gjson.String {
-			list = append(list, item.Str)
-		}
-	}
-	return list
+// Prompt is a prompt that is about to go to the model.
+type Prompt struct {
+	Common
+	Text string
 }
 
-// Call is the tool call that the event is about.
-func (e *Event) Call() tool.Call {
-	if e.call == nil { // several guards ask, and a Write's input can be large
-		e.call = new(e.readCall())
-	}
-	return *e.call
+// Typed is a line just entered, which the host holds back until the running tool has returned.
+type Typed struct{ Prompt }
+
+// SessionStart is the start of a session, or the end of a compaction.
+type SessionStart struct{ Common }
+
+// SessionLoad is an adapter's news of a conversation that was resumed, forked or rewound.
+type SessionLoad struct {
+	Common
+	Swapped bool // it is another session than before, in the same process
 }
 
-func (e *Event) readCall() tool.Call {
-	input := e.Get("tool_input")
-	call := e.Tool(e.Text("tool_name"))
-	call.Input = func(name string) string { return input.Get(gjson.Escape(name)).String() }
-	input.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "command":
-			call.Command = value.Str
-		case "file_path", "notebook_path", "path":
-			call.Path = value.Str
-		}
-		return true
-	})
-	return call
+// SessionEnd is the end of a session. Its process may go on with another, which Next says.
+type SessionEnd struct {
+	Common
+	Next Source
 }
 
-// Tool is a call, with no arguments, of one of the host's tools.
-func (e *Event) Tool(name string) tool.Call {
-	return tool.Call{Name: name, Job: host.JobOf(name), Cwd: e.Cwd, Unguarded: e.Host == Pi}
+// PreCompact comes before a compaction.
+type PreCompact struct{ Common }
+
+// SubagentStart is the start of a subagent, or its waking.
+type SubagentStart struct{ Common }
+
+// SubagentStop is the end of a subagent's work.
+type SubagentStop struct{ Common }
+
+// Stop asks whether the model's turn may end.
+type Stop struct {
+	Common
+	Background bool // tasks of the session are still running
+}
+
+// StopFailure is a turn that ended in an error of the API.
+type StopFailure struct {
+	Common
+	Reason string
+}
+
+// Interrupt is a turn that the person cut short.
+type Interrupt struct{ Common }
+
+// TurnEnd is the end of a turn in which the shell was sandboxed, with or without a Stop.
+type TurnEnd struct{ Common }
+
+// TurnOver is the end of a run's turn, whether or not Stop was asked about it.
+type TurnOver struct{ Common }
+
+// DialogOver says that the host no longer waits on a dialog of its own.
+type DialogOver struct{ Common }
+
+// Rejoin asks whether the session that was just loaded has a run.
+type Rejoin struct{ Common }
+
+// ToolList asks which of the host's tools to offer to the model, or why one that it called is missing.
+type ToolList struct {
+	Common
+	Tools []string
+	// Active are those that are on offer now. ListsActive is false if the event does not say.
+	Active      []string
+	ListsActive bool
+	Missing     string
+}
+
+// Usage is a response that has arrived.
+type Usage struct {
+	Common
+	Label                                *UsageLabel // from the answer to its step, if the adapter has it
+	Input, Output, CacheRead, CacheWrite int64
+}
+
+// Ultracode is the host's reminder that its ultracode mode has been turned on or off.
+type Ultracode struct {
+	Common
+	On bool
+}
+
+// Autonomy says that another plugin's autonomous mode has turned on.
+type Autonomy struct{ Common }
+
+// Refresh asks for the view.
+type Refresh struct {
+	Common
+	Tell bool // and for what was too long for a command hook to tell the model
 }

@@ -10,6 +10,8 @@ import (
 	"marchas/internal/sys/store"
 )
 
+func noVariables(string) string { return "" }
+
 func TestBadInputNamesItsCause(t *testing.T) {
 	const step = `{"hook_event_name":"TurnStep",`
 	for input, want := range map[string]string{
@@ -23,7 +25,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		step + `"session_id":"s","host":"vi"}`: "claude or pi",
 		`{"a":` + strings.Repeat("[", 1<<20) + "}": "not JSON",
 	} {
-		if _, err := Read(strings.NewReader(input)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(input), noVariables); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", input, err, want)
 		}
 	}
@@ -34,18 +36,18 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestInputPastTheLimitIsNotReadToItsEnd(t *testing.T) {
-	if _, err := Read(io.Reader(endless{})); err == nil || !strings.Contains(err.Error(), "64 MiB") {
+	if _, err := Read(io.Reader(endless{}), noVariables); err == nil || !strings.Contains(err.Error(), "64 MiB") {
 		t.Error(err)
 	}
 }
 
 func TestTheLastOfTwoKeysCountsAsInTheHosts(t *testing.T) {
-	ev, err := Parse([]byte("\ufeff" + `{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Read","tool_name":"Bash",` +
-		`"tool_input":{"command":"ls","comm\u0061nd":"rm x"}}` + "\r\n"))
+	ev, err := Parse([]byte("\ufeff"+`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Read","tool_name":"Bash",`+
+		`"tool_input":{"command":"ls","comm\u0061nd":"rm x"}}`+"\r\n"), noVariables)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if call := ev.Call(); call.Job != tool.Shell || call.Command != "rm x" {
+	if call := ev.(*ToolCall).Call; call.Job != tool.Shell || call.Command != "rm x" {
 		t.Errorf("got %+v", call)
 	}
 }
@@ -54,15 +56,21 @@ func FuzzParse(f *testing.F) {
 	f.Add(`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"Bash","tool_input":{"command":"\u001b[2J\ud800"}}`)
 	f.Add(`{"hook_event_name":"Command","session_id":"s","command":"marcha","args":null,"origin":{"kind":1}}`)
 	f.Fuzz(func(t *testing.T, input string) {
-		ev, err := Parse([]byte(input))
+		ev, err := Parse([]byte(input), noVariables)
 		if err != nil {
 			return
 		}
-		if err := store.CheckID(ev.SessionID); err != nil {
+		if err := store.CheckID(ev.Shared().SessionID); err != nil {
 			t.Fatal(err)
 		}
-		echo := ev.Call().Command + ev.Text("args") + ev.Cwd
-		encoded, err := Answer{Notices: []string{echo}, Context: []string{echo}, Ruling: tool.Refuse(echo)}.Encode(ev.Name)
+		echo := ev.Shared().Cwd + "."
+		switch ev := ev.(type) {
+		case *ToolCall:
+			echo += ev.Call.Command
+		case *Command:
+			echo += ev.Args
+		}
+		encoded, err := Answer{Notices: []string{echo}, Context: []string{echo}, Ruling: tool.Refuse(echo)}.Encode(ev)
 		if err != nil || !json.Valid(encoded) {
 			t.Fatalf("%v: %s", err, encoded)
 		}

@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	formatVersion = 1
-	recordsFolder = "sessions"
-	markerSuffix  = ".restricted"
+	formatVersion     = 1
+	recordsFolder     = "sessions"
+	restrictionSuffix = ".restricted"
 )
 
 // ID is a session's id. It must have passed store.CheckID.
@@ -39,40 +39,42 @@ func (id ID) Load() (Record, error) {
 	return record, err
 }
 
-// Update changes the record under its lock, on the terms of store.File.Update, and keeps the marker in step.
-// The marker comes before a restriction is stored and goes after its end is, so a kill in between refuses.
+// Update changes the record under its lock, on the terms of store.File.Update, and keeps the restriction file in step.
+// The restriction file comes before a restriction is stored and goes after its end is, so a kill in between refuses.
 func (id ID) Update(change func(record *Record) error) (Record, error) {
 	record, err := id.file().Update(func(record *Record) error {
 		if err := change(record); err != nil {
 			return err
 		}
-		if record.Guarded() && !id.Marked() {
-			return store.WriteFile(id.marker(), nil)
+		if record.Guarded() && !id.HasRestrictionFile() {
+			return store.WriteFile(id.restrictionFile(), nil)
 		}
 		return nil
 	})
-	if err != nil || record.Guarded() || !id.Marked() {
+	if err != nil || record.Guarded() || !id.HasRestrictionFile() {
 		return record, err
 	}
 	return id.file().Update(func(record *Record) error {
 		if record.Guarded() {
 			return nil // another process has restricted it since
 		}
-		return id.unmark()
+		return id.removeRestrictionFile()
 	})
 }
 
-// marker exists while the session is under a restriction. The adapters know its name.
-func (id ID) marker() string { return paths.State(recordsFolder, string(id)+markerSuffix) }
+// restrictionFile exists while the session is under a restriction. The adapters know its name.
+func (id ID) restrictionFile() string {
+	return paths.State(recordsFolder, string(id)+restrictionSuffix)
+}
 
-// Marked reports whether the session has a marker.
-func (id ID) Marked() bool {
-	_, err := os.Lstat(id.marker())
+// HasRestrictionFile reports whether the session has a restriction file.
+func (id ID) HasRestrictionFile() bool {
+	_, err := os.Lstat(id.restrictionFile())
 	return err == nil
 }
 
-func (id ID) unmark() error {
-	if err := os.Remove(id.marker()); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+func (id ID) removeRestrictionFile() error {
+	if err := os.Remove(id.restrictionFile()); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		return err
 	}
 	return nil
@@ -99,3 +101,14 @@ func (id ID) LastUsed() int64 {
 
 // Valid reports whether the id can name a record.
 func (id ID) Valid() bool { return store.CheckID(string(id)) == nil }
+
+// TakeBackRestrictionFile removes the file that a failed Update has left, unless the stored record needs it.
+func (id ID) TakeBackRestrictionFile() {
+	errDone := errors.New("nothing is to be written")
+	_, _ = id.file().Update(func(record *Record) error {
+		if !record.Guarded() {
+			_ = id.removeRestrictionFile() // if it stays, the session fails closed
+		}
+		return errDone
+	})
+}

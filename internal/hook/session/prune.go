@@ -43,21 +43,21 @@ func (id ID) expire(now time.Time) {
 		if record.Restricted() && id.Expiry().Save(Ended{Agent: record.Agent, At: now}) != nil {
 			return false
 		}
-		_ = id.Brief().Remove() // the daily sweep gets what stays
-		return id.unmark() == nil
+		_ = id.AgentPrompt().Remove() // the daily sweep gets what stays
+		return id.removeRestrictionFile() == nil
 	})
 }
 
 // sweep clears what is old and belongs to no record.
 func sweep(now time.Time) {
-	for _, folder := range []string{recordsFolder, briefsFolder, endedFolder} {
+	for _, folder := range []string{recordsFolder, promptsFolder, endedFolder} {
 		dir := paths.State(folder)
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
 			name := entry.Name()
 			suffix := ".json"
 			if folder == recordsFolder {
-				suffix = markerSuffix
+				suffix = restrictionSuffix
 			}
 			id, ours := strings.CutSuffix(name, suffix)
 			if !ours || folder != endedFolder && ID(id).LastUsed() != 0 {

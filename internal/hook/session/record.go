@@ -35,11 +35,11 @@ type Record struct {
 	Told Told `json:"told,omitzero"`
 	// Compacting is true from PreCompact until the posture is back.
 	Compacting bool `json:"compacting,omitempty"`
-	// Orphan is true in a fork that has not found its parent yet.
-	Orphan bool `json:"orphan,omitempty"`
-	// Unweighed is true after a shift made before the session's level was known.
-	Unweighed bool           `json:"unweighed,omitempty"`
-	Ultracode gear.Ultracode `json:"ultracode,omitempty"`
+	// ParentUnknown is true in a fork that has not found its parent yet.
+	ParentUnknown bool `json:"orphan,omitempty"`
+	// EffortUnchecked is true after a shift made before the session's level was known.
+	EffortUnchecked bool           `json:"unweighed,omitempty"`
+	Ultracode       gear.Ultracode `json:"ultracode,omitempty"`
 	// StartedAs is the last MARCHAS_AGENT that applied, so that the same value does not undo a later switch.
 	StartedAs string `json:"started_as,omitempty"`
 	// RunsAs is the agent that Claude Code itself runs as (claude --agent).
@@ -51,7 +51,7 @@ type Record struct {
 // Exists reports whether the record was ever stored.
 func (r Record) Exists() bool { return r.Gear != "" }
 
-// Guarded reports whether any tool call of the session is under a restriction, and so needs the marker.
+// Guarded reports whether any tool call of the session is under a restriction, and so needs the restriction file.
 func (r Record) Guarded() bool {
 	return r.Restricted() || r.RunsAs.ReadOnly || r.Subagents.AnyRestricted()
 }
@@ -79,7 +79,7 @@ func (r Record) ForkOf(parent Record, now time.Time) Record {
 		r.Agents, r.StartedAs = parent.Agents, parent.StartedAs
 		r.Subagents = running
 	}
-	r.UserModel, r.ToolChanges, r.Reported, r.Orphan = parent.UserModel, parent.ToolChanges, parent.Reported, false
+	r.UserModel, r.ToolChanges, r.Reported, r.ParentUnknown = parent.UserModel, parent.ToolChanges, parent.Reported, false
 	if r.CreatedAt.IsZero() {
 		r.CreatedAt = now.UTC().Truncate(time.Second)
 	}

@@ -30,7 +30,7 @@ func TestStoredSamplesOpenWhole(t *testing.T) {
 	if record.Name() != "lazy" || !record.Restricted() || record.Active.Limits[0].Rules[0].Decision != tool.Ask {
 		t.Errorf("got %+v", record)
 	}
-	opensWhole[Brief](t, "brief-v1.json")
+	opensWhole[AgentPrompt](t, "brief-v1.json")
 	opensWhole[Ended](t, "ended-v1.json")
 }
 
@@ -43,7 +43,7 @@ func TestTranscriptMarksLeaveOutWhatTheModelReadOrWrote(t *testing.T) {
 		`{"role":"assistant","content":"[marchas:agent:said:6]"}`,
 		`{"type":"tool_result","content":"` + strings.Repeat(" ", 5<<20) + `[marchas:gear:long:7]"}`,
 	}, "\n"))
-	if marks, err := TranscriptMarks(path); err != nil || ToldBy(marks) != want || len(marks) != 3 {
+	if marks, err := TranscriptTags(path); err != nil || ToldBy(marks) != want || len(marks) != 3 {
 		t.Fatalf("got %v, %v", marks, err)
 	}
 }

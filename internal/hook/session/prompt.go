@@ -5,11 +5,11 @@ import (
 	"marchas/internal/sys/store"
 )
 
-const briefsFolder = "briefs"
+const promptsFolder = "briefs"
 
-// Brief is what the agent files said when they were last read. It is kept beside the record,
+// AgentPrompt is what the agent files said when they were last read. It is kept beside the record,
 // since every step reads that, and a prompt can be long.
-type Brief struct {
+type AgentPrompt struct {
 	Agent       string `json:"agent,omitempty"` // whose prompt this is
 	Prompt      string `json:"prompt,omitempty"`
 	Replace     bool   `json:"replace,omitempty"`
@@ -17,7 +17,7 @@ type Brief struct {
 	HideSkills  bool   `json:"hide_skills,omitempty"`
 }
 
-// Brief is the place of the session's brief.
-func (id ID) Brief() store.File[Brief] {
-	return store.File[Brief]{Path: paths.State(briefsFolder, string(id)+".json"), Version: formatVersion}
+// AgentPrompt is the place of the session's agent prompt.
+func (id ID) AgentPrompt() store.File[AgentPrompt] {
+	return store.File[AgentPrompt]{Path: paths.State(promptsFolder, string(id)+".json"), Version: formatVersion}
 }

@@ -1,0 +1,98 @@
+// Package agenthook decides what agents do in a session: /agent, the active agent's model and prompt,
+// and which tools it and its subagents may call.
+package agenthook
+
+import (
+	"fmt"
+	"strings"
+
+	"marchas/internal/agent"
+	"marchas/internal/hook/decision"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/sys/text"
+)
+
+// Command answers /agent and /agents.
+func Command(d *decision.Decision, ev *event.Command) {
+	args := ev.Args
+	if ev.Command == event.Agents {
+		args = "list"
+	}
+	before := effectiveModel(d)
+	word, rest := text.FirstWord(args)
+	word = strings.ToLower(word)
+	switch alone := rest == ""; {
+	case args == "" && ev.Picker:
+		Reread(d)
+		offerPicker(d)
+	case args == "", word == "list" && alone:
+		Reread(d)
+		list(d)
+	case word == "model":
+		Reread(d)
+		overrideModel(d, rest)
+	case word == "thinking":
+		Reread(d)
+		overrideEffort(d, rest)
+	case !d.RequirePerson("switches agents"):
+	case word == "off" && alone:
+		leave(d)
+	case word == "next" && alone:
+		next, _ := roster(d).After(d.Record.Agent)
+		switchTo(d, ev, next.Name)
+	case word == "use" && !alone: // for an agent that is named like one of the words above
+		switchTo(d, ev, rest)
+	default:
+		switchTo(d, ev, args)
+	}
+	// Either may be an alias of the other.
+	if after := effectiveModel(d); !agent.SameModel(after, before) && !agent.SameModel(before, after) {
+		d.Answer.Reply(uncachedNotice(ev))
+	}
+	ReportFiles(d)
+	SelectModel(d)
+}
+
+func switchTo(d *decision.Decision, ev *event.Command, name string) {
+	def, ok := roster(d).Find(strings.Trim(name, `"'`))
+	if !ok {
+		d.Answer.Reply(fmt.Sprintf("Unknown agent %q. Did you mean %s? /agents lists them all. Nothing changed.", text.Cut(name, 60), text.Line(roster(d).Nearest(name))))
+		return
+	}
+	before := SystemPrompt(d)
+	modelErr := activate(d, def)
+	d.Answer.Reply("Active agent: " + text.Line(def.Name) + " · model " + text.Line(effectiveModel(d)))
+	if def.ReadOnly {
+		d.Answer.Reply(readonlyhook.Describe(d))
+	}
+	for _, caveat := range caveats(d, def, modelErr) {
+		d.Answer.Reply(caveat)
+	}
+	d.Answer.Reply(lingeringNotice(d, before))
+	if ev.Busy {
+		d.Answer.Reply("Its limits on tools hold from now on; the rest follows by the next prompt.")
+	}
+}
+
+func leave(d *decision.Decision) {
+	before := SystemPrompt(d)
+	d.Record.Leave()
+	d.Record.Touch(d.Now)
+	d.Answer.Reply("No active agent: the plain session · model " + text.Line(effectiveModel(d)))
+	d.Answer.Reply(lingeringNotice(d, before))
+}
+
+// uncachedNotice says what a change of model costs, or is "" before the conversation has begun.
+func uncachedNotice(ev *event.Command) string {
+	const thousand = 1000
+	switch n := ev.ContextTokens; {
+	case ev.FromAdapter && !ev.Conversation.Underway:
+		return ""
+	case n >= thousand:
+		return fmt.Sprintf("The model changes, so about %dk tokens will be sent uncached.", (n+thousand/2)/thousand)
+	case n > 0:
+		return fmt.Sprintf("The model changes, so about %d tokens will be sent uncached.", n)
+	}
+	return "The model changes, so all of the conversation's tokens will be sent uncached."
+}

@@ -1,0 +1,124 @@
+package agenthook
+
+import (
+	"slices"
+	"strings"
+
+	"marchas/internal/agent"
+	"marchas/internal/guard/readonly"
+	"marchas/internal/hook/decision"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/host/tool"
+	"marchas/internal/shell"
+)
+
+// bundledPlanner is the bundled planner as Claude Code names it when it runs it as a subagent.
+const bundledPlanner = "marchas:planner"
+
+// Guard holds a tool call to every role that binds its caller.
+func Guard(d *decision.Decision, call tool.Call) {
+	if d.Record.Blocked != "" {
+		d.Answer.Refuse("No tool runs in this session: " + d.Record.Blocked + ". The person must choose an agent again, with /agent NAME or /agent off.")
+		return
+	}
+	if schedulesOurCommand(call) {
+		d.Answer.Refuse("Only the person gives marchas's commands, so one can't be scheduled.")
+	}
+	own := callersOwnRoles(d)
+	roles := own
+	if active := d.Record.Role(); active.Restricts() && !slices.ContainsFunc(own, active.Same) {
+		roles = append([]agent.Role{active}, own...)
+	}
+	unreadable := call.Name == "" || (call.Job == tool.Shell && call.Command == "")
+	if len(roles) > 0 && unreadable {
+		d.Answer.Refuse("Agent " + roles[0].Name + " is restricted, and this call can't be read, so it is refused.")
+	}
+	for _, role := range roles {
+		enforce(d, role, call)
+	}
+	if call.Job == tool.Delegate && !d.Answer.Refused() {
+		d.Record.Subagents.Expect(own, d.Now)
+	}
+}
+
+func enforce(d *decision.Decision, role agent.Role, call tool.Call) {
+	if role.ReadOnly {
+		readonlyhook.Judge(d, role, call)
+	}
+	if len(role.Limits) == 0 || d.Answer.Refused() {
+		return
+	}
+	if call.Job == tool.Shell && drivesMarchas(call.Command) {
+		d.Answer.Refuse("Agent " + role.Name + " may not drive marchas-hook. Only the person can switch agents, with /agent.")
+	}
+	place := agent.Place{Root: call.Cwd, Home: d.Facts.Home}
+	if call.Path != "" {
+		place.Root = d.Facts.Root()
+	}
+	ruling := role.Permit(call, place)
+	if ruling.Decision == tool.Ask && !d.Event.CanAsk() {
+		ruling = tool.Refuse(ruling.Reason + " Nobody can be asked here.")
+	}
+	d.Answer.Rule(ruling)
+}
+
+// schedulesOurCommand reports whether a call would have the host type one of our commands later,
+// which not every Claude Code tells apart from the person's typing.
+func schedulesOurCommand(call tool.Call) bool {
+	if call.Name != "CronCreate" && call.Name != "ScheduleWakeup" {
+		return false
+	}
+	_, ours := event.ParseSlash(call.Arg("prompt"))
+	return ours
+}
+
+// drivesMarchas reports whether a line runs marchas-hook for more than a look.
+func drivesMarchas(line string) bool {
+	if !strings.Contains(line, "marchas") {
+		return false
+	}
+	script, err := shell.Parse(line)
+	return err != nil || slices.ContainsFunc(script.Commands, func(command *shell.Command) bool {
+		return command.Name() == "marchas-hook" && readonly.Judge(command.String(), readonly.Policy{}).Class != readonly.Reads
+	})
+}
+
+// callersOwnRoles are those that bind the caller whichever agent is active: a subagent's from its start,
+// and that of the agent which the host itself runs as.
+func callersOwnRoles(d *decision.Decision) []agent.Role {
+	if d.Event.InSubagent() {
+		roles, _ := d.Record.Subagents.Roles(d.Event.AgentID)
+		return roles
+	}
+	if name := d.Event.AgentType; name != "" && name != d.Record.RunsAs.Name {
+		d.Record.RunsAs = hostAgentRole(d, name)
+	}
+	if d.Record.RunsAs.ReadOnly {
+		return []agent.Role{d.Record.RunsAs}
+	}
+	return nil
+}
+
+// hostAgentRole is the role of one of the host's own agent types. The host enforces its list of tools.
+func hostAgentRole(d *decision.Decision, name string) agent.Role {
+	role := agent.Role{Name: name, ReadOnly: name == bundledPlanner}
+	if name == "" || role.ReadOnly {
+		return role
+	}
+	def, found := roster(d).Find(name)
+	// The host finds a type by its name alone, so an alias such as "plan" must not capture its own Plan.
+	byItsName := strings.EqualFold(def.Name, name) || strings.EqualFold(def.Stem, name)
+	if found && byItsName && def.ReadOnly {
+		role.ReadOnly, role.Limits = true, def.Role().Limits
+	}
+	return role
+}
+
+// StartSubagent binds a subagent to the roles in force, which then hold after a switch too.
+func StartSubagent(d *decision.Decision) {
+	if d.Event.InSubagent() {
+		roles := []agent.Role{d.Record.Role(), d.Record.RunsAs, hostAgentRole(d, d.Event.AgentType)}
+		d.Record.Subagents.Start(d.Event.AgentID, roles, d.Now)
+	}
+}

@@ -1,0 +1,124 @@
+// Package facts is all that the hook's deciders may read from outside the event and the session's record.
+//
+// Each fact is a function, so that an event reads only what it needs and a test can decide with no disk.
+// None of them changes anything.
+package facts
+
+import (
+	"cmp"
+	"os"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"marchas/internal/agent/agentfile"
+	"marchas/internal/auto"
+	"marchas/internal/auto/ledger"
+	"marchas/internal/config"
+	"marchas/internal/git/checkout"
+	"marchas/internal/guard/sandbox"
+	"marchas/internal/guard/unattended"
+	"marchas/internal/guard/unattended/survey"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/session"
+	"marchas/internal/hook/usage"
+	"marchas/internal/phone/local"
+	"marchas/internal/sys/paths"
+	"marchas/internal/vx/task"
+)
+
+// Facts is the world as one event sees it.
+type Facts struct {
+	Home string
+	// Root is the top folder of the event's checkout; outside git, the event's folder itself.
+	Root     func() string
+	Settings func() Settings
+	ReadOnly func() config.ReadOnly
+	Agents   func() agentfile.Catalog
+
+	// These are of any session, since a fork reads its parent's.
+	Record             func(session.ID) (session.Record, error)
+	HasRestrictionFile func(session.ID) bool
+	Expiry             func(session.ID) (session.Ended, error)
+	AgentPrompt        func(session.ID) (session.AgentPrompt, error)
+
+	// Handover is what the session before this one in the host's process left.
+	Handover func() (session.Ended, error)
+	// Parent is the session that the host names as this one's origin, or "".
+	Parent         func() session.ID
+	TranscriptTags func() ([]session.Tag, error)
+	Usage          func() (usage.Summary, error)
+
+	// SandboxObstacle says why the kernel can't sandbox a command, or is nil.
+	SandboxObstacle func(isolated bool) error
+
+	InRun    func() bool
+	RunScope func(*auto.Run) unattended.Scope
+	// VxProject is the project that holds a folder.
+	VxProject func(dir string) (*task.Project, error)
+}
+
+// OnDisk returns the facts as this machine has them.
+func OnDisk(ev *event.Common) *Facts {
+	root := sync.OnceValue(func() string { return RootOf(ev.Cwd) })
+	return &Facts{
+		Home:     paths.Home(),
+		Root:     root,
+		Settings: sync.OnceValue(func() Settings { return loadSettings(ev.Cwd, root) }),
+		ReadOnly: sync.OnceValue(func() config.ReadOnly { return loadReadOnly(ev, root()) }),
+		Agents: sync.OnceValue(func() agentfile.Catalog {
+			return agentfile.Load(agentfile.Search{Host: ev.Host, Cwd: ev.Cwd, Trusted: !ev.Untrusted})
+		}),
+
+		Record:             session.ID.Load,
+		HasRestrictionFile: session.ID.HasRestrictionFile,
+		Expiry:             func(id session.ID) (session.Ended, error) { return id.Expiry().Load() },
+		AgentPrompt:        func(id session.ID) (session.AgentPrompt, error) { return id.AgentPrompt().Load() },
+
+		Handover:       func() (session.Ended, error) { return session.Handover(ev.HostPID, ev.ProjectDir).Load() },
+		Parent:         func() session.ID { return parentOf(ev.Conversation) },
+		TranscriptTags: func() ([]session.Tag, error) { return session.TranscriptTags(ev.Conversation.Transcript) },
+		Usage:          func() (usage.Summary, error) { return usage.OfSession(ev.SessionID) },
+
+		SandboxObstacle: func(isolated bool) error { return sandbox.Support().Check(isolated) },
+
+		InRun:     func() bool { return ledger.Live(ev.SessionID) },
+		RunScope:  scopeOf,
+		VxProject: task.Find,
+	}
+}
+
+// RootOf is the top folder of the checkout that holds dir; outside git, dir itself.
+func RootOf(dir string) string {
+	found, _ := checkout.Find(dir)
+	return cmp.Or(found.Root, dir)
+}
+
+// loadReadOnly counts the file of the folder where the session started too, which a cd must not shed.
+func loadReadOnly(ev *event.Common, root string) config.ReadOnly {
+	if ev.ProjectDir == ev.Cwd || ev.ProjectDir == root {
+		return config.LoadReadOnly(root)
+	}
+	return config.LoadReadOnly(root, RootOf(ev.ProjectDir))
+}
+
+// parentOf reads the id in the header of the parent's file, where the host names only that.
+func parentOf(conversation event.Conversation) session.ID {
+	if conversation.ParentID != "" {
+		return session.ID(conversation.ParentID)
+	}
+	file, err := os.Open(conversation.ParentFile)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	header := make([]byte, 4<<10)
+	n, _ := file.Read(header)
+	return session.ID(gjson.GetBytes(header[:n], "id").Str)
+}
+
+func scopeOf(run *auto.Run) unattended.Scope {
+	scope := survey.Scope(run.Root, run.Protected, ledger.Guarded(run), local.Dirs())
+	scope.Branch = run.Branch
+	return scope
+}

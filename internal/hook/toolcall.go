@@ -1,0 +1,35 @@
+package hook
+
+import (
+	"marchas/internal/hook/agenthook"
+	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/conversation"
+	"marchas/internal/hook/decision"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/hook/vxhook"
+)
+
+// toolCall answers PreToolUse. Each guard may refuse or ask, and the strictest ruling wins.
+func toolCall(d *decision.Decision, ev *event.ToolCall) {
+	// The agents that bind the caller: their lists of tools, and read-only.
+	onRecord(d, func() {
+		conversation.FindCaller(d)
+		agenthook.Guard(d, ev.Call)
+	})
+
+	// Landing, shipping and discarding work are for the person to decide.
+	needsPerson := vxhook.NeedsPerson(d, ev.Call)
+	vxhook.AskPerson(d, needsPerson)
+
+	// A run comes after those, so that no approval is spent on a call that will not run.
+	autohook.Guard(d, ev, needsPerson)
+
+	// A shell command that may run goes into the kernel's sandbox if its agent is read-only.
+	readonlyhook.Sandbox(d, ev.Call)
+
+	d.Then(func(answer *event.Answer) {
+		verdict := [...]string{"pass", "allow", "ask", "deny"}[answer.Ruling.Decision]
+		answer.Logf("%s: %s %s", ev.Call.Name, verdict, answer.Ruling.Reason)
+	})
+}

@@ -1,0 +1,43 @@
+package hook
+
+import (
+	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/conversation"
+	"marchas/internal/hook/decision"
+	"marchas/internal/hook/event"
+	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/hook/vxhook"
+)
+
+// These are the starts and ends of sessions and turns, in which several subjects have a part.
+
+func sessionStart(d *decision.Decision) {
+	if _, err := transact(d, func() { conversation.Start(d) }); err != nil {
+		d.Answer.ToUser(cannotKeep(err))
+	}
+	vxhook.RecordPresence(d)
+	autohook.OnRun(d, autohook.Rejoin)
+}
+
+func prompt(d *decision.Decision, ev *event.Prompt) {
+	onRecord(d, func() { conversation.Prompt(d) })
+	vxhook.RecordPresence(d)
+	vxhook.TellDone(d)
+	autohook.Prompt(d, ev)
+	readonlyhook.EndTurn(d)
+}
+
+func stop(d *decision.Decision, ev *event.Stop) {
+	vxhook.MarkDone(d, ev)
+	autohook.OnRun(d, autohook.EndTurn(ev.Background))
+	readonlyhook.EndTurn(d)
+}
+
+func sessionEnd(d *decision.Decision, ev *event.SessionEnd) {
+	onRecord(d, func() { conversation.End(d, ev) })
+	vxhook.Leave(d)
+	if ev.Next != event.Reloaded {
+		autohook.OnRun(d, autohook.Leave)
+	}
+	readonlyhook.EndTurn(d)
+}
