@@ -63,6 +63,9 @@ func (w *walker) output(c *Command, name string) value {
 		if len(args) > 0 && printsLength(args[0]) && !slices.ContainsFunc(args, mayBeOption) {
 			return number().list()
 		}
+		if _, moved := w.vars.get(inputMoved); !moved && w.input != nil && w.input.column == repoName && len(args) == 2 && args[0].Is("-r") && joinsNames(args[1]) {
+			return token().orEmpty()
+		}
 	}
 	return listed(name, args)
 }
@@ -267,6 +270,11 @@ func printsIdentifier(args []Word) bool {
 	return Among(strings.TrimLeft(filters[0].Text, ".[]0"), "number databaseId nameWithOwner headRefOid headSha")
 }
 
+// joinsNames reports whether a filter of jq makes OWNER/NAME of a repository.
+func joinsNames(filter Word) bool {
+	return filter.Is(`"\(.owner.login)/\(.name)"`) || (filter.Kind == Literal && strings.ReplaceAll(filter.Text, " + ", "+") == `.owner.login+"/"+.name`)
+}
+
 // identifiers covers the commands that print ids, or paths of their own.
 func identifiers(name string, args []Word) value {
 	line := joined(args)
@@ -280,6 +288,10 @@ func identifiers(name string, args []Word) value {
 		return absolutePath()
 	case name == "go" && len(args) == 5 && strings.HasPrefix(command, "go list -m -f {{.Dir}} ") && !mayBeOption(args[4]):
 		return absolutePath().list()
+	case command == "gh repo view --json owner,name":
+		return startingWith(repoName)
+	case strings.HasPrefix(command, "gh repo view --json owner,name ") && len(args) == 6 && Among(args[4].Text, "-q --jq") && joinsNames(args[5]):
+		return token().orEmpty()
 	case name == "gh" && printsIdentifier(args):
 		return token().list().orEmpty()
 	case command == "go list ./...", command == "go list -m", name == "docker" && Among(strings.ReplaceAll(line.Text, " ", ""), "ps-q ps-aq ps-a-q ps-lq images-q"),

@@ -36,6 +36,7 @@ const (
 	countColon             // as from grep -n
 	stashColon             // as from git stash list
 	hashBlank              // as from git log --oneline
+	repoName               // the JSON of gh repo view --json owner,name
 )
 
 func startingWith(column firstColumn) value {

@@ -32,6 +32,8 @@ func nodeOnlyParses(c *call, code string) bool {
 	for s.skip(" \t\n"); s.rest != ""; s.skip(" \t\n") {
 		name := s.skip(nameCharacters)
 		switch {
+		case name == "require" && nodeReadsFile(&s):
+			parses = parses || strings.Contains(code, "JSON.parse")
 		case name == "require":
 			file, ok := nodeLiteral(&s, '(', ')')
 			if parses = true; !ok || !strings.HasSuffix(file, ".json") || c.folder.mayBeScript(c.command.Dir, file) {
@@ -64,6 +66,24 @@ func nodeOnlyParses(c *call, code string) bool {
 		}
 	}
 	return parses
+}
+
+// nodeReadsFile takes ('fs').readFileSync('name', 'utf8'), if that comes next. Other options could empty the file.
+func nodeReadsFile(s *scanner) bool {
+	ahead := *s
+	if module, ok := nodeLiteral(&ahead, '(', ')'); !ok || module != "fs" || ahead.until("(") != ".readFileSync" {
+		return false
+	}
+	withEncoding := ahead
+	if _, ok := nodeLiteral(&ahead, '(', ')'); !ok {
+		_, ok = nodeLiteral(&withEncoding, '(', ',')
+		encoding := strings.Trim(withEncoding.until(")"), " ")
+		if ahead = withEncoding; !ok || !shell.Among(encoding, `'utf8' "utf8" 'utf-8' "utf-8"`) || ahead.next() != ')' {
+			return false
+		}
+	}
+	*s = ahead
+	return true
 }
 
 // nodeLiteral takes a plain string or a number between two brackets.

@@ -34,7 +34,7 @@ var languagePrograms = []rule{
 	{names: "black", operands: never, unless: "--check --diff", closed: true, options: "-q|--quiet -l|--line-length= --color"},
 	{names: "pkg-config pkgconf", writes: "--log-file="},
 	{
-		names: "cmake ninja meson bazel just task gradle ant dotnet swift Rscript julia elixir mix dart flutter ghc ocaml erl " +
+		names: "cmake ninja meson bazel task gradle ant dotnet swift Rscript julia elixir mix dart flutter ghc ocaml erl " +
 			"pnpx bunx uvx tsx ts-node biome ruff mypy pyright flake8 pylint isort golangci-lint staticcheck gopls " +
 			"jest vitest mocha playwright tox nox pre-commit rake rubocop clang-format clang-tidy protoc pandoc " +
 			"autoconf automake libtool bison flex m4 ccache valgrind ansible vagrant gpg magick info nvm fnm volta " +
@@ -49,6 +49,7 @@ var languagePrograms = []rule{
 	},
 	// pytest imports the project's conftest.py even for --help.
 	{names: "pytest", does: Unknown, about: "--version"},
+	{names: "just", does: Unknown, about: "--version --help --list -l --summary"},
 	{names: "zig", does: Unknown, about: "version env"},
 }
 
