@@ -64,6 +64,8 @@ func examineHost(ctx context.Context, host install.Host) (findings []Finding, lo
 	}
 	for _, c := range copies {
 		switch {
+		case c.Obstacle != nil:
+			findings = append(findings, failure(host.Name, c.Obstacle))
 		case c.Enable != "":
 			findings = append(findings, Finding{host.Name, Note, title + " has " + c.Name + " switched off", c.Enable})
 		case len(loaded) > 0:

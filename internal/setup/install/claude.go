@@ -2,6 +2,7 @@ package install
 
 import (
 	"cmp"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,7 +12,9 @@ import (
 
 	"marchas/internal/host"
 	"marchas/internal/shell"
+	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
 )
 
 // claude registers the plugin's folder as a marketplace of one plugin, which Claude Code then
@@ -23,14 +26,18 @@ const (
 	pluginID    = "marchas@" + marketplace
 )
 
-func (claude) files() []string {
+func (c claude) files() []string {
 	return []string{
 		host.Claude.UserPath("settings.json"),
-		filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), paths.Home()), ".claude.json"),
+		filepath.Join(cmp.Or(os.Getenv(c.profileVariable()), paths.Home()), ".claude.json"),
 		host.Claude.UserPath("plugins", "known_marketplaces.json"),
 		host.Claude.UserPath("plugins", "installed_plugins.json"),
 	}
 }
+
+func (claude) profileVariable() string { return "CLAUDE_CONFIG_DIR" }
+
+func (claude) readsUTF16() bool { return true }
 
 func (claude) keys() []string { return []string{"enabledPlugins", "extraKnownMarketplaces"} }
 
@@ -69,10 +76,29 @@ func (c claude) copies(run runner) ([]Copy, error) {
 		}
 		if !entry.Get("enabled").Bool() {
 			found.Enable = "claude plugin enable " + shell.Quote(id)
+			found.Obstacle = c.ignoredSettings(run, id)
 		}
 		copies = append(copies, found)
 	}
 	return copies, err
+}
+
+// ignoredSettings explains a plugin that is on in the settings and off in Claude Code, which drops the whole
+// file over one value of the wrong type. Only a command that writes names that value, so this has it switch on
+// what is on already.
+func (c claude) ignoredSettings(run runner, id string) error {
+	settings := c.files()[0]
+	if !setting(settings, "enabledPlugins."+gjson.Escape(id)).Bool() {
+		return nil
+	}
+	out, _ := run("plugin", "enable", id) // it fails if something else keeps the plugin off
+	_, after, ignored := strings.Cut(out, " does not load (")
+	if !ignored {
+		return nil
+	}
+	cause, _, _ := strings.Cut(after, "), so ")
+	return hint.Add(fmt.Errorf("%s is ignored as a whole, marchas's entry too: %s", settings, text.Line(cause)),
+		"mend that value, or update Claude Code if a newer one wrote it")
 }
 
 func (c claude) installed(run runner) (bool, error) {

@@ -33,6 +33,10 @@ type Host struct {
 type plugins interface {
 	// files lists the JSON files that the host's plugin commands rewrite, its settings first.
 	files() []string
+	// profileVariable names the variable that moves the folder of those files.
+	profileVariable() string
+	// readsUTF16 is true if the host takes settings in little-endian UTF-16, as Windows saves them.
+	readsUTF16() bool
 	// keys lists the settings that registering fills.
 	keys() []string
 	copies(run runner) ([]Copy, error)
@@ -51,6 +55,8 @@ type Copy struct {
 	Dir    string
 	Enable string // the command that switches it on, or "" if it is on
 	Remove string // the command that takes it out
+	// Obstacle, with its fix as a hint, is why the host does not load a copy that is switched on.
+	Obstacle error
 }
 
 // Hosts lists every host, installed or not.
@@ -94,11 +100,15 @@ func (h Host) Copies(ctx context.Context) ([]Copy, error) {
 
 func (h Host) runner(ctx context.Context) runner {
 	return func(args ...string) (string, error) {
+		env := append(proc.Without(os.Environ(), "FORCE_COLOR"), "NO_COLOR=1")
+		if folder := h.profile(); folder != "" {
+			env = append(env, h.plugins.profileVariable()+"="+folder) // a relative one would be read from the root
+		}
 		result, err := proc.Output(ctx, proc.Call{
 			Program: h.Program,
 			Args:    args,
 			Dir:     string(filepath.Separator), // from the root, no project's settings are read or changed
-			Env:     append(proc.Without(os.Environ(), "FORCE_COLOR"), "NO_COLOR=1"),
+			Env:     env,
 			Limit:   2 * time.Minute,
 		})
 		if err != nil {

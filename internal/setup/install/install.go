@@ -142,8 +142,13 @@ func (r *receipt) register(ctx context.Context, out console.Console, host Host) 
 	if err != nil {
 		return err
 	}
-	if _, known := r.Hosts[host.Name]; !known {
-		r.Hosts[host.Name] = host.lacking()
+	if _, known := r.Hosts[host.receiptKey()]; !known {
+		lacked, unnamed := r.Hosts[host.Name]
+		// Unless 0.1.0 registered this profile, without naming it, the settings show what they lack.
+		if !unnamed || !slices.ContainsFunc(before, Copy.isInstalled) {
+			lacked = host.lacking()
+		}
+		r.Hosts[host.receiptKey()] = lacked
 		if err := receiptFile().Save(*r); err != nil {
 			return err
 		}
@@ -156,13 +161,18 @@ func (r *receipt) register(ctx context.Context, out console.Console, host Host) 
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(after, Copy.isInstalled) {
+	ours := slices.IndexFunc(after, Copy.isInstalled)
+	if ours < 0 {
 		return hint.Add(errors.New("it does not list the plugin after installing it"), "check that %s can be written", host.settings())
+	}
+	if err := after[ours].Obstacle; err != nil {
+		return err
 	}
 
 	say(out, "%s: registered", host.Title)
 	for _, found := range before {
-		if !found.isInstalled() && !slices.Contains(after, found) {
+		stays := slices.ContainsFunc(after, func(c Copy) bool { return c.Name == found.Name && c.Dir == found.Dir })
+		if !found.isInstalled() && !stays {
 			say(out, "%s: this takes the place of the copy in %s", host.Title, withTilde(found.Dir))
 		}
 	}

@@ -1,11 +1,13 @@
 package install
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"marchas/internal/host"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/testenv"
 )
@@ -44,8 +46,28 @@ func TestCheckObject(t *testing.T) {
 		"{": "f:1 ", "{\n// why\n}": "f:2 ", "{}\n\nx": "f:3 ", "[]": "JSON object", "null": "JSON object",
 	} {
 		err := checkObject("f", []byte(content))
-		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: %v, want %q", content, err, want)
+		}
+	}
+}
+
+func TestCheckEncoding(t *testing.T) {
+	const littleEndian, bigEndian = "\xff\xfe{\x00}\x00", "\xfe\xff\x00{\x00}"
+	for _, c := range []struct {
+		plugins       plugins
+		content, want string
+	}{
+		{claude{}, "\ufeff{\"a\": \"ñ \ufffd\"}", ""},
+		{claude{}, littleEndian, ""},
+		{claude{}, bigEndian, "UTF-16"},
+		{claude{}, "{\n\"a\": \"espa\xf1ol\"}", "f:2 is not UTF-8"},
+		{pi{}, "{\"a\": \"\xe9\"}", "f:1 is not UTF-8"},
+		{pi{}, littleEndian, "UTF-16"},
+	} {
+		err := Host{Host: host.Named("any"), plugins: c.plugins}.checkEncoding("f", []byte(c.content))
+		if (err == nil) != (c.want == "") || !strings.Contains(fmt.Sprint(err), c.want) {
+			t.Errorf("%T, %q: %v, want %q", c.plugins, c.content, err, c.want)
 		}
 	}
 }

@@ -55,7 +55,7 @@ func PathAdvice(dir, name string) (trouble, fix string) {
 type receipt struct {
 	Links   []string         `json:"links"`
 	Folders []string         `json:"folders"` // made to hold the links, outermost first
-	Hosts   map[string]lacks `json:"hosts"`
+	Hosts   map[string]lacks `json:"hosts"`   // by receiptKey
 }
 
 func receiptFile() store.File[receipt] {
@@ -76,10 +76,10 @@ func loadReceipt(out console.Console) (receipt, error) {
 	return r, err
 }
 
-// WasRegistered reports whether an installation registered the plugin with the host.
+// WasRegistered reports whether an installation registered the plugin with the host, in its present profile.
 func (h Host) WasRegistered() bool {
 	r, _ := receiptFile().Load()
-	_, ok := r.Hosts[h.Name]
+	_, ok := r.Hosts[h.receiptKey()]
 	return ok
 }
 

@@ -18,6 +18,10 @@ type pi struct{}
 
 func (pi) files() []string { return []string{host.Pi.UserPath("settings.json")} }
 
+func (pi) profileVariable() string { return "PI_CODING_AGENT_DIR" }
+
+func (pi) readsUTF16() bool { return false }
+
 func (pi) keys() []string { return []string{"packages"} }
 
 // packages reads `pi list`, which gives each source on a line, and its folder, if that exists,
@@ -33,7 +37,7 @@ func (p pi) packages(run runner) ([]Copy, error) {
 			all = append(all, p.fromSource(strings.TrimSuffix(source, " (filtered)")))
 		}
 	}
-	return slices.DeleteFunc(all, func(c Copy) bool { return !paths.Same(c.Dir, PluginDir()) && !isMarchas(c.Dir) }), err
+	return slices.DeleteFunc(all, func(c Copy) bool { return !c.isInstalled() && !isMarchas(c.Dir) }), err
 }
 
 func (p pi) fromSource(source string) Copy {

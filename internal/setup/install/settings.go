@@ -2,17 +2,21 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
 	"marchas/internal/sys/hint"
+	"marchas/internal/sys/paths"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 )
@@ -26,11 +30,26 @@ func (h Host) checkFiles() error {
 			continue
 		}
 		if err == nil {
-			err = checkObject(path, text.StripBOM(data))
+			err = cmp.Or(h.checkEncoding(path, data), checkObject(path, text.StripBOM(data)))
 		}
 		if err != nil {
 			return hint.Add(err, "mend that file, which was left as it is, and try again")
 		}
+	}
+	return nil
+}
+
+// checkEncoding refuses text that the host would garble. Both hosts replace each byte that is not UTF-8 when they save.
+func (h Host) checkEncoding(path string, data []byte) error {
+	littleEndian, bigEndian := bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff"))
+	if littleEndian && h.plugins.readsUTF16() {
+		return nil
+	}
+	if littleEndian || bigEndian {
+		return fmt.Errorf("%s is in a form of UTF-16 that %s cannot read; save it as UTF-8", path, h.Title)
+	}
+	if at := slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) }); at >= 0 {
+		return fmt.Errorf("%s:%d is not UTF-8, and %s would replace its accents; save it as UTF-8", path, at+1, h.Title)
 	}
 	return nil
 }
@@ -59,11 +78,16 @@ type lacks struct {
 
 func (h Host) settings() string { return h.plugins.files()[0] }
 
+// setting reads one value of a settings file. A file that can't be read has none.
+func setting(path, key string) gjson.Result {
+	data, _ := os.ReadFile(path)
+	return gjson.GetBytes(text.StripBOM(data), key)
+}
+
 func (h Host) lacking() lacks {
-	data, err := os.ReadFile(h.settings())
-	before := lacks{File: errors.Is(err, fs.ErrNotExist)}
+	before := lacks{File: paths.Missing(h.settings())}
 	for _, key := range h.plugins.keys() {
-		if !gjson.GetBytes(text.StripBOM(data), key).Exists() {
+		if !setting(h.settings(), key).Exists() {
 			before.Keys = append(before.Keys, key)
 		}
 	}
@@ -110,8 +134,7 @@ func isEmpty(value gjson.Result) bool {
 
 // Limit names a setting of the user's that keeps the host from running any plugin's hooks, or is "".
 func (h Host) Limit() string {
-	data, _ := os.ReadFile(h.settings())
-	if gjson.GetBytes(text.StripBOM(data), "disableAllHooks").Bool() {
+	if setting(h.settings(), "disableAllHooks").Bool() {
 		return "disableAllHooks in " + h.settings() + " keeps marchas from running"
 	}
 	return ""

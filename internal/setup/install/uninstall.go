@@ -31,12 +31,10 @@ func Uninstall(ctx context.Context, out console.Console, purge bool) error {
 
 	var failures []error
 	for _, host := range Hosts() {
-		if err := r.unregister(ctx, out, host); err != nil {
-			failures = append(failures, fmt.Errorf("still registered with %s: %w", host.Title, err))
-		}
+		failures = append(failures, r.unregisterProfiles(ctx, out, host))
 	}
-	if len(failures) > 0 {
-		return errors.Join(append(failures, receiptFile().Save(r))...)
+	if err := errors.Join(failures...); err != nil {
+		return errors.Join(err, receiptFile().Save(r))
 	}
 
 	installed := bundle.Is(PluginDir())
@@ -51,24 +49,51 @@ func Uninstall(ctx context.Context, out console.Console, purge bool) error {
 	return removeData(out, purge)
 }
 
-func (r *receipt) unregister(ctx context.Context, out console.Console, host Host) error {
-	before, registered := r.Hosts[host.Name]
+// unregisterProfiles goes through every profile of a host that was registered, since all of them lose the plugin's files.
+func (r *receipt) unregisterProfiles(ctx context.Context, out console.Console, host Host) error {
+	_, expected := r.Hosts[host.Name]
+	var failures []error
+	for _, folder := range r.profiles(host) {
+		failures = append(failures, host.inProfile(folder, func() error {
+			removed, err := r.unregister(ctx, out, host)
+			if err != nil {
+				return fmt.Errorf("still registered with %s: %w", host.titleWithProfile(), err)
+			}
+			expected = expected && !removed
+			return nil
+		}))
+	}
+	err := errors.Join(failures...)
+	// 0.1.0 did not note which profile it registered.
+	if expected && err == nil && host.Program != "" {
+		out.Warn("%s had no entry for marchas; if you installed with %s set, run uninstall again with it set", host.Title, host.plugins.profileVariable())
+	}
+	return err
+}
+
+// unregister takes the plugin out of the host's present profile, and reports whether it was there.
+func (r *receipt) unregister(ctx context.Context, out console.Console, host Host) (removed bool, err error) {
+	title := host.titleWithProfile()
+	before, registered := r.Hosts[host.receiptKey()]
 	if host.Program == "" {
 		if registered {
 			out.Warn("%s was not found, so its entry for marchas stays in %s", host.Title, host.settings())
 		}
-		return nil
+		return false, nil
+	}
+	if paths.Missing(host.UserPath()) { // asking the host would make the folder
+		delete(r.Hosts, host.receiptKey())
+		return false, nil
 	}
 	copies, err := host.Copies(ctx)
 	if err != nil && !registered {
-		out.Warn("%s was not checked: %v", host.Title, err)
-		return nil
+		out.Warn("%s was not checked: %v", title, err)
+		return false, nil
 	} else if err != nil {
-		return err
+		return false, err
 	}
-	removed, err := host.plugins.unregister(host.runner(ctx), PluginDir())
-	if err != nil {
-		return err
+	if removed, err = host.plugins.unregister(host.runner(ctx), PluginDir()); err != nil {
+		return false, err
 	}
 	if removed {
 		after, err := host.Copies(ctx)
@@ -76,18 +101,21 @@ func (r *receipt) unregister(ctx context.Context, out console.Console, host Host
 			err = hint.Add(errors.New("it still lists the plugin"), "check that %s can be written", host.settings())
 		}
 		if err != nil {
-			return err
+			return false, err
+		}
+		if !registered {
+			before = r.Hosts[host.Name] // as 0.1.0 noted it
 		}
 		if err := host.tidy(before); err != nil {
 			out.Warn("an empty list may be left in %s: %v", host.settings(), err)
 		}
-		say(out, "%s: unregistered", host.Title)
+		say(out, "%s: unregistered", title)
 	}
-	delete(r.Hosts, host.Name)
+	delete(r.Hosts, host.receiptKey())
 	for _, found := range slices.DeleteFunc(copies, Copy.isInstalled) {
-		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", host.Title, withTilde(found.Dir), found.Remove)
+		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", title, withTilde(found.Dir), found.Remove)
 	}
-	return nil
+	return removed, nil
 }
 
 func (r *receipt) removeFiles() error {
