@@ -38,6 +38,12 @@ func TestShellsCompleteCommandsFlagsAndTasks(t *testing.T) {
 				term.Key("Tab")
 				term.WaitFor("ready> " + step[1])
 			}
+			for _, step := range [][2]string{{"vx camp --harness op", "encode"}, {"vx camp --thinking=xh", "igh"}} {
+				term.Key("C-u")
+				term.Type(step[0])
+				term.Key("Tab")
+				term.WaitFor("ready> " + step[0] + step[1])
+			}
 		})
 	}
 }

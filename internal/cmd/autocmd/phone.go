@@ -40,11 +40,12 @@ func openPhone() (phone.Channel, error) {
 
 func notifyCommand() cli.Command {
 	return cli.Command{
-		Name:    "notify",
-		Args:    "--title T [--body B] [--priority P]",
-		Summary: "send a notice to your phone",
-		Details: "While the project is muted, the notice is dropped and the command succeeds.",
-		Example: `make test; hwip-auto notify --title "Tests finished" --body "exit status $?"`,
+		Name:       "notify",
+		Args:       "--title T [--body B] [--priority P]",
+		Summary:    "send a notice to your phone",
+		Details:    "While the project is muted, the notice is dropped and the command succeeds.",
+		Example:    `make test; hwip-auto notify --title "Tests finished" --body "exit status $?"`,
+		FlagValues: map[string][]string{"priority": {"low", "normal", "high", "urgent"}},
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			title := flags.String("title", "", "the notice's `title`")
 			body := flags.String("body", "", "the `text` under the title")

@@ -49,6 +49,8 @@ type Command struct {
 	Setup func(flags *flag.FlagSet) Runner
 	// Complete, if set, lists the candidates for the operand that follows those given.
 	Complete func(operands []string) []string
+	// FlagValues lists, by a flag's name, the candidates for its value.
+	FlagValues map[string][]string
 }
 
 // Runner does a command's work.
@@ -77,7 +79,7 @@ func (p Program) dispatch(env *Env, args []string) error {
 		p.complete(env, args[1:])
 		return nil
 	}
-	if len(args) == 0 || isHelp(args[0]) && len(args) == 1 {
+	if len(args) == 0 || (len(args) == 1 && isHelp(args[0])) {
 		env.Printf("%s", p.help())
 		return nil
 	}
@@ -143,7 +145,8 @@ func (c Command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
 		}
 		rest := flags.Args()
 		read := len(args) - len(rest)
-		if len(rest) == 0 || c.FlagsFirst || read > 0 && args[read-1] == "--" {
+		flagsEnded := read > 0 && args[read-1] == "--"
+		if len(rest) == 0 || c.FlagsFirst || flagsEnded {
 			return append(operands, rest...), nil
 		}
 		operands, args = append(operands, rest[0]), rest[1:]

@@ -24,6 +24,7 @@ func sample() Program {
 				return nil
 			}
 		},
+		FlagValues: map[string][]string{"pegs": {"4", "8"}},
 		Complete: func(operands []string) []string {
 			if len(operands) > 0 {
 				return []string{"after-" + operands[0]}
@@ -76,7 +77,11 @@ func TestComplete(t *testing.T) {
 		"--v":               "--version\tprint the version\n",
 		"pitch ":            "dome\nridge\n",
 		"pitch --quick r":   "ridge\n",
-		"pitch --pegs ":     "",
+		"pitch --pegs ":     "4\n8\n",
+		"pitch --pegs=8":    "--pegs=8\n",
+		"pitch --pegs =":    "4\n8\n",
+		"pitch --pegs = 8":  "8\n",
+		"pitch --nails ":    "",
 		"pitch --pegs 3 d":  "dome\n",
 		"pitch dome ":       "after-dome\n",
 		"pitch dome --p":    "--pegs\tuse this number of pegs\n",

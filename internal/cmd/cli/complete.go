@@ -98,6 +98,12 @@ func (p Program) complete(env *Env, words []string) {
 		words = []string{""}
 	}
 	before, current := words[:len(words)-1], words[len(words)-1]
+	// bash makes three words of --flag=value, and replaces only the last.
+	if current == "=" {
+		current = ""
+	} else if len(before) > 0 && before[len(before)-1] == "=" {
+		before = before[:len(before)-1]
+	}
 	for _, c := range p.candidates(before, current) {
 		if strings.HasPrefix(c.word, current) && c.word == text.Line(c.word) {
 			env.Printf("%s\n", strings.TrimSpace(c.word+"\t"+c.meaning))
@@ -106,7 +112,8 @@ func (p Program) complete(env *Env, words []string) {
 }
 
 func (p Program) candidates(before []string, current string) []candidate {
-	if len(before) > 0 && (len(before) > 1 || !isHelp(before[0])) {
+	wantsCommand := len(before) == 0 || (len(before) == 1 && isHelp(before[0]))
+	if !wantsCommand {
 		at := slices.IndexFunc(p.Commands, func(c Command) bool { return c.Name == before[0] })
 		if at < 0 {
 			return nil
@@ -130,8 +137,15 @@ func (c Command) candidates(before []string, current string) []candidate {
 	c.Setup(flags)
 	operands, err := c.parse(flags, before)
 	var found []candidate
-	switch {
+	switch name, _, joined := strings.Cut(current, "="); {
 	case err != nil: // the word is a flag's value, or the line is wrong already
+		for _, value := range c.valuesOf(before[len(before)-1]) {
+			found = append(found, candidate{word: value})
+		}
+	case joined:
+		for _, value := range c.valuesOf(name) {
+			found = append(found, candidate{word: name + "=" + value})
+		}
 	case strings.HasPrefix(current, "-"):
 		flags.VisitAll(func(f *flag.Flag) {
 			_, usage := flag.UnquoteUsage(f)
@@ -144,4 +158,12 @@ func (c Command) candidates(before []string, current string) []candidate {
 		}
 	}
 	return found
+}
+
+// valuesOf lists the candidates for the value of a flag, which is given as typed.
+func (c Command) valuesOf(typed string) []string {
+	if !strings.HasPrefix(typed, "-") {
+		return nil
+	}
+	return c.FlagValues[strings.TrimLeft(typed, "-")]
 }

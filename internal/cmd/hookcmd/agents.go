@@ -25,7 +25,8 @@ func agentCommands() []cli.Command {
 		Details: `Without DIR it reads the bundled agents, yours, and those of the project that
 holds the current folder. With DIR it reads that folder alone, and names each
 file from there. A broken file is reported with its line, and the others load.`,
-		Example: "marchas-hook agents\nmarchas-hook agents --json .claude/agents",
+		Example:    "marchas-hook agents\nmarchas-hook agents --json .claude/agents",
+		FlagValues: map[string][]string{"host": host.Names(func(h *host.Host) bool { return h.SendsEvents })},
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			asJSON := flags.Bool("json", false, "print the agents, errors and warnings as one JSON object")
 			hostName := flags.String("host", host.Claude.Name, "the `host` whose own folder wins a tie: claude or pi")

@@ -33,6 +33,10 @@ func campCommand() cli.Command {
 		Example: `cd "$(vx camp fix-login)"` + "\n" +
 			`vx camp retry --tmux --prompt "Retry failed uploads three times"` + "\n" +
 			"vx camp --adopt feat/search",
+		FlagValues: map[string][]string{
+			"harness":  host.Names(func(*host.Host) bool { return true }),
+			"thinking": effort.Names(),
+		},
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var t task.Task
 			flags.StringVar(&t.Prompt, "prompt", "", "the `TEXT` of the task; ship's review holds the work to it")
