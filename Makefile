@@ -3,10 +3,11 @@ BUILD   := CGO_ENABLED=0 go build -trimpath -buildvcs=false
 # Installs the pinned programs named after it, and prints the folder that holds them.
 FETCH   := go run ./e2e/cmd/fetch
 GOTEST  := MARCHAS_TEST_STRICT=1 go test -race -count=1 -timeout 45m
+UNITS   := $$(go list ./... | grep -v '^marchas/e2e')
 FUZZTIME ?= 1m
 FUZZED  ?= ./internal/...
 
-.PHONY: build install uninstall dist demo test unit e2e lint cross tools bench picture fuzz clean help
+.PHONY: build install uninstall dist demo check test unit e2e lint cross tools bench picture fuzz clean help
 .NOTPARALLEL:
 
 build: ## build the three binaries into bin/
@@ -25,10 +26,13 @@ demo: ## shift through the gears in the real Claude Code, with no account
 	@$(FETCH) claude >/dev/null
 	@go run ./e2e/cmd/demo
 
+check: lint ## run lint and the tests that need no host, without the race detector
+	go test $(UNITS)
+
 test: tools lint cross unit e2e ## run every check
 
 unit: tools ## run the Go tests that need no host
-	$(GOTEST) $$(go list ./... | grep -v '^marchas/e2e')
+	$(GOTEST) $(UNITS)
 
 e2e: tools ## run the tests that drive the real hosts
 	$(GOTEST) -p 1 -parallel 2 ./e2e/...

@@ -51,7 +51,17 @@ func TestInstallWithoutMicromamba(t *testing.T) {
 	if err := Install([]string{"gh"}, io.Discard); err != nil {
 		t.Errorf("a gh on PATH should do: %v", err)
 	}
-	if err := Install([]string{"ntfy"}, io.Discard); err == nil || !strings.Contains(err.Error(), "install micromamba") {
-		t.Errorf("without ntfy: %v", err)
+}
+
+func TestInstallNamesAllThatIsMissingBeforeItFetches(t *testing.T) {
+	bareMachine(t, map[string]string{"npm": "", "tmux": ""})
+	var progress strings.Builder
+	const want = "install micromamba, or else these with your package manager: gh, ntfy, ripgrep, zsh, fish"
+	if err := Install(Names(), &progress); err == nil || err.Error() != want || progress.Len() > 0 {
+		t.Errorf("got %v after %q", err, &progress)
+	}
+	bareMachine(t, nil)
+	if err := Install([]string{"pi", "gh"}, io.Discard); err == nil || !strings.HasPrefix(err.Error(), "install npm, to fetch pi; and install micromamba") {
+		t.Errorf("without npm: %v", err)
 	}
 }
