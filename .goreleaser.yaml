@@ -5,6 +5,10 @@ project_name: marchas
 snapshot:
   version_template: "{{ .Env.VERSION }}"
 
+before:
+  hooks:
+    - go run ./e2e/cmd/notices bin/THIRD-PARTY-NOTICES.txt
+
 builds:
   - &build
     id: marchas-hook
@@ -27,7 +31,12 @@ builds:
 archives:
   - name_template: "marchas_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     wrap_in_directory: true
-    files: [README*, LICENSE*, docs/*]
+    files:
+      - README*
+      - CHANGELOG*
+      - LICENSE*
+      - docs/*
+      - { src: bin/THIRD-PARTY-NOTICES.txt, strip_parent: true }
 
 checksum:
   name_template: checksums.txt

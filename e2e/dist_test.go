@@ -38,6 +38,11 @@ func TestPackageInstallsForAnOrdinaryUser(t *testing.T) {
 					t.Fatal(err)
 				}
 				wantText(t, info.String(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0", "marchas/cmd/"+program)
+				notices := w.Read(filepath.Join(w.Root, name(system, arch), "THIRD-PARTY-NOTICES.txt"))
+				wantText(t, notices, "\nGo "+info.GoVersion+": LICENSE\n", "Permission is hereby granted")
+				for _, library := range info.Deps {
+					wantText(t, notices, "\n"+library.Path+" "+library.Version+": ")
+				}
 			}
 		}
 	}
