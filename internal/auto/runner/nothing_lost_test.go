@@ -29,7 +29,7 @@ func TestNoByteIsLost(t *testing.T) {
 			p.prepare()
 			p.runUnits()
 			p.checkNothingLost()
-			p.endTask()
+			p.endTask(seed%2 == 1, seed%3 == 1)
 			p.checkNothingLost()
 		})
 	}
@@ -155,16 +155,20 @@ func (p *play) act() {
 	}
 }
 
-// endTask lands or strikes a camp that holds commits and loose files, some in the way of the checkout's own.
-func (p *play) endTask() {
+// endTask lands or strikes a camp. A dirty one has loose files, and one that collides commits over a file of the person's.
+func (p *play) endTask(dirty, collides bool) {
 	said, err := p.vx("camp", "task")
 	p.must(err)
 	camp := said[strings.LastIndexByte(said, '\n')+1:]
 	p.camps = append(p.camps, camp)
 	git := func(args ...string) { testenv.Git(p, camp, append([]string{"-c", "core.safecrlf=false"}, args...)...) }
-	for _, name := range []string{"landed.md", "hidden.md", p.pick("other.md", "private/a", "src/b.local", "link")} {
+	names := []string{"landed.md", "hidden.md"}
+	if collides {
+		names = append(names, p.pick(p.names[0], p.names[1], "private/a", "src/b.local", "link")) // the first two hold overlooked edits
+	}
+	for _, name := range names {
 		testenv.Write(p, filepath.Join(camp, name), "the task's\n")
-		git("add", "-f", name)
+		git("add", "-f", ":(literal)"+name)
 	}
 	git("commit", "-qm", "Work")
 	for _, loose := range []func(){
@@ -181,11 +185,11 @@ func (p *play) endTask() {
 		},
 		func() { p.put(camp, "camp.excluded") },
 	} {
-		if p.dice.IntN(4) == 0 {
+		if dirty && p.dice.IntN(2) == 0 {
 			loose()
 		}
 	}
-	for _, command := range []string{p.pick("land task", "land task", "strike task"), "strike task --discard"} {
+	for _, command := range []string{"strike task", "land task", "strike task --discard"} {
 		said, err := p.vx(strings.Fields(command)...)
 		p.Log("vx ", command, ": ", said, err)
 		p.told += said + "\n"
