@@ -181,6 +181,15 @@ func TestAgentsInTheTerminal(t *testing.T) {
 		s.WaitFor("Active agent: crew-25")
 		wantText(t, wantEffort(t, w, s, "gamma", "high").Text(), "CREW-25")
 
+		s.Submit("/agent")
+		s.WaitFor("type to filter")
+		s.Type("w-1x")
+		s.WaitFor("No agent matches")
+		s.Key("BSpace")
+		s.WaitFor("Hand number 12")
+		s.Key("Down", "Down", "Enter")
+		s.WaitFor("Active agent: crew-12")
+
 		s.Type("/agent crew-1")
 		s.WaitFor("Hand number 11")
 		s.Key("C-u")

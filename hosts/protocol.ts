@@ -74,6 +74,16 @@ export function completionsOf(view: View, command: string, typed: string): Choic
   return (view.completions?.[command] ?? []).filter(({ value }) => value.toLowerCase().startsWith(typed.toLowerCase()));
 }
 
+export const PICKER_HINT = "type to filter · ↑/↓ to move · enter to switch · esc to cancel";
+
+/** The rows of a picker that hold every typed word. Those whose name holds them come first. */
+export function narrowed(choices: Choice[], typed: string): Choice[] {
+  const words = typed.toLowerCase().split(" ");
+  const holdsAll = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+  const byName = choices.filter(({ value }) => holdsAll(value.replace(/^use /, "")));
+  return [...byName, ...choices.filter((choice) => !byName.includes(choice) && holdsAll(choice.label ?? ""))];
+}
+
 export function parseAnswer(stdout: string): Answer {
   return stdout.trim() === "" ? {} : (JSON.parse(stdout) as Answer);
 }

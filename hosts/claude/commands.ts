@@ -1,10 +1,9 @@
 // /marcha, /agent and their keys, and the host's own commands that bear on them.
-import type { CommandRunResult, EngineInterface, On, RenderElement, UiKeyInput } from "claude-code";
-import { type Choice, COMMANDS, completionsOf } from "../protocol.ts";
+import type { CommandRunResult, EngineInterface, On, UiKeyInput } from "claude-code";
+import { COMMANDS, completionsOf } from "../protocol.ts";
 import { deliver, known, notify, send } from "./binary.ts";
+import { drawPicker, openPicker, PICKER } from "./picker.ts";
 
-const PICKER = "marchas-agents";
-let offered: Choice[] = [];
 /** A key pressed before the binary had said which are bound. */
 let early: UiKeyInput | undefined;
 
@@ -21,9 +20,7 @@ async function run($: EngineInterface, command: string, args: string, origin: st
   const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, busy: known.busy, picker: surface !== null });
   await deliver($, answer);
   if (!answer?.picker) return answer ? answer.text : known.failure;
-  offered = answer.picker;
-  const pane = await $.ui.open({ id: PICKER, title: "Agents", focus: true, closeOnEscape: true, rows: 12, columns: 100 });
-  return pane.isPlaced ? answer.text : run($, command, "list", origin);
+  return (await openPicker($, answer.picker)) ? answer.text : run($, command, "list", origin);
 }
 
 /** Runs a command that a key or the picker chose. Their hooks must answer at once, so nothing is awaited. */
@@ -75,19 +72,11 @@ export function registerCommands(on: On): void {
     return { suggestions: [...(await next(e)).suggestions, ...suggestions] };
   });
 
-  on("ui.render", { component: "Pane", requestId: PICKER }, ($, e) => {
-    const { Box, Select, Text } = $.ui.resolve(e);
-    const onSelect = (value: string): void => {
-      void $.ui.close({ id: PICKER });
+  on("ui.render", { component: "Pane", requestId: PICKER }, ($, e) =>
+    drawPicker($, e, (value) => {
       start($, "agent", value);
-    };
-    return h(
-      Box,
-      { flexDirection: "column" },
-      h(Select, { key: "agent", label: "Switch to", options: offered, autoFocus: true, onSelect }),
-      h(Text, { dimColor: true }, "↑/↓ to move · enter to switch · esc to cancel"),
-    ) as RenderElement;
-  });
+    }),
+  );
 
   on("command.run", { command: "effort" }, async ($, e, next) => {
     const answer = await send($, "Command", { command: "effort", args: e.args, origin: e.origin.kind, pending: true });

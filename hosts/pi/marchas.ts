@@ -7,6 +7,7 @@ import { Binary } from "./binary.ts";
 import { Conversation, hidden } from "./conversation.ts";
 import { Effort } from "./effort.ts";
 import { guardTools } from "./guard.ts";
+import { pick } from "./picker.ts";
 import { Selection } from "./selection.ts";
 
 export default function marchas(pi: ExtensionAPI): void {
@@ -28,9 +29,8 @@ export default function marchas(pi: ExtensionAPI): void {
     await selection.apply(ctx, answer);
     binary.notify(ctx, answer ? answer.text : binary.failure);
     if (!answer?.picker) return;
-    const label = await ctx.ui.select("Agents", answer.picker.map((choice) => choice.label ?? choice.value));
-    const picked = answer.picker.find((choice) => choice.label === label);
-    if (picked) await runCommand(ctx, command, picked.value);
+    const picked = await pick(ctx, answer.picker);
+    if (picked) await runCommand(ctx, command, picked);
   }
 
   pi.registerFlag("agent", { type: "string", description: "Start the session as this marchas agent" });
