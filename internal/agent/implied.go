@@ -13,9 +13,16 @@ import (
 // SearchNote tells the model how to search where its Grep and Glob tools do not exist.
 const SearchNote = "To search and list files, use the shell with grep, rg, find or ls."
 
-// SearchesByShell reports whether the limits admit searches in the shell, on a host that has no other way to search.
-func (l Limits) SearchesByShell(hostNeedsShell bool) bool {
-	deniesShell := slices.ContainsFunc(l.Deny, func(entry string) bool { return covers(entry, tool.Bash(""), true) })
+// SearchesByShell reports whether the role has the shell for searching though a list of its tools lacks it.
+func (r Role) SearchesByShell(hostNeedsShell bool) bool {
+	lacksShell := func(l Limits) bool { return l.decide(tool.Bash(""), target{job: tool.Shell}, false) == tool.Deny }
+	forbidsSearch := func(l Limits) bool { return !l.searchesByShell(hostNeedsShell) }
+	return slices.ContainsFunc(r.Limits, lacksShell) && !slices.ContainsFunc(r.Limits, forbidsSearch)
+}
+
+// searchesByShell reports whether the limits admit searches in the shell, on a host that has no other way to search.
+func (l Limits) searchesByShell(hostNeedsShell bool) bool {
+	deniesShell := l.decide(tool.Bash(""), target{job: tool.Shell}, true) == tool.Deny
 	return hostNeedsShell && !deniesShell && (l.admitsJob(tool.Grep) || l.admitsJob(tool.Find))
 }
 
@@ -30,7 +37,7 @@ func (l Limits) admitsJob(job tool.Job) bool {
 
 // admitsSearch reports whether a line does only what the listed tools would do, if the host had them.
 func (l Limits) admitsSearch(call tool.Call, place Place) bool {
-	if call.Job != tool.Shell || !l.SearchesByShell(place.SearchesInShell) {
+	if call.Job != tool.Shell || !l.searchesByShell(place.SearchesInShell) {
 		return false
 	}
 	script, err := shell.Parse(call.Command)

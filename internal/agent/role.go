@@ -74,14 +74,15 @@ func (r Role) Permit(call tool.Call, place Place) tool.Ruling {
 
 func (r Role) refusal(call tool.Call, target target, limits Limits, place Place) string {
 	what := call.Name
-	if target.shown != "" && (!limits.shuts(call) || (call.Job == tool.Shell && limits.SearchesByShell(place.SearchesInShell))) {
+	maySearch := call.Job == tool.Shell && r.SearchesByShell(place.SearchesInShell)
+	if target.shown != "" && (maySearch || !limits.shuts(call)) {
 		what += " for `" + text.Cut(text.Line(target.shown), 200) + "`"
 	}
 	reason := fmt.Sprintf("Agent %s may not use %s.", r.Name, what)
 	if limits.Allowlist && len(limits.Allow) > 0 {
 		reason += " Its tools are: " + text.Cut(strings.Join(limits.Allow, ", "), 400) + "."
 	}
-	if call.Job == tool.Shell && limits.SearchesByShell(place.SearchesInShell) {
+	if maySearch {
 		reason += " " + SearchNote
 	}
 	return reason + " Only the person can switch agents, with /agent."

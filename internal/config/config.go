@@ -33,6 +33,9 @@ type User struct {
 	Agents       map[string]Agent `toml:"agents"`
 	ReadOnly     ReadOnly         `toml:"readonly"`
 	VX
+
+	// DefaultAgentLost is the fault, if any, that may have cost the file its default_agent.
+	DefaultAgentLost *Problem
 }
 
 // Gear changes a built-in gear or adds one.
@@ -98,6 +101,9 @@ func parseUser(source string) (User, []Problem) {
 	d.checkAgents(&user)
 	user.ReadOnly.Deny = d.denyList(user.ReadOnly.Deny)
 	user.ReadOnly.Lost = Lost(d.sortedProblems(), ReadOnlySection)
+	if user.DefaultAgent == "" {
+		user.DefaultAgentLost = Lost(d.problems, DefaultAgentSection)
+	}
 	return user, d.problems
 }
 

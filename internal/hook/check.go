@@ -17,7 +17,11 @@ import (
 func Check(line, cwd string) readonly.Verdict {
 	call := tool.Bash(line)
 	call.Cwd = cwd
-	return readonly.JudgeTool(call, readonlyhook.Policy(config.LoadReadOnly(facts.RootOf(cwd)), os.Getenv("SHELL")))
+	settings := config.LoadReadOnly(facts.RootOf(cwd))
+	if settings.Lost != nil {
+		return readonly.Verdict{Class: readonly.Unknown, Unreadable: true, Why: "a fault may hide a restriction: " + settings.Lost.String()}
+	}
+	return readonly.JudgeTool(call, readonlyhook.Policy(settings, os.Getenv("SHELL")))
 }
 
 // Guard answers a tool call of vx's reviewer. Its folder is the work under review, so the user's
@@ -28,6 +32,10 @@ func Guard(ev event.Event) (answer event.Answer) {
 		return answer
 	}
 	user, _ := config.LoadUser()
+	if refusal := user.ReadOnly.Refusal(); refusal != "" {
+		answer.Refuse("This session is stopped: " + refusal + ".")
+		return answer
+	}
 	policy := readonlyhook.Policy(config.ReadOnly{Deny: user.ReadOnly.Deny}, toolCall.Env.LoginShell)
 	if verdict := readonly.JudgeTool(toolCall.Call, policy); verdict.Class != readonly.Reads {
 		answer.Refuse("This session is read-only: " + verdict.Reason() + ".")

@@ -36,7 +36,7 @@ func chooseModel(d *decision.Decision) {
 		return // that adapter changes the session's own model, between prompts
 	}
 	model := d.Record.Route(hosts)
-	if model == "" || agent.SameModel(model, hosts) {
+	if model == "" || agent.Serves(hosts, model) {
 		return
 	}
 	d.Answer.Model = model

@@ -2,6 +2,7 @@ package agenthook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"marchas/internal/agent"
@@ -24,15 +25,35 @@ func activate(d *decision.Decision, def agent.Definition) error {
 	return err
 }
 
-// Begin gives a new session the agent that the environment names.
+// Begin gives a new session the agent that the environment names, or else the config.
 func Begin(d *decision.Decision) {
 	conversation, name := d.Event.Conversation, d.Event.Env.Agent
 	switch {
 	case conversation.Source == event.Cleared:
 		d.Record.StartedAs = name // so that a later resume does not apply it either
-	case name != "" && conversation.StartAgent == "":
+		startAsDefault(d)
+	case conversation.StartAgent != "":
+	case name != "":
 		startAs(d, name, event.AgentVariable)
+	default:
+		startAsDefault(d)
 	}
+}
+
+func startAsDefault(d *decision.Decision) {
+	switch user := d.Facts.Settings().User; {
+	case user.DefaultAgentLost != nil:
+		block(d, "default_agent can't be read ("+user.DefaultAgentLost.String()+")")
+	case user.DefaultAgent != "":
+		startAs(d, user.DefaultAgent, "default_agent")
+	}
+}
+
+// block stops every tool until the person chooses an agent.
+func block(d *decision.Decision, why string) {
+	d.Record.Leave()
+	d.Record.Blocked = why
+	d.Answer.ToUser(BlockedNotice(d))
 }
 
 // Start reads the agent files at the start of a session, if anything needs them.
@@ -51,16 +72,18 @@ func Start(d *decision.Decision) {
 	SelectModel(d)
 }
 
-// startAs starts the session with the agent that a flag or a variable names.
+// startAs starts the session with the agent that a flag, a variable or a setting names.
 func startAs(d *decision.Decision, name, where string) {
 	if where == event.AgentVariable {
 		d.Record.StartedAs = name
 	}
 	def, ok := roster(d).Find(strings.TrimSpace(name))
 	if !ok {
-		d.Record.Leave()
-		d.Record.Blocked = fmt.Sprintf("%s names the unknown agent %q (the nearest is %s)", where, text.Cut(name, 60), text.Line(roster(d).Nearest(name)))
-		d.Answer.ToUser(BlockedNotice(d))
+		why := fmt.Sprintf("%s names the unknown agent %q (the nearest is %s)", where, text.Cut(name, 60), text.Line(roster(d).Nearest(name)))
+		if fault, _ := d.Facts.Agents().Broken(strings.TrimSpace(name)); fault != nil {
+			why = fmt.Sprintf("%s names an agent whose file is broken (%s)", where, fault)
+		}
+		block(d, why)
 		ReportFiles(d)
 		return
 	}
@@ -106,7 +129,10 @@ func apply(d *decision.Decision, def agent.Definition) {
 
 // caveats lists what of def does not apply as its file says.
 func caveats(d *decision.Decision, def agent.Definition, modelErr error) []string {
-	var caveats []string
+	caveats := slices.Clone(def.Caveats)
+	if def.ReadOnly && lostSettingsNotice(d) != "" {
+		caveats = append(caveats, lostSettingsNotice(d))
+	}
 	if modelErr != nil {
 		caveats = append(caveats, modelCaveat(def, modelErr))
 	}

@@ -56,6 +56,10 @@ func Command(d *decision.Decision, ev *event.Command) {
 
 func switchTo(d *decision.Decision, ev *event.Command, name string) {
 	def, ok := roster(d).Find(strings.Trim(name, `"'`))
+	if fault, _ := d.Facts.Agents().Broken(strings.Trim(name, `"'`)); !ok && fault != nil {
+		d.Answer.Reply("Nothing changed: that agent can't be used until you mend " + fault.String())
+		return
+	}
 	if !ok {
 		d.Answer.Reply(fmt.Sprintf("Unknown agent %q. Did you mean %s? /agents lists them all. Nothing changed.", text.Cut(name, 60), text.Line(roster(d).Nearest(name))))
 		return
@@ -65,6 +69,9 @@ func switchTo(d *decision.Decision, ev *event.Command, name string) {
 	d.Answer.Reply("Active agent: " + text.Line(def.Name) + " · model " + text.Line(effectiveModel(d)))
 	if def.ReadOnly {
 		d.Answer.Reply(readonlyhook.Describe(d))
+	}
+	if paths := def.Role().EditablePaths(); len(paths) > 0 {
+		d.Answer.Reply("It may still edit: " + text.Line(strings.Join(paths, ", ")))
 	}
 	for _, caveat := range caveats(d, def, modelErr) {
 		d.Answer.Reply(caveat)

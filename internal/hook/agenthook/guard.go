@@ -11,6 +11,7 @@ import (
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/host/tool"
 	"marchas/internal/shell"
+	"marchas/internal/sys/text"
 )
 
 // bundledPlanner is the bundled planner as Claude Code names it when it runs it as a subagent.
@@ -37,6 +38,9 @@ func Guard(d *decision.Decision, call tool.Call) {
 	for _, role := range roles {
 		enforce(d, role, call)
 	}
+	if call.Job == tool.Delegate && !call.Unguarded {
+		refuseBrokenSubagent(d, call.Arg("subagent_type"))
+	}
 	if call.Job == tool.Delegate && !d.Answer.Refused() {
 		d.Record.Subagents.Expect(own, d.Now)
 	}
@@ -44,7 +48,7 @@ func Guard(d *decision.Decision, call tool.Call) {
 
 func enforce(d *decision.Decision, role agent.Role, call tool.Call) {
 	if role.ReadOnly {
-		readonlyhook.Judge(d, role, call)
+		holdReadOnly(d, role, call)
 	}
 	if len(role.Limits) == 0 || d.Answer.Refused() {
 		return
@@ -52,15 +56,53 @@ func enforce(d *decision.Decision, role agent.Role, call tool.Call) {
 	if call.Job == tool.Shell && drivesMarchas(call.Command) {
 		d.Answer.Refuse("Agent " + role.Name + " may not drive marchas-hook. Only the person can switch agents, with /agent.")
 	}
-	place := agent.Place{Root: call.Cwd, Home: d.Facts.Home}
-	if call.Path != "" {
-		place.Root = d.Facts.Root()
-	}
-	ruling := role.Permit(call, place)
+	ruling := role.Permit(call, placeOf(d))
 	if ruling.Decision == tool.Ask && !d.Event.CanAsk() {
 		ruling = tool.Refuse(ruling.Reason + " Nobody can be asked here.")
 	}
 	d.Answer.Rule(ruling)
+}
+
+// holdReadOnly applies the read-only rule, if all of its settings could be read.
+func holdReadOnly(d *decision.Decision, role agent.Role, call tool.Call) {
+	if refusal := d.Facts.ReadOnly().Refusal(); refusal != "" {
+		d.Answer.Refuse("Agent " + role.Name + " is stopped: " + refusal + ". Tell the person.")
+		d.ToUserOnce(lostSettingsNotice(d))
+		return
+	}
+	if role.MayEdit(call, placeOf(d)) {
+		call.Job = tool.Read // so that only a denial of the tool in the settings refuses it
+	} else if paths := role.EditablePaths(); len(paths) > 0 && call.Job.ChangesFiles() {
+		d.Answer.Refuse("Agent " + role.Name + " may change only these files: " + text.Line(strings.Join(paths, ", ")) + ". Only the person can switch agents, with /agent.")
+		return
+	}
+	readonlyhook.Judge(d, role, call)
+}
+
+// lostSettingsNotice tells the person why a read-only agent can do nothing, or is "".
+func lostSettingsNotice(d *decision.Decision) string {
+	if lost := d.Facts.ReadOnly().Lost; lost != nil {
+		return "A read-only agent runs no tool until you mend this, since it may hide a restriction: " + lost.String()
+	}
+	return ""
+}
+
+func placeOf(d *decision.Decision) agent.Place {
+	policy := readonly.Policy{Dir: d.Event.Cwd, Shell: d.Event.Env.LoginShell}
+	return agent.Place{
+		Root: d.Facts.Root(), Home: d.Facts.Home, SearchesInShell: d.Event.Host.SearchesInShell,
+		OnlyReads: func(line string) bool { return readonly.Judge(line, policy).Class == readonly.Reads },
+	}
+}
+
+// refuseBrokenSubagent keeps the host from running, as a writer, a file that was meant to be read-only.
+func refuseBrokenSubagent(d *decision.Decision, name string) {
+	if def, found := roster(d).Find(name); name == "" || (found && def.ReadOnly) {
+		return
+	}
+	if fault, meantReadOnly := d.Facts.Agents().Broken(name); meantReadOnly {
+		d.Answer.Refuse("That agent can't be held to read-only until the person mends " + fault.String())
+	}
 }
 
 // schedulesOurCommand reports whether a call would have the host type one of our commands later,
@@ -108,7 +150,7 @@ func hostAgentRole(d *decision.Decision, name string) agent.Role {
 	}
 	def, found := roster(d).Find(name)
 	// The host finds a type by its name alone, so an alias such as "plan" must not capture its own Plan.
-	byItsName := strings.EqualFold(def.Name, name) || strings.EqualFold(def.Stem, name)
+	byItsName := strings.EqualFold(def.Name, name) || (def.Source != agent.Plugin && strings.EqualFold(def.Stem, name))
 	if found && byItsName && def.ReadOnly {
 		role.ReadOnly, role.Limits = true, def.Role().Limits
 	}

@@ -46,6 +46,9 @@ func roleOf(def agent.Definition) string {
 	} else if def.Role().Restricts() {
 		role = "limited tools"
 	}
+	if paths := def.Role().EditablePaths(); len(paths) > 0 {
+		role += " except " + text.Cut(text.Line(strings.Join(paths, ", ")), 40)
+	}
 	if !def.Advertise {
 		role += ", hidden"
 	}
@@ -58,7 +61,7 @@ func offerPicker(d *decision.Decision) {
 	for _, def := range roster(d).Advertised() {
 		about := text.Cut(text.Line(def.Description), 70)
 		if def.ReadOnly {
-			about = "read-only · " + about
+			about = roleOf(def) + " · " + about
 		}
 		rows, choices = append(rows, []string{bulleted(d, def), about}), append(choices, event.Choice{Value: "use " + def.Name})
 	}

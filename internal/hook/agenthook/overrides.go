@@ -50,18 +50,18 @@ func overrideModel(d *decision.Decision, ref string) {
 
 // overrideEffort answers /agent thinking.
 func overrideEffort(d *decision.Decision, word string) {
-	def, ok := overridable(d, "level", string(d.Record.Baseline))
+	def, ok := overridable(d, "effort", string(d.Record.Baseline))
 	if !ok {
 		return
 	}
-	if word != "" && !d.RequirePerson("changes an agent's level") {
+	if word != "" && !d.RequirePerson("changes an agent's effort") {
 		return
 	}
 	o := d.Record.OverrideOf(def)
 	if chosen, known := effort.Parse(word); known || strings.EqualFold(word, "reset") {
 		o.Effort = chosen
 	} else if word != "" {
-		d.Answer.Reply(fmt.Sprintf("Nothing changed: %q is no level. Write %s.", text.Cut(word, 40), text.Or(append(effort.Names(), "reset"))))
+		d.Answer.Reply(fmt.Sprintf("Nothing changed: %q is no effort. Write %s.", text.Cut(word, 40), text.Or(append(effort.Names(), "reset"))))
 		return
 	}
 	override(d, def, o)
@@ -82,7 +82,7 @@ func origin(overridden, agentHasOne bool) string {
 	case overridden:
 		return forThisSession
 	case agentHasOne:
-		return ", from its file"
+		return ", from its file or your config"
 	}
 	return ", as in the plain session"
 }

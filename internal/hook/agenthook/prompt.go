@@ -21,13 +21,18 @@ func Instruction(d *decision.Decision) string {
 		return ""
 	}
 	lines := []string{"The person has made you the agent " + record.Agent + ". This replaces any earlier agent's instructions and limits."}
-	if record.Active.ReadOnly {
+	if paths := record.Role().EditablePaths(); len(paths) > 0 {
+		lines = append(lines, "You may edit only these files: "+strings.Join(paths, ", ")+". Only shell commands that change nothing will run.")
+	} else if record.Active.ReadOnly {
 		lines = append(lines, readOnlyNote)
 	}
 	for _, limits := range record.Active.Limits {
 		if limits.Allowlist {
 			lines = append(lines, "Use only these tools: "+cmp.Or(strings.Join(limits.Allow, ", "), "none")+".")
 		}
+	}
+	if record.Role().SearchesByShell(d.Event.Host.SearchesInShell) {
+		lines = append(lines, agent.SearchNote)
 	}
 	if prompt := activePrompt(d).Prompt; prompt != "" && SystemPrompt(d).Prompt == "" {
 		lines = append(lines, "", prompt)

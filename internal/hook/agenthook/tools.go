@@ -34,6 +34,6 @@ func ListTools(d *decision.Decision, ev *event.ToolList) {
 // hides reports whether the role would refuse every call of a tool.
 func hides(role agent.Role, call tool.Call) bool {
 	escapesTheGuard := call.Job == tool.PowerShell || (call.Job == tool.Delegate && call.Unguarded)
-	canWrite := call.Job.ChangesFiles() || escapesTheGuard
+	canWrite := (call.Job.ChangesFiles() && len(role.EditablePaths()) == 0) || escapesTheGuard
 	return role.Shuts(call) || (role.ReadOnly && canWrite)
 }

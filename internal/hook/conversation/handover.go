@@ -34,7 +34,7 @@ func acceptHandover(d *decision.Decision) {
 	if !ok {
 		return
 	}
-	if ended.Agent != "" {
+	if ended.Agent != "" && ended.Agent != d.Record.Agent { // default_agent may have brought it back
 		tellEnded(d, ended.Agent, "this is a new session")
 	}
 	d.Then(func(*event.Answer) { _ = handoverFile(d).Remove() }) // at worst the person is told twice
