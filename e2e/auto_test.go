@@ -93,7 +93,9 @@ func (w *autoWorld) offered() bool {
 func (w *autoWorld) begin(s harness.Session) {
 	w.t.Helper()
 	s.Submit("/hwip-auto 1h fix the value")
-	w.next("Task: fix the value", "Only green counts")
+	if w.next("Task: fix the value", "Only green counts"); !w.offered() {
+		w.t.Error("the run's first request lacks its tools")
+	}
 	w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
 	wantText(w.t, w.phone.Press("Start").Get("message").Str, "fix the value", "1h", "look, then fix", "! grep bad value.txt", "auto/")
 	w.next(`"status":"started"`)
@@ -266,6 +268,39 @@ func TestAutoAtTheTerminal(t *testing.T) {
 			t.Error("the answer also went on as a prompt")
 		}
 		wantText(w.t, w.Read("value.txt"), "draft")
+	})
+}
+
+// Without a phone, only what the person types approves.
+func TestAutoWithoutAPhone(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		if err := os.Remove(w.Path("~/.config/marchas/ntfy.json")); err != nil {
+			t.Fatal(err)
+		}
+		s := w.TUI(host, harness.Options{})
+		s.Submit("/hwip-auto for 2 hours fix the value")
+		s.WaitFor("which asks at this terminal")
+		s.Submit("/hwip-auto --no-phone for 2 hours fix the value")
+		w.next("Task: fix the value")
+		w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
+		s.WaitFor("[1] Start")
+		w.clockAt(4 * time.Minute)
+		w.next(`"status":"started"`)
+
+		const push = "git push origin HEAD"
+		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push?","approve":%q}`, push))
+		s.WaitFor("[1] No (the default)")
+		t.Log(s.Screen())
+		s.Key("Enter")
+		w.clockAt(8 * time.Minute)
+		w.next(`"granted":false`)
+		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push now?","approve":%q}`, push))
+		s.WaitFor("Push now?")
+		s.Submit("yes")
+		w.next(`"granted":true`)
+		w.does(host.Bash(push))
+		wantText(t, w.Git("ls-remote", "origin"), "refs/heads/auto/")
 	})
 }
 

@@ -15,6 +15,15 @@ interface Attached {
 let attached: Attached | undefined;
 let turnId: string | undefined;
 let state = "idle";
+let dropTools: (() => unknown)[] = [];
+
+// The tools are registered when the session starts, and hidden until a run. One that joins a
+// conversation later is missing from the next request, and on older models stays behind a search.
+async function registerTools($: EngineInterface): Promise<void> {
+  if (dropTools.length > 0) return;
+  const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
+  for (const tool of tools) dropTools.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
+}
 
 /** Offers the tools and starts the watcher, unless this session has them. */
 async function attach($: EngineInterface): Promise<void> {
@@ -22,8 +31,9 @@ async function attach($: EngineInterface): Promise<void> {
   if (attached?.session === session) return;
   await detach($);
   const run: Attached = (attached = { session, band: [], drops: [] });
-  const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
-  for (const tool of tools) run.drops.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
+  await registerTools($);
+  run.drops.push(...dropTools, () => (dropTools = []));
+  $.ui.invalidate("tool.offer");
   void watch($, run);
 }
 
@@ -79,6 +89,7 @@ async function clearBox($: EngineInterface, text: string): Promise<void> {
 async function rejoin($: EngineInterface, rewound: boolean): Promise<void> {
   const answer: RunAnswer | undefined = await send($, "Rejoin");
   await (answer?.run ? attach($) : detach($));
+  await registerTools($).catch(() => undefined); // a run tries again, and fails where the person sees it
   // In the other cases the SessionStart hook tells the model.
   const brief = answer?.hookSpecificOutput?.additionalContext;
   if (rewound && brief) await deliver($, { context: [brief] });
@@ -109,6 +120,9 @@ export function registerAuto(on: On): void {
     });
     return reply($, answer ? answer.text : known.failure);
   });
+
+  // Without a new prompt cache, a hidden tool would stay hidden until the next compaction.
+  on("tool.offer", { tool: /^mcp__marchas__hwip_/ }, async (_, e, next) => (attached ? { ...(await next(e)), breakPromptCache: true } : { isOffered: false }));
 
   on("tool.run", { tool: /^mcp__marchas__hwip_/ }, async ($, e) => {
     const input = JSON.stringify({ session_id: await $.session.id(), cwd: await $.session.cwd(), input: e });
