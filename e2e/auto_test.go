@@ -280,7 +280,7 @@ func TestAutoWithoutAPhone(t *testing.T) {
 		}
 		s := w.TUI(host, harness.Options{})
 		s.Submit("/hwip-auto for 2 hours fix the value")
-		s.WaitFor("which asks at this terminal")
+		s.WaitFor("no two-way channel")
 		s.Submit("/hwip-auto --no-phone for 2 hours fix the value")
 		w.next("Task: fix the value")
 		w.replies <- w.tool("start", `{"plan":"look, then fix"}`)

@@ -45,9 +45,9 @@ type Command struct {
 	Notice  string // how words that could mean two things were read, or that the budget met a limit
 }
 
-// ReadCommand reads the arguments of /hwip-auto. A verb counts only when no
+// ParseCommand reads the arguments of /hwip-auto. A verb counts only when no
 // task follows it, so "stop the leak in the cache" starts a run.
-func ReadCommand(args string, now time.Time) (Command, error) {
+func ParseCommand(args string, now time.Time) (Command, error) {
 	if len(args) > maxTask {
 		return Command{}, fmt.Errorf("the task is longer than %d KiB; put it in a file and name the file", maxTask>>10)
 	}
@@ -259,6 +259,3 @@ func unquote(task string) (string, bool) {
 	}
 	return strings.TrimSpace(inner), true
 }
-
-// ParseCommand is ReadCommand for a caller that needs only the verb.
-func ParseCommand(args string) (Command, error) { return ReadCommand(args, time.Time{}) }

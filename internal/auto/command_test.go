@@ -57,7 +57,7 @@ func TestADurationAndATask(t *testing.T) {
 		"report generator crashes":    "1h|report generator crashes",
 		"export":                      "1h|export",
 	} {
-		got, err := ReadCommand(args, evening)
+		got, err := ParseCommand(args, evening)
 		if err != nil || got.Verb != Start || got.Notice != "" || got.NoPhone || Span(got.Budget)+"|"+got.Task != want {
 			t.Errorf("%q gives %+v, %v; want %q", args, got, err, want)
 		}
@@ -76,7 +76,7 @@ func TestTheReplySaysHowDoubtfulWordsWereRead(t *testing.T) {
 		"3d":                   {"8h|", "the budget is 8h."},
 		"99999999999999999999": {"8h|", "the budget is 8h."},
 	} {
-		got, err := ReadCommand(args, evening)
+		got, err := ParseCommand(args, evening)
 		if err != nil || Span(got.Budget)+"|"+got.Task != want[0] {
 			t.Errorf("%q gives %+v, %v", args, got, err)
 		}
@@ -90,7 +90,7 @@ func TestTheReplySaysHowDoubtfulWordsWereRead(t *testing.T) {
 
 func TestAFlagStandsBeforeOrAfterTheTask(t *testing.T) {
 	for _, args := range []string{"--no-phone 2h fix x", "2h --no-phone fix x", "2h fix x --no-phone", "—no-phone for 2 hours fix x", `2h "fix x" --NO-PHONE`} {
-		if got, err := ReadCommand(args, evening); err != nil || got != (Command{Verb: Start, Budget: 2 * time.Hour, Task: "fix x", NoPhone: true}) {
+		if got, err := ParseCommand(args, evening); err != nil || got != (Command{Verb: Start, Budget: 2 * time.Hour, Task: "fix x", NoPhone: true}) {
 			t.Errorf("%q gives %+v, %v", args, got, err)
 		}
 	}
@@ -103,7 +103,7 @@ func TestVerbs(t *testing.T) {
 		"extend": "extend 30m", "extend +1h": "extend 1h", "extend 1 hour": "extend 1h", "Extend by 30 min": "extend 30m",
 		"extend the run by an hour": "extend 1h", "extend 45 more minutes": "extend 45m",
 	} {
-		if got, err := ReadCommand(args, evening); err != nil || string(got.Verb)+" "+Span(got.Budget) != want {
+		if got, err := ParseCommand(args, evening); err != nil || string(got.Verb)+" "+Span(got.Budget) != want {
 			t.Errorf("%q gives %+v, %v", args, got, err)
 		}
 	}
@@ -119,18 +119,18 @@ func TestWhatNeverStartsARun(t *testing.T) {
 		"until 25:00 x": "not a time", "until morning x": "not a time", "extend 0": "not a duration", "extend 5x": "not a duration", "extend until 7am": "not a duration",
 		strings.Repeat("x", maxTask+1): "longer than",
 	} {
-		if got, err := ReadCommand(args, evening); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := ParseCommand(args, evening); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20q gives %+v, %v; want an error with %q", args, got, err, want)
 		}
 	}
 }
 
-func FuzzReadCommand(f *testing.F) {
+func FuzzParseCommand(f *testing.F) {
 	for _, seed := range []string{"2h x", "1h30m", "1e9", "extend 5", "1.2.3h", "90 minutes", "\xff", `"`, "--", "until 0 x x --no-phone", ". , for"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, args string) {
-		c, err := ReadCommand(args, evening)
+		c, err := ParseCommand(args, evening)
 		if err != nil || c.Verb != Start {
 			return
 		}

@@ -21,7 +21,7 @@ import (
 )
 
 func (r *Runner) command(ctx context.Context, e auto.Request) (auto.Outcome, error) {
-	req, err := auto.ReadCommand(e.Text, clock.Now())
+	req, err := auto.ParseCommand(e.Text, clock.Now())
 	switch {
 	case err != nil:
 		return auto.Outcome{}, err

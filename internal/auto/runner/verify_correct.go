@@ -42,7 +42,8 @@ func (t *tree) askForChecks(ctx context.Context, wait time.Duration, checks []st
 	}
 	answer, err := t.ask(ctx, wait, asApproval, auto.Question{
 		Title:    titled(t.run, "change the verifier?"),
-		Body:     body + "\n\nThe agent says: " + text.CutBytes(text.Line(why), 500),
+		Body:     body,
+		Note:     "The agent says: " + text.CutBytes(text.Line(why), 500),
 		Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 		Fallback: auto.ActSkip,
 	})

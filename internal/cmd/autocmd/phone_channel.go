@@ -55,6 +55,9 @@ func showHealth(env *cli.Env, health phone.Health) error {
 		return healthProblem(health)
 	}
 	env.Printf("The channel is %s at %s, and the server answers.\n", health.Channel, text.Line(health.Server))
+	if left := health.Remaining; left != nil && *left < phone.LowQuota {
+		env.Printf("It takes only %s more today, which a long run may use up.\n", text.Count(*left, "message"))
+	}
 	if health.Muted {
 		env.Printf("This project is muted; hwip-auto unmute undoes that.\n")
 	}

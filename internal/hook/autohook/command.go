@@ -13,7 +13,7 @@ import (
 // Command answers /hwip-auto. The person gets costWarning if a run starts.
 func Command(d *decision.Decision, args, costWarning string) {
 	ev := d.Event
-	command, _ := auto.ParseCommand(args) // hwip-auto explains what it can't read
+	command, _ := auto.ParseCommand(args, d.Now) // hwip-auto explains what it can't read
 	onlyLooks := command.Verb == auto.ShowStatus || command.Verb == auto.ShowReport
 	if !onlyLooks && !d.RequirePerson("starts, stops or extends a run") {
 		return

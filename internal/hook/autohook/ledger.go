@@ -7,12 +7,14 @@ package autohook
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"marchas/internal/auto"
 	"marchas/internal/auto/ledger"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/sys/clock"
+	"marchas/internal/sys/hint"
 )
 
 // Decider works on a copy of the session's run, and reports whether it changed it. It may be run twice.
@@ -24,10 +26,17 @@ type onFailure func(answer *event.Answer, err error)
 func tellFailure(answer *event.Answer, err error) { answer.ToUser(cannotKeep(err)) }
 
 func refuseOnFailure(answer *event.Answer, err error) {
+	if errors.Is(err, ledger.ErrUnsaved) {
+		answer.Refuse("This call is refused, because it must be recorded. " + cannotKeep(err))
+		return
+	}
 	answer.Refuse(cannotKeep(err) + " Until the person does that, no tool runs.")
 }
 
 func cannotKeep(err error) string {
+	if errors.Is(err, ledger.ErrUnsaved) {
+		return fmt.Sprintf("hwip-auto: %v; %s. Stopping the run still works.", err, strings.Join(hint.All(err), "; "))
+	}
 	return fmt.Sprintf("The autonomous run can't be kept: %v. /hwip-auto stop ends it.", err)
 }
 
