@@ -291,7 +291,6 @@ func TestAutoWithoutAPhone(t *testing.T) {
 		const push = "git push origin HEAD"
 		w.replies <- w.tool("ask", fmt.Sprintf(`{"title":"Push?","approve":%q}`, push))
 		s.WaitFor("[1] No (the default)")
-		t.Log(s.Screen())
 		s.Key("Enter")
 		w.clockAt(8 * time.Minute)
 		w.next(`"granted":false`)

@@ -54,6 +54,7 @@ func NewWithHome(t T, name string) *World {
 		"HOME": w.Home, "TMPDIR": tmp, "TMUX_TMPDIR": tmp, "PATH": w.Bin + ":" + tools + ":/usr/bin:/bin",
 		"SHELL": "/bin/bash", "TERM": "xterm-256color", "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1",
 		"DO_NOT_TRACK": "1", "GH_TELEMETRY": "0", "GH_NO_UPDATE_NOTIFIER": "1",
+		"DBUS_SYSTEM_BUS_ADDRESS": "unix:path=" + filepath.Join(root, "no-bus"), // a run's systemd-inhibit must not reach the machine's
 	}
 	w.linkTools(tools)
 	w.Write("~/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n")

@@ -30,6 +30,7 @@ type rig struct {
 func newRig(t *testing.T) *rig {
 	home := testenv.Home(t)
 	testenv.MoveClock(t, 0)
+	t.Setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path="+filepath.Join(home, "no-bus")) // the watcher's systemd-inhibit must not reach the machine's
 	// The settings only make a channel count as set up: Dial never reads them.
 	testenv.Write(t, filepath.Join(home, ".hwip", "config.json"), `{"apiKey":"made-up","hookId":"h","baseUrl":"http://127.0.0.1:1"}`)
 	g := &rig{T: t, dir: testenv.Repo(t), phone: phonetest.New()}
