@@ -21,6 +21,20 @@ func campWorld(t *testing.T) *harness.World {
 	return w
 }
 
+// loadPluginInPanes has the hosts that vx camp fix --tmux starts load marchas, and ends them with the test.
+func loadPluginInPanes(t *testing.T, w *harness.World) {
+	t.Helper()
+	w.Setenv("CLAUDE_CODE_PLUGIN_DIRS", harness.Plugin(t))
+	w.SetJSON("~/.claude/settings.json", "permissions", map[string]any{"defaultMode": "default", "disableAutoMode": "disable", "allow": []string{"Bash"}})
+	w.SetJSON("~/.pi/agent/settings.json", "packages", []string{harness.Plugin(t)})
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(w.Run("tmux", "capture-pane", "-p", "-t", "vx:fix"), w.Run("vx", "status"))
+		}
+		w.Run("tmux", "kill-server") // the world's own
+	})
+}
+
 func campFinished(w *harness.World) {
 	w.Must("sh", "-c", `cd "$(vx camp fix)" && `+campWork+" && vx done")
 }
@@ -96,17 +110,9 @@ func TestCampAgentInPane(t *testing.T) {
 		commander := w.Headless(host, harness.Options{})
 		commander.Send("hello")
 
-		w.Setenv("CLAUDE_CODE_PLUGIN_DIRS", harness.Plugin(t))
-		w.SetJSON("~/.claude/settings.json", "permissions", map[string]any{"defaultMode": "default", "disableAutoMode": "disable", "allow": []string{"Bash"}})
-		w.SetJSON("~/.pi/agent/settings.json", "packages", []string{harness.Plugin(t)})
+		loadPluginInPanes(t, w)
 		w.Setenv("MARCHAS_GEAR", "lazy")
 		w.Setenv("MARCHAS_AGENT", "planner")
-		t.Cleanup(func() {
-			if t.Failed() {
-				t.Log(w.Run("tmux", "capture-pane", "-p", "-t", "vx:fix"))
-			}
-			w.Run("tmux", "kill-server") // the world's own
-		})
 		w.API.Script("mend the login", host.Bash(campWork), fakeapi.Say("mended"))
 		w.Must("vx", "camp", "fix", "--tmux", "--harness", string(host), "--prompt", "mend the login",
 			"--model", harness.Pick(host, "opus", harness.PiModel), "--thinking", "xhigh")
@@ -131,6 +137,7 @@ func TestCampAgentInPane(t *testing.T) {
 		harness.Eventually(t, "the question", func() bool {
 			return strings.Contains(w.Must("tmux", "capture-pane", "-p", "-t", "vx:fix"), campQuestion(host))
 		})
+		harness.Eventually(t, "the board to show the question", func() bool { return campTask(w, "agent") == "waiting" })
 		if sent := w.Run("vx", "decide", "fix", "1"); !strings.Contains(sent.Stderr, "waiting for an answer") || !strings.Contains(w.Must("vx", "yolo"), "is off") {
 			t.Errorf("vx decide answered the question: %s", sent)
 		}

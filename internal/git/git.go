@@ -39,7 +39,11 @@ func (e *Error) Error() string {
 	if detail == "" {
 		detail = e.Cause.Error()
 	}
-	return fmt.Sprintf("git %s: %s", strings.Join(e.Args[:min(len(e.Args), 3)], " "), detail)
+	args := e.Args
+	for len(args) > 2 && args[0] == "-c" { // a setting does not say which command it was
+		args = args[2:]
+	}
+	return fmt.Sprintf("git %s: %s", strings.Join(args[:min(len(args), 3)], " "), detail)
 }
 
 func (e *Error) Unwrap() error { return e.Cause }

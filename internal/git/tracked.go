@@ -1,6 +1,10 @@
 package git
 
-import "context"
+import (
+	"context"
+	"slices"
+	"strings"
+)
 
 // TrackedChanges is Changes without the untracked files, also those inside submodules.
 func (c Client) TrackedChanges(ctx context.Context) ([]Change, error) {
@@ -11,4 +15,24 @@ func (c Client) TrackedChanges(ctx context.Context) ([]Change, error) {
 // Names runs a command that prints paths with -z, and returns them.
 func (c Client) Names(ctx context.Context, args ...string) ([]string, error) {
 	return c.names(ctx, args...)
+}
+
+// SeeingUntracked calls do with a client whose git diff shows the untracked files as new. The user's
+// index is not touched. The client must be at the top of its checkout.
+func (c Client) SeeingUntracked(ctx context.Context, do func(Client) error) error {
+	untracked, err := c.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	untracked = slices.DeleteFunc(untracked, func(name string) bool { return strings.HasSuffix(name, "/") }) // nested repositories
+	if len(untracked) == 0 {
+		return do(c)
+	}
+	return c.onIndexCopy(ctx, func(onCopy Client) error {
+		add := []string{"--literal-pathspecs", "add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"}
+		if _, err := onCopy.Feed(ctx, strings.Join(untracked, "\x00"), add...); err != nil {
+			return err
+		}
+		return do(onCopy)
+	})
 }

@@ -45,6 +45,8 @@ type Command struct {
 	Hidden  bool   // left out of the help and of completion
 	// FlagsFirst stops reading flags at the first operand, for commands whose operands are free text.
 	FlagsFirst bool
+	// OwnsFlags makes every argument an operand, for a command that hands options on to another program.
+	OwnsFlags bool
 	// Setup declares the flags and returns what to run once they are parsed.
 	Setup func(flags *flag.FlagSet) Runner
 	// Complete, if set, lists the candidates for the operand that follows those given.
@@ -136,6 +138,10 @@ func (c Command) run(env *Env, args []string) error {
 
 // parse lets flags follow operands, which the flag package alone does not.
 func (c Command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
+	wantsHelp := len(args) == 1 && (args[0] == "--help" || args[0] == "-h")
+	if c.OwnsFlags && !wantsHelp {
+		return args, nil
+	}
 	var operands []string
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {

@@ -12,6 +12,7 @@ import (
 	"marchas/internal/config"
 	"marchas/internal/host"
 	"marchas/internal/host/effort"
+	"marchas/internal/sys/clock"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/proc"
 	"marchas/internal/sys/text"
@@ -32,35 +33,52 @@ func campCommand() cli.Command {
 			"[camp] copy and setup in your config prepare the worktree.",
 		Example: `cd "$(vx camp fix-login)"` + "\n" +
 			`vx camp retry --tmux --prompt "Retry failed uploads three times"` + "\n" +
+			`vx camp deps --tmux --auto 4h --ship --prompt "Update the dependencies"` + "\n" +
 			"vx camp --adopt feat/search",
-		FlagValues: map[string][]string{
-			"harness":  host.Names(func(*host.Host) bool { return true }),
-			"thinking": effort.Names(),
-		},
+		FlagValues: map[string][]string{"harness": hostNames(), "thinking": effort.Names()},
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			var t task.Task
+			var options campOptions
 			flags.StringVar(&t.Prompt, "prompt", "", "the `TEXT` of the task; ship's review holds the work to it")
 			flags.StringVar(&t.Base, "base", "", "the `BRANCH` to start from and land on (default: the main checkout's)")
-			flags.StringVar(&t.Host, "harness", host.Named("").Name, "the agent's `PROGRAM`: claude, pi or opencode")
+			flags.StringVar(&t.Host, "harness", host.Named("").Name, "the agent's `HOST`: claude, pi or opencode")
 			flags.StringVar(&t.Model, "model", "", "the agent's `MODEL`")
-			flags.StringVar(&t.Effort, "thinking", "", "the agent's effort `LEVEL`")
-			tmux := flags.Bool("tmux", false, "start the agent in a tmux window")
-			adopt := flags.Bool("adopt", false, "take over an existing branch or worktree (default: this one)")
-			return func(env *cli.Env) error { return runCamp(env, &t, *adopt, *tmux) }
+			flags.StringVar(&t.Effort, "thinking", "", "the agent's `EFFORT`")
+			flags.BoolVar(&options.tmux, "tmux", false, "start the agent in a tmux window")
+			flags.StringVar(&options.budget, "auto", "", "with --tmux, start an autonomous run of this `DURATION` on the prompt")
+			flags.BoolVar(&options.noPhone, "no-phone", false, "with --auto, have the run ask in its window instead of on your phone")
+			flags.BoolVar(&options.ship, "ship", false, "with --auto, push the work as a draft pull request if the run ends green")
+			flags.BoolVar(&options.adopt, "adopt", false, "take over an existing branch or worktree (default: this one)")
+			return func(env *cli.Env) error {
+				options.auto = isGiven(flags, "auto")
+				return runCamp(env, &t, options)
+			}
 		},
 	}
 }
 
-func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
+// campOptions are the flags that are not recorded on the task.
+type campOptions struct {
+	adopt, tmux, auto, ship, noPhone bool
+	budget                           string
+}
+
+func hostNames() []string { return host.Names(func(*host.Host) bool { return true }) }
+
+func runCamp(env *cli.Env, t *task.Task, options campOptions) error {
 	var target string
-	if last := len(env.Args) - 1; adopt && last >= 0 {
+	if last := len(env.Args) - 1; options.adopt && last >= 0 {
 		target, env.Args = env.Args[last], env.Args[:last]
 	}
 	if err := env.Operands(0, 1); err != nil {
 		return err
 	}
 	t.ID = firstOperand(env)
-	if err := checkRequest(t, tmux); err != nil {
+	if err := checkRequest(t, options.tmux); err != nil {
+		return err
+	}
+	command, err := firstCommand(env, t, options)
+	if err != nil {
 		return err
 	}
 	ctx, stop := proc.Interruptible()
@@ -70,7 +88,7 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 		return err
 	}
 	var locked *task.Locked
-	if adopt {
+	if options.adopt {
 		locked, err = camp.Adopt(ctx, project, t, target, env.Console)
 	} else {
 		locked, err = camp.Make(ctx, project, t, env.Console)
@@ -89,8 +107,8 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 			return err
 		}
 	}
-	if tmux {
-		if err := startAgent(ctx, env, locked); err != nil {
+	if options.tmux {
+		if err := startAgent(ctx, env, locked, command, options.ship); err != nil {
 			return err
 		}
 	}
@@ -101,8 +119,7 @@ func runCamp(env *cli.Env, t *task.Task, adopt, tmux bool) error {
 func checkRequest(t *task.Task, tmux bool) error {
 	program := host.Named(t.Host)
 	if t.Host == "" || !slices.Contains(host.All(), program) {
-		names := host.Names(func(*host.Host) bool { return true })
-		return cli.Usagef("--harness must be %s, not %q", text.Or(names), t.Host)
+		return cli.Usagef("--harness must be %s, not %q", text.Or(hostNames()), t.Host)
 	}
 	t.Host = program.Name
 	if t.Effort != "" {
@@ -125,6 +142,23 @@ func checkRequest(t *task.Task, tmux bool) error {
 	return camp.CanStart(t.Host)
 }
 
+// firstCommand returns the slash command with which the agent begins, or "" if it begins with the prompt.
+func firstCommand(env *cli.Env, t *task.Task, options campOptions) (string, error) {
+	switch {
+	case options.ship && !options.auto:
+		return "", cli.Usagef("--ship needs --auto, since it ships what the run has made")
+	case options.noPhone && !options.auto:
+		return "", cli.Usagef("--no-phone needs --auto")
+	case options.auto && !options.tmux:
+		return "", cli.Usagef("--auto needs --tmux, which starts the agent")
+	case options.auto:
+		return runLine(env, t, options)
+	case options.tmux && strings.HasPrefix(t.Prompt, runCommand):
+		return "", hint.Add(errors.New("a prompt is never taken for a command, so this would start no run"), `write --auto DURATION --prompt "TASK"`)
+	}
+	return "", nil
+}
+
 func checkLength(s string) error {
 	if len(s) <= longestText {
 		return nil
@@ -132,18 +166,26 @@ func checkLength(s string) error {
 	return hint.Add(errors.New("the text is too long: the limit is 100,000 bytes"), "put the detail in a file and name that")
 }
 
-func startAgent(ctx context.Context, env *cli.Env, locked *task.Locked) error {
+func startAgent(ctx context.Context, env *cli.Env, locked *task.Locked, command string, thenShip bool) error {
 	if locked.Pane.Alive(ctx) {
 		env.Warn("no agent is started: pane %s still has one", locked.Pane.ID)
 		return nil
 	}
-	if err := camp.Start(ctx, locked); errors.Is(err, tmux.ErrExited) { // a moment later, this would have gone unseen
+	since := clock.Now()
+	if err := camp.Start(ctx, locked, command); errors.Is(err, tmux.ErrExited) { // a moment later, this would have gone unseen
 		env.Warn("%v", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
 	env.Progress("%s runs in tmux window %s; to watch it, run %s", locked.Host, locked.ID, locked.Pane.ShowCommand())
+	if !thenShip {
+		return nil
+	}
+	if err := shipWhenGreen(locked, since); err != nil {
+		return hint.Add(fmt.Errorf("the run is starting, but will not be shipped: %w", err), "once it has ended, run vx ship %s --draft", locked.ID)
+	}
+	env.Progress("if the run ends green, it is shipped as a draft; the log of that is %s", locked.ShipLog())
 	return nil
 }
 
@@ -152,6 +194,9 @@ func loadSettings(env *cli.Env) config.VX {
 	user, problems := config.LoadUser()
 	for _, problem := range problems {
 		env.Warn("%s", problem)
+	}
+	if config.Lost(problems, config.LandVerifySection) != nil {
+		user.Land.Verify = true // a slip must not land work unchecked
 	}
 	return user.VX
 }

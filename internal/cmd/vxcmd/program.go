@@ -17,9 +17,10 @@ func Program() cli.Program {
 		Summary: "gives a task a worktree, then lands or ships its work",
 		Example: `cd "$(vx camp fix-login)"`,
 		Commands: slices.Concat(
-			[]cli.Command{campCommand(), statusCommand(), promptCommand(), decideCommand(), doneCommand(), yoloCommand(), landCommand()},
+			[]cli.Command{campCommand(), statusCommand(), pathCommand(), diffCommand(), promptCommand(), decideCommand()},
+			[]cli.Command{doneCommand(), syncCommand(), yoloCommand(), landCommand()},
 			shipCommands(),
-			[]cli.Command{strikeCommand()},
+			[]cli.Command{strikeCommand(), shipAfterRunCommand()},
 		),
 	}
 }

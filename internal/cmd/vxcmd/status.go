@@ -4,9 +4,11 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"marchas/internal/auto"
 	"marchas/internal/cmd/cli"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/console"
@@ -15,26 +17,31 @@ import (
 	"marchas/internal/vx/task"
 )
 
+const noTasks = "no tasks; vx camp NAME makes one"
+
 func statusCommand() cli.Command {
 	return cli.Command{
-		Name:     "status",
-		Args:     "[ID] [--json]",
-		Summary:  "show the project's tasks by state, or one task in full",
-		Details:  "It makes no network call and waits for no other command.",
-		Example:  "vx status\nvx status fix-login --json",
+		Name:    "status",
+		Args:    "[ID] [--remote] [--json]",
+		Summary: "show the project's tasks by state, or one task in full",
+		Details: "For each task it shows the commits ahead of and behind the base, the uncommitted changes, what\n" +
+			"the agent is doing, and a run's time left. It waits for no other command, and only --remote uses the network.",
+		Example:  "vx status\nvx status --remote\nvx status fix-login --json",
 		Complete: completeTask,
 		Setup: func(flags *flag.FlagSet) cli.Runner {
 			asJSON := flags.Bool("json", false, "print JSON")
-			return func(env *cli.Env) error { return runStatus(env, *asJSON) }
+			remote := flags.Bool("remote", false, "add each pull request's state, failing checks and review decision")
+			return func(env *cli.Env) error { return runStatus(env, *asJSON, *remote) }
 		},
 	}
 }
 
-func runStatus(env *cli.Env, asJSON bool) error {
+func runStatus(env *cli.Env, asJSON, remote bool) error {
 	if err := env.Operands(0, 1); err != nil {
 		return err
 	}
-	project, err := findProject(context.Background())
+	ctx := context.Background()
+	project, err := findProject(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,81 +56,152 @@ func runStatus(env *cli.Env, asJSON bool) error {
 	for _, problem := range problems {
 		env.Warn("%s", strings.Join(append([]string{problem.Error()}, hint.All(problem)...), "; "))
 	}
+	b := readBoard(ctx, project, tasks)
+	if remote {
+		b.addRemote(ctx)
+	}
 	switch {
 	case asJSON:
-		return env.JSON(newBoard(project, tasks))
+		return env.JSON(b)
 	case len(env.Args) == 1:
-		printTask(env, tasks[0])
+		printTask(env, b.Tasks[0])
 	default:
-		printBoard(env, project, tasks)
+		printBoard(env, b)
 	}
 	return nil
 }
 
-// board has vexillum's field names, so that what reads its status reads ours.
-type board struct {
-	SchemaVersion int         `json:"schema_version"`
-	GeneratedAt   time.Time   `json:"generated_at"`
-	ProjectRoot   string      `json:"project_root"`
-	Yolo          bool        `json:"yolo"`
-	Tasks         []boardTask `json:"tasks"`
-}
-
-type boardTask struct {
-	*task.Task
-	Kind        string `json:"kind"`
-	Effort      string `json:"effort"`
-	CampMissing bool   `json:"camp_missing"`
-}
-
-func newBoard(project *task.Project, tasks []*task.Task) board {
-	b := board{SchemaVersion: 1, GeneratedAt: clock.Now().UTC(), ProjectRoot: project.Root, Yolo: project.Yolo, Tasks: []boardTask{}}
-	for _, t := range tasks {
-		b.Tasks = append(b.Tasks, boardTask{Task: t, Kind: "mission", Effort: t.Effort, CampMissing: t.CampIsGone()})
+func printBoard(env *cli.Env, b board) {
+	if len(b.Tasks) == 0 {
+		env.Printf("%s\n", noTasks)
 	}
-	return b
-}
-
-func printBoard(env *cli.Env, project *task.Project, tasks []*task.Task) {
-	if len(tasks) == 0 {
-		env.Printf("no tasks; vx camp NAME makes one\n")
+	var cells [][]string
+	for _, row := range b.Tasks {
+		cells = append(cells, []string{row.ID, age(row.UpdatedAt), row.work(), row.doing(), text.Line(row.gist())})
 	}
-	width := 0
-	for _, t := range tasks {
-		width = max(width, len(t.ID))
-	}
+	lines := slices.Collect(strings.Lines(text.Columns(withoutEmptyColumns(cells)))) // one table, so that the groups line up
 	for _, group := range []struct {
 		status task.Status
 		style  console.Style
 	}{{task.Running, console.Yellow}, {task.Done, console.Green}, {task.Shipped, console.Cyan}} {
-		var rows []string
-		for _, t := range tasks {
-			if t.Status == group.status {
-				rows = append(rows, fmt.Sprintf("  %-*s  %-8s  %s\n", width, t.ID, age(t.UpdatedAt), text.Line(gist(t))))
+		var entries []string
+		for at, row := range b.Tasks {
+			if row.Status != group.status {
+				continue
 			}
+			entry := "  " + lines[at]
+			for _, note := range row.notes() {
+				entry += "    " + text.Line(note) + "\n"
+			}
+			entries = append(entries, entry)
 		}
-		if len(rows) > 0 {
-			env.Printf("%s (%d)\n%s", console.Paint(env.Stdout, group.style, string(group.status)), len(rows), strings.Join(rows, ""))
+		if len(entries) > 0 {
+			env.Printf("%s (%d)\n%s", console.Paint(env.Stdout, group.style, string(group.status)), len(entries), strings.Join(entries, ""))
 		}
 	}
-	if project.Yolo {
+	if b.Yolo {
 		env.Printf("yolo is on\n")
 	}
 }
 
-// gist is what most needs knowing about a task.
-func gist(t *task.Task) string {
-	switch {
-	case t.CampIsGone():
-		return "its camp is gone; its commits are on " + t.Branch
-	case t.Status == task.Shipped && t.PR != nil:
-		return t.PR.URL
-	case t.AmendedSinceShip():
-		return "amended since " + t.PR.URL
-	case t.Prompt != "":
-		return text.Cut(text.Line(t.Prompt), 56)
+func withoutEmptyColumns(cells [][]string) [][]string {
+	kept := make([][]string, len(cells))
+	for at, row := range cells {
+		for column, cell := range row {
+			if slices.ContainsFunc(cells, func(other []string) bool { return other[column] != "" }) {
+				kept[at] = append(kept[at], cell)
+			}
+		}
 	}
-	return t.Branch
+	return kept
+}
+
+// work is as in "2 ahead, 1 behind, 3 uncommitted".
+func (row *boardTask) work() string {
+	var parts []string
+	if row.Ahead != nil {
+		parts = append(parts, fmt.Sprintf("%d ahead, %d behind", *row.Ahead, *row.Behind))
+	}
+	if row.Uncommitted != nil && *row.Uncommitted > 0 {
+		parts = append(parts, fmt.Sprintf("%d uncommitted", *row.Uncommitted))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// doing is as in "working, 1h20m left".
+func (row *boardTask) doing() string {
+	var parts []string
+	if row.Agent == task.Waiting {
+		parts = append(parts, "waiting for you")
+	} else if row.Agent != "" {
+		parts = append(parts, string(row.Agent))
+	}
+	if run := row.Run; run != nil && run.SecondsLeft > 0 {
+		parts = append(parts, auto.Span(time.Duration(run.SecondsLeft)*time.Second)+" left")
+	} else if run != nil {
+		parts = append(parts, "run "+run.State)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// gist is what most needs knowing about a task.
+func (row *boardTask) gist() string {
+	switch {
+	case row.CampMissing:
+		return "its camp is gone; its commits are on " + row.Branch
+	case row.Status == task.Shipped && row.PR != nil:
+		return row.PR.URL
+	case row.AmendedSinceShip():
+		return "amended since " + row.PR.URL
+	case row.Prompt != "":
+		return text.Cut(text.Line(row.Prompt), 56)
+	}
+	return row.Branch
+}
+
+// notes are the lines under a task: what is unfinished, and what GitHub says.
+func (row *boardTask) notes() []string {
+	var notes []string
+	again := "vx camp " + row.ID + " tries again"
+	switch row.Setup {
+	case setupRunning:
+		notes = append(notes, "set-up is running")
+	case setupFailed:
+		notes = append(notes, "set-up failed: "+row.Preparing.Failure+"; "+again)
+	case setupKilled:
+		notes = append(notes, "set-up was killed before it finished; "+again)
+	}
+	if row.Syncing != nil {
+		notes = append(notes, "a sync has not finished; if none is running, vx sync "+row.ID+" takes it up")
+	}
+	if note := autoShipNote(row.Task); note != "" {
+		notes = append(notes, note)
+	}
+	if row.Remote != nil {
+		notes = append(notes, row.Remote.String())
+	}
+	return notes
+}
+
+// String is as in "pull request: open, draft; failing: lint, test; changes requested".
+func (r *boardRemote) String() string {
+	if r.Error != "" {
+		return "GitHub could not be asked: " + r.Error
+	}
+	parts := []string{"pull request: " + strings.ToLower(r.State)}
+	if r.Draft {
+		parts[0] += ", draft"
+	}
+	if len(r.Failing) > 0 {
+		parts = append(parts, "failing: "+strings.Join(r.Failing, ", "))
+	}
+	if len(r.Pending) > 0 {
+		parts = append(parts, text.Count(len(r.Pending), "check")+" pending")
+	}
+	if r.ReviewDecision != "" {
+		parts = append(parts, strings.ToLower(strings.ReplaceAll(r.ReviewDecision, "_", " ")))
+	}
+	return strings.Join(parts, "; ")
 }
 
 func age(since time.Time) string {
@@ -139,7 +217,7 @@ func age(since time.Time) string {
 	}
 }
 
-func printTask(env *cli.Env, t *task.Task) {
+func printTask(env *cli.Env, t *boardTask) {
 	var rows [][]string
 	row := func(name, value string) {
 		if value = text.Line(value); value != "" {
@@ -149,17 +227,22 @@ func printTask(env *cli.Env, t *task.Task) {
 	row("task", t.ID)
 	row("state", fmt.Sprintf("%s, %s", t.Status, age(t.UpdatedAt)))
 	row("branch", t.Branch+", from "+t.Base)
-	if t.CampIsGone() {
+	row("work", t.work())
+	if t.CampMissing {
 		row("camp", t.Path+" (gone)")
 	} else {
 		row("camp", t.Path)
 	}
 	row("agent", t.Host+" "+t.Model+" "+t.Effort)
+	row("now", t.doing())
 	if t.Pane.Alive(context.Background()) {
 		row("pane", t.Pane.ShowCommand())
 	}
 	if t.PR != nil {
 		row("pull request", t.PR.URL)
+	}
+	for _, note := range t.notes() {
+		row("note", note)
 	}
 	row("prompt", t.Prompt)
 	for _, amendment := range t.Amendments {

@@ -40,18 +40,31 @@ func findProject(ctx context.Context) (*task.Project, error) {
 func withTask(env *cli.Env, command string, do func(ctx context.Context, locked *task.Locked) error) error {
 	ctx, stop := proc.Interruptible()
 	defer stop()
+	project, t, err := findTask(ctx, env)
+	if err != nil {
+		return err
+	}
+	return withLocked(ctx, project, t.ID, command, do)
+}
+
+// findTask returns the task that the first operand names, else that of the current camp.
+func findTask(ctx context.Context, env *cli.Env) (*task.Project, *task.Task, error) {
 	project, err := findProject(ctx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	if len(env.Args) > 0 && env.Args[0] == "" { // an unset variable must not mean the current camp
-		return cli.Usagef("the task's id is empty")
+	if len(env.Args) > 0 && env.Args[0] == "" {
+		return nil, nil, errEmptyID()
 	}
 	t, err := project.Resolve(firstOperand(env))
-	if err != nil {
-		return err
-	}
-	locked, err := project.Lock(t.ID, command, task.LockWait)
+	return project, t, err
+}
+
+// errEmptyID keeps an unset variable from meaning the current camp.
+func errEmptyID() error { return cli.Usagef("the task's id is empty") }
+
+func withLocked(ctx context.Context, project *task.Project, id, command string, do func(context.Context, *task.Locked) error) error {
+	locked, err := project.Lock(id, command, task.LockWait)
 	if err != nil {
 		return err
 	}

@@ -17,14 +17,16 @@ import (
 
 // What a call may need a yes for. Each completes "This ...".
 const (
-	Lands    = "lands a task (vx land)"
-	Ships    = "pushes a task and opens a pull request (vx ship)"
-	Fixes    = "has a fixer change a task, and pushes that to its pull request (vx fix)"
-	Merges   = "merges a pull request"
-	Discards = "discards a task's work (vx strike --discard)"
-	Yolo     = "lets agents land without asking (vx yolo on)"
-	Unknown  = "runs a vx command that is only known at run time"
-	TooLong  = "is too long to be checked for vx land and vx ship"
+	Lands        = "lands a task (vx land)"
+	Ships        = "pushes a task and opens a pull request (vx ship)"
+	Fixes        = "has a fixer change a task, and pushes that to its pull request (vx fix)"
+	Runs         = "starts an autonomous run (vx camp --auto)"
+	RunsAndShips = "starts an autonomous run, then pushes its work and opens a pull request (vx camp --auto --ship)"
+	Merges       = "merges a pull request"
+	Discards     = "discards a task's work (vx strike --discard)"
+	Yolo         = "lets agents land without asking (vx yolo on)"
+	Unknown      = "runs a vx command that is only known at run time"
+	TooLong      = "is too long to be checked for vx land and vx ship"
 )
 
 // mostLandings bounds the tasks that one line makes the caller look up.

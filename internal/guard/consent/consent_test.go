@@ -24,9 +24,11 @@ var lines = map[string][]string{
 		"node <<EOF\nexecSync('vx ship fix')\nEOF", `git rebase --exec 'vx ship fix' main`, `git -c alias.s='!vx ship' s`,
 		`script -qc "vx ship fix" /dev/null`, `flock lock -c 'vx ship'`, `echo 'vx ship; ls -h' | bash`,
 	},
-	Discards: {`vx strike fix --discard`, `vx strike -discard fix`, `vx strike --discard=true`, `vx strike fix $FLAGS`, `f=--discard; vx strike x $f`},
-	Yolo:     {`vx yolo on`, `vx yolo ON`, `vx yolo -- on`, `vx yolo "$1"`},
-	Unknown:  {`vx "$verb" fix`, `for v in done land; do vx $v fix; done`, `echo land fix | xargs vx`, `$'\x76x' $'\x6cand'$n fix`},
+	Runs:         {`vx camp a --tmux --auto 4h --prompt "$task"`, `vx camp -auto=4h -tmux`},
+	RunsAndShips: {`vx camp a --tmux --auto 4h --ship`, `cd "$(vx camp -ship=true -auto 1h -tmux)"`, `vx camp a --tmux --auto 4h "$flag"`},
+	Discards:     {`vx strike fix --discard`, `vx strike -discard fix`, `vx strike --discard=true`, `vx strike fix $FLAGS`, `f=--discard; vx strike x $f`},
+	Yolo:         {`vx yolo on`, `vx yolo ON`, `vx yolo -- on`, `vx yolo "$1"`},
+	Unknown:      {`vx camp a $FLAGS`, `vx "$verb" fix`, `for v in done land; do vx $v fix; done`, `echo land fix | xargs vx`, `$'\x76x' $'\x6cand'$n fix`},
 	Merges: {
 		`gh pr merge 7 --squash`, `gh pr merge --auto`, `gh -R a/b pr merge 7`, `gh pr --repo a/b merge`, `gh pr merge -b --help`, `gh pr $verb 7`,
 		`gh api -X PUT repos/a/b/pulls/7/merge`, `gh api repos/a/b/pulls/$n/merge --method=put`, `gh api -XPUT "$url"`, `gh alias set m 'pr merge'`,
@@ -35,6 +37,7 @@ var lines = map[string][]string{
 	},
 	"": {
 		`ls -la`, `go test ./...`, `vx`, `vx status --json`, `vx camp ship`, `vx done land`, `vx strike fix`, `vx strike -- --discard`, `vx yolo`, `vx yolo off`,
+		`vx camp "$name" --tmux --prompt --ship`, `for n in a b; do vx camp $n; done`, `vx sync --all --fix`, `vx diff ship`,
 		`vx land --help`, `vx ship -h`, `vx help ship`, `vx prompt fix "then vx ship it"`, `for t in a b; do vx strike $t; done`,
 		`echo vx land fix`, `grep -rn "vx ship" docs`, `git commit -m "Explain vx land and gh pr merge"`, "cat >notes.md <<EOF\nvx ship\nEOF",
 		`# vx land fix`, `command -v vx`, `git merge main`, `go build ./cmd/vx`, `install vx "$dir"`, `$EDITOR $file ship.go`, `sed -i 's/vx land/vx ship/' README.md`,

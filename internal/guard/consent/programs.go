@@ -25,7 +25,7 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 	}
 	verb := words[0]
 	if verb.Kind != shell.Literal {
-		if slices.ContainsFunc([]string{"land", "ship", "fix", "strike", "yolo"}, func(v string) bool { return mayBe(verb, v) }) {
+		if slices.ContainsFunc([]string{"camp", "land", "ship", "fix", "strike", "yolo"}, func(v string) bool { return mayBe(verb, v) }) {
 			return []Need{{What: Unknown}}
 		}
 		return nil
@@ -33,12 +33,14 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 	if len(words) == 2 && asksForHelp(words[1]) {
 		return nil
 	}
-	args := shell.Grammar{Options: "--discard", Exact: true, SingleDash: true}.Parse(words[1:])
+	args := shell.Grammar{Options: "--discard --verify", Exact: true, SingleDash: true}.Parse(words[1:])
 	switch {
 	case verb.Is("ship"):
 		return []Need{{What: Ships}}
 	case verb.Is("fix"):
 		return []Need{{What: Fixes}}
+	case verb.Is("camp"):
+		return camp(words[1:])
 	case verb.Is("land"):
 		return []Need{{What: Lands, Landing: landing(args, dir)}}
 	case verb.Is("strike") && (args.Has("--discard") || len(args.Unsure) > 0):
@@ -50,8 +52,9 @@ func vx(words []shell.Word, dir shell.Word) []Need {
 }
 
 func landing(args shell.Args, dir shell.Word) *Landing {
+	onlyStricter := !slices.ContainsFunc(args.Options, func(option shell.Option) bool { return option.Entry != "--verify" || option.HasValue })
 	switch {
-	case dir.Kind != shell.Literal || len(args.Options)+len(args.Unsure) > 0:
+	case dir.Kind != shell.Literal || !onlyStricter || len(args.Unsure) > 0:
 		return nil
 	case len(args.Operands) == 0:
 		return &Landing{Dir: dir.Text}

@@ -64,7 +64,7 @@ var ownPrograms = []rule{
 	// Without a subcommand marchas-hook takes an event, which could lift the role.
 	{names: "marchas-hook", does: Writes, about: "--help -h --version", sub: []rule{{names: "check status stats agents doctor help"}}},
 	{names: "hwip-auto", does: Writes, about: "--help -h --version", sub: []rule{{names: "status report help"}}},
-	{names: "vx", does: Writes, about: "--help -h --version", sub: []rule{{names: "status help"}}},
+	{names: "vx", does: Writes, about: "--help -h --version", sub: []rule{{names: "status path help"}}},
 	{names: "claude pi opencode codex gemini", does: Unknown},
 }
 

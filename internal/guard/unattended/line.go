@@ -201,7 +201,7 @@ func (j *judge) ownProgram(name string, args []shell.Word) {
 	verb := append(operands, "")[0]
 	switch {
 	case asksForHelp(args) && len(args) <= 2:
-	case name == "vx" && !shell.Among(verb, "camp status prompt decide done help version") && len(args) > 0:
+	case name == "vx" && !shell.Among(verb, "camp status path prompt decide done help version") && len(args) > 0:
 		j.grant("ships, lands or removes a task")
 	case name == "hwip-auto" && shell.Among(verb, "status report help version"):
 	case name == "marchas-hook" && shell.Among(verb, "status stats doctor agents check help version"):

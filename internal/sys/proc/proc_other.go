@@ -10,6 +10,8 @@ import (
 
 func ownGroup(*exec.Cmd) {}
 
+func ownSession(*exec.Cmd) {}
+
 func signalGroup(leader *os.Process, _ syscall.Signal) error { return leader.Kill() }
 
 func endWithParent(*os.Process) (release func()) { return func() {} }

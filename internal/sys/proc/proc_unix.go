@@ -12,6 +12,8 @@ import (
 
 func ownGroup(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
+func ownSession(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} }
+
 func signalGroup(leader *os.Process, signal syscall.Signal) error {
 	return syscall.Kill(-leader.Pid, signal)
 }

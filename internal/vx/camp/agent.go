@@ -1,6 +1,7 @@
 package camp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
+	"marchas/internal/sys/proc"
 	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/task"
@@ -37,6 +39,9 @@ func notInherited() []string {
 	return names
 }
 
+// CleanEnvironment is this process's, for a child that must not take after the session that called vx.
+func CleanEnvironment() []string { return proc.Without(os.Environ(), notInherited()...) }
+
 // CanStart refuses, before anything is made, if tmux or the host is not installed.
 func CanStart(hostName string) error {
 	for _, program := range []string{"tmux", hostName} {
@@ -47,17 +52,15 @@ func CanStart(hostName string) error {
 	return nil
 }
 
-// Start runs the task's agent in a tmux window, with its prompt, and records the pane.
-func Start(ctx context.Context, t *task.Locked) error {
+// Start runs the task's agent in a tmux window, and records the pane. The agent begins with
+// command, which is one of its host's slash commands, or if that is empty with the task's prompt.
+func Start(ctx context.Context, t *task.Locked, command string) error {
 	argv := append(paneEnvironment(), agentArgs(t.Task)...)
-	if t.Prompt != "" {
-		prompt := asMessage(t.Prompt)
-		if strings.Trim(prompt, "abcdefghijklmnopqrstuvwxyz-") == "" { // a lone "update" is also a subcommand
-			prompt = messageLabel + prompt
-		}
-		if err := store.WriteFile(t.PromptFile(), []byte(prompt)); err != nil {
+	if first := cmp.Or(text.Plain(command), firstMessage(t.Prompt)); first != "" {
+		if err := store.WriteFile(t.PromptFile(), []byte(first)); err != nil {
 			return err
 		}
+		argv = append(argv, host.Named(t.Host).PromptFlag)
 		argv = append([]string{"/bin/sh", "-c", launcher, t.PromptFile()}, argv...)
 	}
 	opened, err := tmux.Open(ctx, tmux.Launch{Session: Session, Window: t.ID, Label: task.RandomID(), Dir: t.Path, Argv: argv, Without: notInherited()})
@@ -97,10 +100,19 @@ func agentArgs(t *task.Task) []string {
 	if t.Effort != "" && program.EffortFlag != "" {
 		argv = append(argv, program.EffortFlag, t.Effort)
 	}
-	if t.Prompt != "" {
-		argv = append(argv, program.PromptFlag)
-	}
 	return argv
+}
+
+// firstMessage is a prompt as it goes on a host's command line, or "" if there is none.
+func firstMessage(prompt string) string {
+	if prompt == "" {
+		return ""
+	}
+	message := asMessage(prompt)
+	if strings.Trim(message, "abcdefghijklmnopqrstuvwxyz-") == "" { // a lone "update" is also a subcommand
+		return messageLabel + message
+	}
+	return message
 }
 
 // asMessage keeps a host from taking text for keys, a flag, a file, a shell line or one of its own commands.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"marchas/internal/git"
+	"marchas/internal/git/checkout"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
@@ -44,10 +45,16 @@ func (l landing) run(ctx context.Context, t *task.Locked, out console.Console) e
 	if err := landingFile(t.Project).Save(l); err != nil {
 		return task.Unwritable(err)
 	}
+	worktree, _ := checkout.Find(l.Dir)
+	indexLock := filepath.Join(worktree.GitDir, "index.lock")
+	wasUnlocked := paths.Missing(indexLock)
 	_, err = receiver.Uninterruptible().Run(ctx, "merge", "--quiet", "--ff-only", "--no-squash", "--no-overwrite-ignore", "--no-autostash", l.To)
 	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "untracked") { // git has touched nothing
 		_ = landingFile(t.Project).Remove() // a record that stays finds nothing to put back
 		return l.inTheWay(ctx, t, failure.Stderr)
+	}
+	if killed := git.ExitCode(err) < 0; killed && wasUnlocked { // as by a limit on the size of files, or for want of memory
+		_ = os.Remove(indexLock)
 	}
 	if stuck := finishLanding(context.WithoutCancel(ctx), t.Project, out); stuck != nil {
 		return errors.Join(err, stuck)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -98,4 +99,7 @@ func (u submoduleUpdate) recorded(ctx context.Context, commit, path string) stri
 	return ""
 }
 
-func isCheckout(dir string) bool { return !paths.Missing(filepath.Join(dir, ".git")) }
+func isCheckout(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}

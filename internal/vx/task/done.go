@@ -22,17 +22,22 @@ func (t *Task) Inspect(ctx context.Context) (tip string, err error) {
 	if err := t.CheckClean(ctx); err != nil {
 		return "", err
 	}
-	return git.Client{Dir: t.Path}.Run(ctx, "rev-parse", "--verify", "HEAD")
+	tip, err = git.Client{Dir: t.Path}.Run(ctx, "rev-parse", "--verify", "HEAD")
+	if err == nil && t.Syncing != nil && t.Syncing.Result == tip {
+		return "", hint.Add(fmt.Errorf("a sync of %s was cut off before the fixer's work had passed the checks", t.ID), "run vx sync %s again", t.ID)
+	}
+	return tip, err
 }
 
 // CheckOnBranch refuses a camp that is gone, off its branch, or in the middle of a rebase or the like.
 func (t *Task) CheckOnBranch(ctx context.Context) error {
 	checkout, ok := checkout.Find(t.Path)
 	if t.CampIsGone() || !ok {
-		return hint.Add(fmt.Errorf("the camp of %s is gone: %s is no longer a worktree", t.ID, t.Path),
-			"its commits are safe on %s; vx camp --adopt %s gives the task a new camp", t.Branch, t.Branch)
+		return t.Gone()
 	}
-	if paused := git.Paused(checkout.GitDir); paused != "" {
+	if paused := git.Paused(checkout.GitDir); paused != "" && t.Syncing != nil {
+		return hint.Add(fmt.Errorf("the camp of %s is in the middle of a git %s, which a sync began", t.ID, paused), "run vx sync %s again", t.ID)
+	} else if paused != "" {
 		return hint.Add(fmt.Errorf("the camp of %s is in the middle of a git %s", t.ID, paused), "finish or abort it in %s", t.Path)
 	}
 	camp := git.Client{Dir: t.Path}
@@ -45,6 +50,12 @@ func (t *Task) CheckOnBranch(ctx context.Context) error {
 			"keep any commits made there, then run git switch %s in %s", t.Branch, t.Path)
 	}
 	return nil
+}
+
+// Gone is the refusal of a task whose camp has been deleted.
+func (t *Task) Gone() error {
+	return hint.Add(fmt.Errorf("the camp of %s is gone: %s is no longer a worktree", t.ID, t.Path),
+		"its commits are safe on %s; vx camp --adopt %s gives the task a new camp", t.Branch, t.Branch)
 }
 
 // CheckClean refuses a camp with uncommitted changes, even those that git status overlooks.

@@ -92,6 +92,11 @@ func (p *Project) lockTask(id, command string, wait time.Duration) (*Locked, err
 // Save writes the task.
 func (l *Locked) Save() error {
 	l.UpdatedAt = clock.Now().UTC()
+	return l.SaveQuietly()
+}
+
+// SaveQuietly writes the task without making it the latest on the board.
+func (l *Locked) SaveQuietly() error {
 	if l.Amendments == nil {
 		l.Amendments = []Amendment{}
 	}
@@ -103,11 +108,15 @@ func (l *Locked) Forget() error {
 	store.Sweep(l.Project.State())
 	store.Sweep(l.Project.State("tasks"))
 	_ = os.Remove(l.PromptFile()) // only a task with a pane has one
+	_ = os.Remove(l.ShipLog())
 	return l.Project.taskFile(l.ID).Remove()
 }
 
 // PromptFile is where the first prompt waits for a pane to read it.
 func (l *Locked) PromptFile() string { return l.Project.State("prompts", l.ID) }
+
+// ShipLog holds what the ship of vx camp --ship printed.
+func (l *Locked) ShipLog() string { return l.Project.State("logs", l.ID+".ship.log") }
 
 // Release lets other commands have the task. Calling it again does nothing.
 func (l *Locked) Release() {

@@ -1,8 +1,10 @@
 package task
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"marchas/internal/sys/clock"
@@ -19,10 +21,31 @@ const (
 
 // Presence says that a session is at work in a linked worktree of a project that uses vx.
 type Presence struct {
-	Path   string    `json:"path"`
-	PID    int       `json:"pid,omitempty"` // the host's process, if it is known
-	Pane   string    `json:"pane,omitempty"`
-	SeenAt time.Time `json:"seen_at"`
+	Path     string    `json:"path"`
+	PID      int       `json:"pid,omitempty"` // the host's process, if it is known
+	Pane     string    `json:"pane,omitempty"`
+	SeenAt   time.Time `json:"seen_at"`
+	Activity Activity  `json:"activity,omitempty"`
+}
+
+// Activity is what a session's agent is doing. It is empty where that is not known.
+type Activity string
+
+// The activities.
+const (
+	Idle    Activity = "idle"
+	Working Activity = "working"
+	Waiting Activity = "waiting" // for the person to answer
+)
+
+// ActivityIn is what the sessions in a worktree are doing. Of several, it is what most needs the person.
+func ActivityIn(path string, sessions []Presence) Activity {
+	for _, activity := range []Activity{Waiting, Working, Idle} {
+		if slices.ContainsFunc(sessions, func(at Presence) bool { return at.Path == path && at.Activity == activity }) {
+			return activity
+		}
+	}
+	return ""
 }
 
 func presenceFolder() string { return paths.State("campers") } // the name is as released
@@ -37,10 +60,25 @@ func Arrive(session string, at Presence) error {
 		return err
 	}
 	file := presenceFile(session)
-	if paths.Missing(file.Path) {
+	before, err := file.Load()
+	if err != nil {
 		ForgetSessions(Presence.over)
 	}
-	at.SeenAt = clock.Now().UTC()
+	at.SeenAt, at.Activity = clock.Now().UTC(), cmp.Or(before.Activity, Idle)
+	return file.Save(at)
+}
+
+// NoteActivity records what a session that has arrived is doing. For any other it costs one failed open.
+func NoteActivity(session string, activity Activity) error {
+	if store.CheckID(session) != nil {
+		return nil
+	}
+	file := presenceFile(session)
+	at, err := file.Load()
+	if err != nil || at.Activity == activity {
+		return nil // the next prompt replaces a damaged record
+	}
+	at.Activity = activity
 	return file.Save(at)
 }
 

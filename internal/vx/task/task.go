@@ -45,6 +45,8 @@ type Task struct {
 
 	// Preparing is set from the task's first moment until its camp is ready to work in.
 	Preparing *Preparing `json:"preparing,omitempty"`
+	// Syncing is set while vx sync changes the camp.
+	Syncing *Syncing `json:"syncing,omitempty"`
 	// AutoShip is set by vx camp --ship.
 	AutoShip *AutoShip `json:"auto_ship,omitempty"`
 
@@ -64,6 +66,15 @@ type Preparing struct {
 	PID     int    `json:"pid"`               // of the vx camp that is at work on it
 	Copied  bool   `json:"copied,omitempty"`  // the user's files are there, and may have been edited since
 	Failure string `json:"failure,omitempty"` // why it stopped, unless it was killed
+}
+
+// Syncing is what it takes to undo or complete a sync that was killed.
+type Syncing struct {
+	From      string   `json:"from"`                // the branch's tip before
+	Onto      string   `json:"onto"`                // the base's tip
+	Untracked []string `json:"untracked,omitempty"` // the files that were there before
+	Fixed     bool     `json:"fixed,omitempty"`     // a fixer has been at work
+	Result    string   `json:"result,omitempty"`    // the tip that it made, which has yet to pass the checks
 }
 
 // AutoShip is the person's consent to one push: that of the camp's first run, if it ends green.
