@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -44,6 +45,16 @@ func newShipyard(t *testing.T, name string, files map[string]string, campFlags .
 	y.Write("~/.config/opencode/opencode.json", fmt.Sprintf(`{"model":"fake/other","enabled_providers":["fake"],"provider":{"fake":{"npm":"@ai-sdk/anthropic",
 		"options":{"baseURL":"%s/v1","apiKey":"made-up"},"models":{"other":{},"full":{"reasoning":true,"variants":{"low":{"effort":"low"}}}}}}}`, y.API.URL))
 
+	if name == "opencode2" { // users have it as opencode, with its own keys in their config
+		if err := os.Symlink(harness.Program(t, name), filepath.Join(y.Bin, "opencode")); err != nil {
+			t.Fatal(err)
+		}
+		y.Write("~/.config/opencode/opencode.json", fmt.Sprintf(`{"model":"fake/other","providers":{"fake":{"package":"aisdk:@ai-sdk/anthropic",
+			"settings":{"baseURL":"%s/v1","apiKey":"made-up"},"models":{"other":{},"full":{"variants":[{"id":"low","settings":{"effort":"low"}}]}}}}}`, y.API.URL))
+		y.Setenv("OPENCODE_DISABLE_FREE_MODELS", "1")
+		name = "opencode"
+	}
+
 	for file, content := range files {
 		y.Write(file, content)
 	}
@@ -67,6 +78,8 @@ func (y *shipyard) use(job string, claude, pi, opencode fakeapi.Input) fakeapi.R
 		return fakeapi.Use(strings.ToUpper(job[:1])+job[1:], claude)
 	case "pi":
 		return fakeapi.Use(job, pi)
+	case "opencode2":
+		return fakeapi.Use(strings.Replace(job, "bash", "shell", 1), pi)
 	}
 	return fakeapi.Use(job, opencode)
 }
@@ -173,14 +186,14 @@ func authorsContext(mark string) (project, home map[string]string) {
 		"~/.claude/CLAUDE.md": "LEAK user memory", "~/.claude/settings.json": hooks, "~/.claude/skills/leak/SKILL.md": skill,
 		"~/.pi/agent/AGENTS.md": "LEAK user agents", "~/.pi/agent/SYSTEM.md": "LEAK user system", "~/.pi/agent/APPEND_SYSTEM.md": "LEAK user append",
 		"~/.pi/agent/extensions/x.js": script, "~/.config/opencode/plugins/x.js": script, "~/.opencode/plugins/x.js": script,
-		"~/.config/opencode/AGENTS.md": "LEAK opencode agents",
+		"~/.config/opencode/AGENTS.md": "LEAK opencode agents", "~/.agents/skills/leak/SKILL.md": skill,
 	}
 	return project, home
 }
 
 func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 	for name, want := range map[string]struct{ model, effort string }{
-		"claude": {"sonnet", "high"}, "pi": {"full", "low"}, "opencode": {"full", "low"},
+		"claude": {"sonnet", "high"}, "pi": {"full", "low"}, "opencode": {"full", "low"}, "opencode2": {"full", "low"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mark := filepath.Join(t.TempDir(), "mark")
@@ -234,12 +247,17 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 			if refusal := last.LastResult().Text; !strings.Contains(refusal, "`git branch made` changes") {
 				t.Errorf("the guard did not answer: %q", refusal)
 			}
+			if name == "opencode2" {
+				if kept := y.Must("sh", "-c", "opencode api --standalone GET /api/session"); strings.Contains(kept, "vx-ship") || !strings.Contains(kept, "data") {
+					t.Errorf("opencode has the sessions %s", kept)
+				}
+			}
 		})
 	}
 }
 
 func TestShipFixerAndFailures(t *testing.T) {
-	for _, name := range []string{"claude", "pi", "opencode"} {
+	for _, name := range []string{"claude", "pi", "opencode", "opencode2"} {
 		t.Run(name, func(t *testing.T) {
 			y := newShipyard(t, name, nil)
 			y.commit("a.txt", "a\n", "Add a")
@@ -278,7 +296,7 @@ func TestShipSaysWhichModelPiChose(t *testing.T) {
 
 // A guard that cannot answer must stop the command, in every harness.
 func TestShipGuardFailsClosed(t *testing.T) {
-	for _, name := range []string{"claude", "pi", "opencode"} {
+	for _, name := range []string{"claude", "pi", "opencode", "opencode2"} {
 		t.Run(name, func(t *testing.T) {
 			y := newShipyard(t, name, nil)
 			y.commit("a.txt", "a\n", "Add a")
@@ -290,6 +308,46 @@ func TestShipGuardFailsClosed(t *testing.T) {
 			y.Must("vx", "ship", "t")
 			if len(y.API.Last().Results()) != 1 || y.Git("branch", "--list", "made") != "" {
 				t.Errorf("the command ran, or was never tried: %v", y.API.Last().Results())
+			}
+		})
+	}
+}
+
+// Where a policy forbids our hook, the reviewer has no shell, whether or not vx can read that policy.
+func TestShipReviewerUnderAPolicyAgainstHooks(t *testing.T) {
+	// Claude Code's managed folder is a fixed path, so each program that is to see it gets a mount namespace.
+	const underPolicy = `unshare --user --map-root-user --mount sh -c 'mount -t overlay -o "lowerdir=$POLICY:/etc" none /etc && exec "$@"' sh `
+	for name, wrapped := range map[string]string{"known": "vx", "unknown": "claude"} {
+		t.Run(name, func(t *testing.T) {
+			y := newShipyard(t, "claude", nil)
+			y.commit("a.txt", "only in the diff\n", "Add a")
+			y.Git("branch", "keep")
+			y.Write("~/policy/claude-code/managed-settings.json", `{"allowManagedHooksOnly":true,"permissions":{"allow":["Bash"]}}`)
+			y.Setenv("POLICY", y.Path("~/policy"))
+			if result := y.Run("sh", "-c", underPolicy+"true"); result.Code != 0 {
+				t.Skipf("no private mount namespace here: %s", result)
+			}
+			y.Write(filepath.Join(y.Bin, wrapped), "#!/bin/sh\nexec "+underPolicy+y.Must("sh", "-c", "command -v "+wrapped)+` "$@"`)
+
+			diffFile := regexp.MustCompile(`\S+/change\.diff`)
+			y.API.On(fakeapi.Rule{Times: fakeapi.Always, Func: func(r *fakeapi.Request) fakeapi.Reply {
+				switch len(r.Results()) {
+				case 0:
+					return y.shell("git branch -D keep")
+				case 1:
+					return fakeapi.Use("Read", fakeapi.Input{"file_path": diffFile.FindString(r.Text())})
+				}
+				return y.verdict("feat: add a", []string{"a.txt"})
+			}})
+			result := y.Run("vx", "ship", "t")
+			if result.Code != 0 || !strings.Contains(result.Stderr, "gets no shell") || strings.Contains(result.Stderr, "allowManagedHooksOnly in") != (name == "known") {
+				t.Fatal(result)
+			}
+			if last := y.API.Last(); slices.Contains(last.Tools(), "Bash") || !strings.Contains(last.LastResult().Text, "+only in the diff") {
+				t.Errorf("the reviewer had %v, and read %q", last.Tools(), last.LastResult().Text)
+			}
+			if y.Git("branch", "--list", "keep") == "" {
+				t.Error("the reviewer deleted a branch")
 			}
 		})
 	}

@@ -29,6 +29,7 @@ var pins = []pin{
 	{name: "claude", version: "2.1.358", npm: "@anthropic-ai/claude-code"},
 	{name: "pi", version: "1.10.0", npm: "@earendil-works/pi-coding-agent"},
 	{name: "opencode", version: "1.18.33", npm: "opencode-ai"},
+	{name: "opencode2", version: "2.2.5", npm: "@opencode/cli"},
 	{name: "gh", version: "2.102.0", conda: "gh"},
 	{name: "ntfy", version: "2.21.0", conda: "ntfy"},
 	{name: "tmux", version: "3.6a", conda: "tmux", anyCopy: true},

@@ -35,7 +35,7 @@ var errUnchanged = errors.New("the fixer changed nothing")
 // Resolve has a fixer follow an instruction in the task's camp, such as to resolve a conflict. It commits nothing.
 func Resolve(ctx context.Context, out console.Console, locked *task.Locked, instruction string, timeout time.Duration) (err error) {
 	s := newShipment(out, locked, Options{Timeout: timeout})
-	if s.fixer, err = headless.Find(locked.Host, locked.Model, locked.Effort); err != nil {
+	if s.fixer, err = headless.Find(ctx, locked.Host, locked.Model, locked.Effort); err != nil {
 		return err
 	}
 	s.fixer.Warn = out.Warn

@@ -45,7 +45,7 @@ func (s *shipment) prepare(ctx context.Context) error {
 	if err := s.readChecks(ctx, localBase); err != nil {
 		return err
 	}
-	if err := s.findAgents(); err != nil {
+	if err := s.findAgents(ctx); err != nil {
 		return err
 	}
 	s.readRequests(ctx)
@@ -54,13 +54,13 @@ func (s *shipment) prepare(ctx context.Context) error {
 }
 
 // findAgents reads the user's config, and finds the task's host.
-func (s *shipment) findAgents() (err error) {
+func (s *shipment) findAgents(ctx context.Context) (err error) {
 	user, problems := config.LoadUser()
 	for _, problem := range problems {
 		s.out.Warn("%s", problem)
 	}
 	s.settings = user.Ship
-	if s.fixer, err = headless.Find(s.task.Host, s.task.Model, s.task.Effort); err != nil {
+	if s.fixer, err = headless.Find(ctx, s.task.Host, s.task.Model, s.task.Effort); err != nil {
 		return err
 	}
 	s.fixer.Warn = s.out.Warn

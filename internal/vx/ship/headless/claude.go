@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/host"
+	"marchas/internal/shell"
 	"marchas/internal/sys/text"
 )
 
@@ -26,11 +27,22 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 	settings := claudeLogin()
 	// acceptEdits covers the file tools, and rm, mv and the like, inside the folder only.
 	access := []string{"--tools", "Read,Grep,Glob,Bash,Edit,Write", "--allowedTools", "Bash(git rm *),Bash(git mv *),Bash(gofmt *)", "--permission-mode", "acceptEdits"}
-	if !r.Edit {
+	var proof string
+	switch {
+	case r.noShell:
+		access = []string{"--tools", "Read,Grep,Glob", "--add-dir", r.diffDir, "--permission-mode", "dontAsk"}
+	case !r.Edit:
+		if policy := host.ClaudePolicy().ForbidsHooks(); policy != "" {
+			return launch{}, fmt.Errorf("%w, because of %s", errUnguarded, policy)
+		}
 		// Beside git, only what Claude Code itself holds to be read-only runs.
 		access = []string{"--tools", "Read,Grep,Glob,Bash", "--allowedTools", "Bash(git *)", "--permission-mode", "dontAsk"}
+		proof = filepath.Join(scratch, "hooks-run")
 		guard := object{"type": "command", "command": a.guard, "args": []string{"guard"}, "onFailure": "block"}
-		settings["hooks"] = object{"PreToolUse": []object{{"matcher": "Bash", "hooks": []object{guard}}}}
+		settings["hooks"] = object{
+			"PreToolUse":       []object{{"matcher": "Bash", "hooks": []object{guard}}},
+			"UserPromptSubmit": []object{{"hooks": []object{{"type": "command", "command": ": > " + shell.Quote(proof)}}}},
+		}
 	}
 	data, err := json.Marshal(settings)
 	if err != nil {
@@ -38,10 +50,11 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 	}
 	file := filepath.Join(scratch, "settings.json") // not an argument, which ps would show
 	return launch{
-		dir: r.Dir,
+		dir:   r.Dir,
+		proof: proof,
 		args: slices.Concat([]string{"-p", "--model", a.model, "--effort", a.effort}, access, []string{
 			"--setting-sources", "", "--settings", file, "--strict-mcp-config", "--disable-slash-commands",
-			"--no-session-persistence", "--output-format", "json", "--verbose",
+			"--no-session-persistence", "--output-format", "stream-json", "--verbose",
 		}, option("--json-schema", r.Schema)),
 		env: []string{"CLAUDE_CODE_DISABLE_CLAUDE_MDS=1", "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1"},
 	}, os.WriteFile(file, data, 0o600)

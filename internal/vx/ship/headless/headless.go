@@ -4,11 +4,12 @@
 //
 // # Promises
 //
-// A session is never resumed or saved. It loads no hook, plugin, skill or memory
+// A session is never resumed or kept. It loads no hook, plugin, skill or memory
 // file, and no setting of the project's. The one exception is a session that
-// edits in opencode, which runs the plugins of the project that it starts in.
+// edits in opencode 1, which runs the plugins of the project that it starts in.
 // Git in it reaches no remote. A session that may not edit has no tool that
-// writes, and its shell is restricted by marchas's read-only guard.
+// writes, and its shell is restricted by marchas's read-only guard. Where
+// the host would not ask the guard, it has no shell.
 package headless
 
 import (
@@ -21,6 +22,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -51,11 +53,15 @@ type Request struct {
 	Base, Target string
 	// Schema is a JSON schema for the answer, for a host that can take one.
 	Schema string
+
+	// noShell is for a reader whose shell can't be guarded. It finds the diff in diffDir.
+	noShell bool
+	diffDir string
 }
 
 // Agent is an installed host and the model that it is to use.
 type Agent struct {
-	// Warn, if set, is told when another model answered than the one that was named.
+	// Warn, if set, is told when a session is not quite the one that was asked for.
 	Warn func(format string, args ...any)
 
 	name           string
@@ -75,11 +81,15 @@ type driver interface {
 type launch struct {
 	dir       string
 	args, env []string
+	// proof, if set, is the file by which the session shows that it runs our hooks.
+	proof string
+	// forget, if set, gives the arguments that delete the saved session.
+	forget func(events []gjson.Result) []string
 }
 
 // Find looks for a host (claude if name is empty) and for the guard. Claude
 // Code runs sonnet at high; for the others, empty is their own default.
-func Find(name, model, effort string) (Agent, error) {
+func Find(ctx context.Context, name, model, effort string) (Agent, error) {
 	a := Agent{name: host.Named(name).Name, model: model, effort: effort}
 	switch host.Named(name) {
 	case host.Claude:
@@ -94,6 +104,9 @@ func Find(name, model, effort string) (Agent, error) {
 	var err error
 	if a.program, err = exec.LookPath(a.name); err != nil {
 		return a, hint.Add(fmt.Errorf("%s, the task's host, is not installed or not on PATH", a.name), "the review runs in it: install it and log in")
+	}
+	if a.driver == (opencode{}) {
+		a.driver = opencodeDriver(ctx, a.program)
 	}
 	if a.guard, err = paths.Program("marchas-hook"); err != nil {
 		return a, hint.Add(errors.New("marchas-hook, which holds the reviewer read-only, is neither beside vx nor on PATH"), "install marchas's three programs in one folder")
@@ -122,6 +135,31 @@ func (a Agent) String() string {
 // Ask runs a session and returns its answer. When ctx ends, so does the
 // session's whole process group, and the error is the context's.
 func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
+	answer, unguarded := a.session(ctx, r)
+	if !errors.Is(unguarded, errUnguarded) {
+		return answer, unguarded
+	}
+	a.warn("%v, so the reviewer gets no shell, and reads the diff from a file", unguarded)
+	folder, err := scratch.New()
+	if err != nil {
+		return "", err
+	}
+	defer folder.Remove()
+	whereItIs, err := supplyDiff(ctx, r, filepath.Join(folder.Path, "change.diff"))
+	if err != nil {
+		return "", err
+	}
+	r.noShell, r.diffDir, r.Prompt = true, folder.Path, r.Prompt+whereItIs
+	return a.session(ctx, r)
+}
+
+func (a Agent) warn(format string, args ...any) {
+	if a.Warn != nil {
+		a.Warn(format, args...)
+	}
+}
+
+func (a Agent) session(ctx context.Context, r Request) (string, error) {
 	folder, err := scratch.New()
 	if err != nil {
 		return "", err
@@ -131,25 +169,35 @@ func (a Agent) Ask(ctx context.Context, r Request) (string, error) {
 	if err != nil {
 		return "", err
 	}
-
-	cmd := proc.Command(ctx, a.program, l.args...)
-	cmd.Dir = l.dir
-	cmd.Env = slices.Concat(environ(), l.env, []string{"PWD=" + l.dir})
+	env := slices.Concat(environ(), l.env, []string{"PWD=" + l.dir})
 	if r.Untrusted {
-		cmd.Env = append(proc.Without(cmd.Env, "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"), "GH_CONFIG_DIR="+filepath.Join(folder.Path, "gh"))
-	}
-	stdout, stderr := &proc.Tail{Limit: 32 << 20}, &proc.Tail{Limit: 2 << 10}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(r.Prompt), stdout, stderr
-	exit := proc.Run(ctx, cmd)
-	if ctx.Err() != nil {
-		return "", ctx.Err()
+		env = append(proc.Without(env, "GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"), "GH_CONFIG_DIR="+filepath.Join(folder.Path, "gh"))
 	}
 
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	cmd := proc.Command(running, a.program, l.args...)
+	stdout, stderr := &proc.Tail{Limit: 32 << 20}, &proc.Tail{Limit: 2 << 10}
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.dir, env, strings.NewReader(r.Prompt), stdout, stderr
+	if l.proof != "" {
+		cmd.Stdout = &hookWatch{Writer: stdout, proof: l.proof, stop: func(cause error) {
+			_ = cmd.Process.Kill() // with no time to tidy up, in which a command could run
+			stop(cause)
+		}}
+	}
+	exit := proc.Run(running, cmd)
 	events := events(stdout.Bytes())
-	if _, isPi := a.driver.(pi); isPi && a.Warn != nil {
-		if other := otherModel(a.model, events); other != "" {
-			a.Warn("pi has no model named exactly %s, and ran %s", a.model, other)
+	if l.forget != nil {
+		if args := l.forget(events); args != nil { // one that stays behind does no harm
+			_, _ = proc.Output(context.WithoutCancel(ctx), proc.Call{Program: a.program, Args: args, Dir: l.dir, Env: env, Limit: 30 * time.Second})
 		}
+	}
+	if running.Err() != nil {
+		return "", cmp.Or(ctx.Err(), context.Cause(running))
+	}
+
+	if other := otherModel(a.model, events); other != "" && a.driver == (pi{}) {
+		a.warn("pi has no model named exactly %s, and ran %s", a.model, other)
 	}
 	answer, err := a.driver.answer(events)
 	switch {

@@ -40,41 +40,51 @@ verdict=$("$MARCHAS_GUARD" check -- "$2" 2>&1) || { printf '%s\n' "$verdict" >&2
 exec bash -c "$2"
 `
 
+// opencodeAgent names the agent that a session runs as, and the session.
+const opencodeAgent = "vx-ship"
+
 func (opencode) prepare(a Agent, r Request, scratch string) (launch, error) {
-	const name = "vx-ship"
-	l := launch{dir: r.Dir, args: slices.Concat(
-		[]string{"run", "--pure", "--format", "json", "--title", name, "--agent", name},
+	l := launch{dir: r.Dir, env: []string{"OPENCODE_DB=:memory:"}, args: slices.Concat(
+		[]string{"run", "--pure", "--format", "json", "--title", opencodeAgent, "--agent", opencodeAgent},
 		option("--model", a.model), option("--variant", a.effort),
 	)}
 	agent := object{"mode": "primary", "prompt": systemPrompt, "permission": json.RawMessage(opencodeEditor)}
 	config := opencodeLogin()
-	maps.Copy(config, object{"share": "disabled", "snapshot": false, "lsp": false, "formatter": false, "agent": object{name: agent}})
-
+	maps.Copy(config, object{"share": "disabled", "snapshot": false, "lsp": false, "formatter": false, "agent": object{opencodeAgent: agent}})
 	if !r.Edit {
-		// Started in a project, opencode runs its plugins in spite of --pure.
-		l.dir = filepath.Join(scratch, "empty")
-		shell := filepath.Join(scratch, "guarded-shell")
 		permission, err := sjson.Set(opencodeReader, "external_directory", object{r.Dir + "/*": "allow"})
-		if err := errors.Join(err, os.Mkdir(l.dir, 0o700), os.WriteFile(shell, []byte(guardedShell), 0o700)); err != nil {
+		if err := errors.Join(err, l.guardShell(a, r, scratch, config)); err != nil {
 			return l, err
 		}
-		config["shell"], agent["permission"] = shell, json.RawMessage(permission)
-		l.env = []string{"SHELL=" + shell, "MARCHAS_GUARD=" + a.guard, "MARCHAS_CAMP=" + r.Dir, "MARCHAS_START=" + l.dir, "MARCHAS_CONFIG_HOME=" + paths.ConfigHome()}
+		agent["permission"] = json.RawMessage(permission)
 	}
+	return l, l.configure(config)
+}
+
+// guardShell gives an opencode session the guarded shell, and an empty folder to start in.
+// Started in a project, version 1 runs that project's plugins in spite of --pure.
+func (l *launch) guardShell(a Agent, r Request, scratch string, config object) error {
+	shell := filepath.Join(scratch, "guarded-shell")
+	l.dir, config["shell"] = filepath.Join(scratch, "empty"), shell
+	l.env = append(l.env, "SHELL="+shell, "MARCHAS_GUARD="+a.guard, "MARCHAS_CAMP="+r.Dir, "MARCHAS_START="+l.dir, "MARCHAS_CONFIG_HOME="+paths.ConfigHome())
+	return errors.Join(os.Mkdir(l.dir, 0o700), os.WriteFile(shell, []byte(guardedShell), 0o700))
+}
+
+// configure makes config all that an opencode session reads. It would run the user's plugins and read their
+// AGENTS.md too, so it gets a config folder of its own: a lasting one, since it installs a package there.
+func (l *launch) configure(config object) error {
 	content, err := json.Marshal(config)
-	// It runs the user's plugins and reads their AGENTS.md too, so it gets a
-	// config folder of its own: a lasting one, since it installs a package there.
-	l.env = append(l.env, "XDG_CONFIG_HOME="+paths.State("headless"), "OPENCODE_CONFIG_CONTENT="+string(content), "OPENCODE_DB=:memory:",
+	l.env = append(l.env, "XDG_CONFIG_HOME="+paths.State("headless"), "OPENCODE_CONFIG_CONTENT="+string(content),
 		"OPENCODE_DISABLE_PROJECT_CONFIG=1", "OPENCODE_DISABLE_CLAUDE_CODE=1", "OPENCODE_DISABLE_EXTERNAL_SKILLS=1", "OPENCODE_DISABLE_AUTOUPDATE=1")
-	return l, err
+	return err
 }
 
 // relativeFile is the start of a {file:…} reference that is relative to its config file.
 var relativeFile = regexp.MustCompile(`\{file:([^/~])`)
 
 // opencodeLogin returns the part of the user's config that names providers and
-// models, merged in opencode's order.
-func opencodeLogin() object {
+// models, merged in opencode's order. moreKeys are those that version 1 would refuse.
+func opencodeLogin(moreKeys ...string) object {
 	var files []string
 	for _, folder := range []string{filepath.Join(paths.ConfigHome(), "opencode"), filepath.Join(paths.Home(), ".opencode"), os.Getenv("OPENCODE_CONFIG_DIR")} {
 		if folder != "" {
@@ -84,7 +94,7 @@ func opencodeLogin() object {
 	login := object{}
 	take := func(source string) {
 		config := gjson.ParseBytes(pretty.Spec([]byte(source)))
-		for _, key := range []string{"provider", "model", "small_model", "enabled_providers", "disabled_providers"} {
+		for _, key := range append(moreKeys, "provider", "model", "small_model", "enabled_providers", "disabled_providers") {
 			if value := config.Get(key); value.Exists() {
 				merge(login, object{key: value.Value()})
 			}
@@ -118,7 +128,7 @@ func (opencode) answer(events []gjson.Result) (string, error) {
 	for _, event := range events {
 		switch event.Get("type").String() {
 		case "error":
-			return "", errors.New(cmp.Or(event.Get("error.data.message").String(), event.Get("error").Raw))
+			return "", errors.New(cmp.Or(event.Get("error.data.message").String(), event.Get("error.message").String(), event.Get("error").Raw))
 		case "step_start":
 			parts, finish = nil, gjson.Result{}
 		case "text":
