@@ -317,7 +317,7 @@ func TestShipGuardFailsClosed(t *testing.T) {
 func TestShipReviewerUnderAPolicyAgainstHooks(t *testing.T) {
 	// Claude Code's managed folder is a fixed path, so each program that is to see it gets a mount namespace.
 	const underPolicy = `unshare --user --map-root-user --mount sh -c 'mount -t overlay -o "lowerdir=$POLICY:/etc" none /etc && exec "$@"' sh `
-	for name, wrapped := range map[string]string{"known": "vx", "unknown": "claude"} {
+	for name, wrapped := range map[string]string{"known": harness.Binary(t, "vx"), "unknown": harness.Program(t, "claude")} {
 		t.Run(name, func(t *testing.T) {
 			y := newShipyard(t, "claude", nil)
 			y.commit("a.txt", "only in the diff\n", "Add a")
@@ -327,7 +327,7 @@ func TestShipReviewerUnderAPolicyAgainstHooks(t *testing.T) {
 			if result := y.Run("sh", "-c", underPolicy+"true"); result.Code != 0 {
 				t.Skipf("no private mount namespace here: %s", result)
 			}
-			y.Write(filepath.Join(y.Bin, wrapped), "#!/bin/sh\nexec "+underPolicy+y.Must("sh", "-c", "command -v "+wrapped)+` "$@"`)
+			y.Write(filepath.Join(y.Bin, filepath.Base(wrapped)), "#!/bin/sh\nexec "+underPolicy+wrapped+` "$@"`)
 
 			diffFile := regexp.MustCompile(`\S+/change\.diff`)
 			y.API.On(fakeapi.Rule{Times: fakeapi.Always, Func: func(r *fakeapi.Request) fakeapi.Reply {

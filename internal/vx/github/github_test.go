@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"marchas/e2e/harness"
 	"marchas/internal/sys/testenv"
@@ -126,5 +127,50 @@ func TestFindPrefersOurOpenPullRequest(t *testing.T) {
 		if pr, err := client.Find(t.Context(), "topic"); err != nil || pr == nil || pr.Number != want {
 			t.Errorf("from %s: %+v, %v; want #%d", origin, pr, err, want)
 		}
+	}
+}
+
+// The gh of Debian and Ubuntu fails at pr edit. A log of any size comes back short, whole in its characters, and safe for a terminal.
+func TestEditAndLog(t *testing.T) {
+	client, hub, _, _ := opened(t)
+	wrap(t, `[ "$2" != edit ] || exit 1`)
+	pr, err := client.Find(t.Context(), "topic")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := client.Edit(t.Context(), *pr, "@title", "{owner} $body"); err != nil || hub.Pulls()[0].Title != "@title" || hub.Pulls()[0].Body != "{owner} $body" {
+		t.Errorf("Edit: %v, leaving %+v", err, hub.Pulls()[0])
+	}
+
+	hub.Update(func(s *githubtest.State) {
+		s.Pulls[0].Checks[0] = githubtest.Check{Name: "ci", Result: "FAILURE", Log: strings.Repeat("2026-01-01T00:00:00.0Z größer\n", 200_000) + "##[error]red \x1b]0;x\a\ntidying"}
+	})
+	viewed, err := client.View(t.Context(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	log, err := client.Log(t.Context(), viewed.FailingChecks()[0], 1000)
+	if err != nil || len(log) > 1000 || len(log) < 990 || !utf8.ValidString(log) || !strings.HasSuffix(log, "\ngrößer\n##[error]red \\x1b]0;x\\x07") {
+		t.Errorf("Log: %d bytes, %q, %v", len(log), log, err)
+	}
+}
+
+func TestCommentsOnEveryPage(t *testing.T) {
+	client, hub, _, _ := opened(t)
+	hub.Update(func(s *githubtest.State) {
+		p := s.Pulls[0]
+		p.Reviews = []githubtest.Review{{Author: "ana", Writer: true, State: ChangesRequested, Body: "first"}}
+		for i := range 120 {
+			p.Reviews = append(p.Reviews, githubtest.Review{Author: "bo"})
+			p.Threads = append(p.Threads, githubtest.Thread{Path: "a", Line: i + 1, Comments: []githubtest.Review{{Author: "bo", Body: "hm"}}})
+		}
+		p.Reviews = append(p.Reviews, githubtest.Review{Author: "ana", Writer: true, State: "APPROVED"})
+	})
+	comments, err := client.Comments(t.Context(), 1)
+	if err != nil || len(comments) != 121 {
+		t.Fatalf("%d comments, %v", len(comments), err)
+	}
+	if first, last := comments[0], comments[120]; first != (Comment{Author: "ana", Writer: true, Body: "first", Resolved: true}) || last != (Comment{Author: "bo", Path: "a", Line: 120, Body: "hm"}) {
+		t.Errorf("from %+v to %+v", first, last)
 	}
 }
