@@ -22,6 +22,9 @@ func gitProgram(ctx context.Context) Finding {
 	return fine("git", "git %s", number)
 }
 
+// oldestGH is github.OldestGH, whose package the hook does not link.
+const oldestGH = "2.23"
+
 func ghProgram(ctx context.Context) Finding {
 	if _, err := exec.LookPath("gh"); err != nil {
 		return Finding{"gh", Note, "gh is not installed; only pull requests need it", "install the GitHub CLI, then run gh auth login"}
@@ -31,6 +34,9 @@ func ghProgram(ctx context.Context) Finding {
 		return Finding{"gh", Problem, "gh does not run: " + err.Error(), "install the GitHub CLI again"}
 	}
 	number, _ := text.FirstWord(text.Line(strings.TrimPrefix(out, "gh version ")))
+	if older(number, oldestGH) {
+		return Finding{"gh", Note, "gh " + number + " is too old; only pull requests need it", "install gh " + oldestGH + " or later"}
+	}
 	// Unlike `gh auth status`, this stays off the network. The token is not looked at.
 	if _, err := output(ctx, "gh", "auth", "token"); err != nil {
 		return Finding{"gh", Note, "gh " + number + " is not logged in; only pull requests need it", "run gh auth login"}

@@ -150,7 +150,7 @@ func TestEditAndLog(t *testing.T) {
 		t.Fatal(err)
 	}
 	log, err := client.Log(t.Context(), viewed.FailingChecks()[0], 1000)
-	if err != nil || len(log) > 1000 || len(log) < 990 || !utf8.ValidString(log) || !strings.HasSuffix(log, "\ngrößer\n##[error]red \\x1b]0;x\\x07") {
+	if err != nil || len(log) > 1000 || len(log) < 990 || !utf8.ValidString(log) || !strings.HasSuffix(log, "\ngrößer\n##[error]red \\x1b]0;x\\a") {
 		t.Errorf("Log: %d bytes, %q, %v", len(log), log, err)
 	}
 }
