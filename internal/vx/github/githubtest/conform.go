@@ -3,9 +3,9 @@ package githubtest
 import (
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
-	"github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator"
@@ -15,16 +15,26 @@ import (
 // request is validated against it, and so is every value of every reply.
 const schemaVariable = "MARCHAS_GITHUB_SCHEMA"
 
+// schemaPath is settled at start, because tests clear the environment.
+var schemaPath = os.Getenv(schemaVariable)
+
 var published = sync.OnceValues(func() (*ast.Schema, error) {
-	path := os.Getenv(schemaVariable)
-	if path == "" {
+	if schemaPath == "" {
 		return nil, nil
 	}
-	source, err := os.ReadFile(path)
+	source, err := os.ReadFile(schemaPath)
 	if err != nil {
 		return nil, err
 	}
-	return gqlparser.LoadSchema(&ast.Source{Name: path, Input: string(source)})
+	doc, err := parser.ParseSchemas(validator.Prelude, &ast.Source{Name: schemaPath, Input: string(source)})
+	if err != nil {
+		return nil, err
+	}
+	for _, definition := range doc.Definitions { // it lists a few fields twice
+		all := slices.Clone(definition.Fields)
+		definition.Fields = slices.DeleteFunc(definition.Fields, func(f *ast.FieldDefinition) bool { return all.ForName(f.Name) != f })
+	}
+	return validator.ValidateSchemaDocument(doc)
 })
 
 // parse reads a request. With the schema, each of its fields knows its type.
