@@ -44,7 +44,7 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	if !host.Named(t.Host).SendsEvents {
 		return "", cli.Usagef("--auto needs --harness %s", text.Or(host.Names(func(h *host.Host) bool { return h.SendsEvents })))
 	}
-	asked, err := auto.ReadCommand(options.budget, clock.Now())
+	asked, err := auto.ParseCommand(options.budget, clock.Now())
 	if err != nil || asked.Verb != auto.Start || asked.Task != "" || strings.TrimSpace(options.budget) == "" {
 		return "", cli.Usagef("--auto takes a duration such as 4h, 90m or \"until 7am\", not %q", options.budget)
 	}
@@ -60,7 +60,7 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	if t.Prompt != "" {
 		args += " -- " + t.Prompt
 	}
-	_, err = auto.ReadCommand(args, clock.Now()) // a run's task has a lower limit than a prompt
+	_, err = auto.ParseCommand(args, clock.Now()) // a run's task has a lower limit than a prompt
 	return runCommand + " " + args, err
 }
 
