@@ -22,7 +22,7 @@ var ErrUnsaved = errors.New("the run's state can't be saved")
 func explained(err error) error {
 	cause, fix := "is full", "free some space there"
 	switch {
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
 	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
 		cause, fix = "is read-only", "make it writable"
 	default:
