@@ -5,6 +5,7 @@ import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
 import { known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
+import { registerHints, reportServers } from "./hints.ts";
 
 /** A mark that a tool printed is not this conversation's. For older models, though, the host folds a note into a result. */
 function withoutToolOutput(_: string, value: { type?: unknown } | null): unknown {
@@ -60,8 +61,9 @@ function followSession(on: On): void {
     return result;
   });
 
-  on("turn.start", (_, e, next) => {
+  on("turn.start", async ($, e, next) => {
     if (e.agentId === undefined) known.busy = true;
+    await reportServers($);
     return next(e);
   });
   on("turn.complete", async ($, e, next) => {
@@ -115,6 +117,7 @@ export function register(on: On): void {
   shapeRequests(on);
   registerCommands(on);
   registerAuto(on);
+  registerHints(on);
 
   on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
     const { Text } = $.ui.resolve(e);

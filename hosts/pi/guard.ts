@@ -2,12 +2,14 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { type Binary, hasMarker } from "./binary.ts";
 import type { Conversation } from "./conversation.ts";
+import { reportHints } from "./hints.ts";
 
 const UNJUDGED =
   "marchas can't judge this call, and the session is under a restriction, so it is refused. " +
   "The person must repair marchas (marchas-hook doctor) or start a new session.";
 
 export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conversation): void {
+  reportHints(pi, binary);
   pi.on("tool_call", async (event, ctx) => {
     const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId });
     if (!answer) return hasMarker(ctx) ? { block: true, reason: UNJUDGED } : undefined;

@@ -61,6 +61,8 @@ func decide(d *decision.Decision, ev event.Event) {
 		autohook.OnCall(d, autohook.RelayPermission(ev))
 	case *event.ToolList:
 		onRecord(d, func() { agenthook.ListTools(d, ev) })
+	case *event.ToolHints:
+		onRecord(d, func() { readonlyhook.NoteHints(d, ev) })
 
 	case *event.Command:
 		command(d, ev)

@@ -85,6 +85,8 @@ func typed(c Common, o object) Event {
 		return &SessionLoad{c, o.flag("swapped")}
 	case "ToolList":
 		return &ToolList{Common: c, Tools: o.list("tools"), Active: o.list("active"), ListsActive: o.has("active"), Missing: o.text("missing")}
+	case "ToolHints":
+		return &ToolHints{c, o.list("read_only"), o.list("others"), o.flag("all")}
 	case "Usage":
 		return decodeUsage(c, o)
 	case "Attachment":

@@ -218,6 +218,13 @@ type ToolList struct {
 	Missing     string
 }
 
+// ToolHints says which MCP tools declare readOnlyHint, and which do not.
+type ToolHints struct {
+	Common
+	ReadOnly, Others []string
+	All              bool // these are all the servers' tools
+}
+
 // Usage is a response that has arrived.
 type Usage struct {
 	Common

@@ -22,7 +22,7 @@ func Judge(d *decision.Decision, role agent.Role, call tool.Call) {
 	settings := d.Facts.ReadOnly()
 	policy := Policy(settings, d.Event.Env.LoginShell)
 	unfamiliar := call.Job == tool.Other || call.Job == tool.External
-	if unfamiliar && (role.Vouches(call) || talksToThePhone(call.Name)) {
+	if unfamiliar && (role.Vouches(call) || talksToThePhone(call.Name) || declaresReadOnly(d, call)) {
 		policy.Allow = append(slices.Clip(policy.Allow), call.Name)
 	}
 	verdict := readonly.JudgeTool(call, policy)
@@ -33,6 +33,7 @@ func Judge(d *decision.Decision, role agent.Role, call tool.Call) {
 		d.Sandbox = decision.SandboxIsolated
 	case verdict.Class != readonly.Reads:
 		d.Answer.Refuse(verdict.Refusal(role.Name))
+		tellPerson(d, role.Name, call, verdict)
 	case call.Job != tool.Shell:
 	case settings.Sandbox == "require":
 		d.Sandbox = max(d.Sandbox, decision.SandboxRequired)

@@ -44,6 +44,8 @@ type Record struct {
 	StartedAs string `json:"started_as,omitempty"`
 	// RunsAs is the agent that Claude Code itself runs as (claude --agent).
 	RunsAs agent.Role `json:"runs_as,omitzero"`
+	// ReadOnlyTools are the MCP tools that declare readOnlyHint, as far as a restricted session has heard.
+	ReadOnlyTools []string `json:"read_only_tools,omitempty"`
 	// Reported is a digest of each notice that is given only once.
 	Reported []string `json:"reported,omitempty"`
 }
