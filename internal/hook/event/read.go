@@ -33,12 +33,24 @@ func Read(r io.Reader, getenv Getenv) (Event, error) {
 
 // Parse decodes one event from its bytes.
 func Parse(data []byte, getenv Getenv) (Event, error) {
-	data = bytes.TrimSpace(text.StripBOM(data))
+	if !bytes.HasPrefix(data, []byte(`{`)) { // StripBOM copies all of it
+		data = text.StripBOM(data)
+	}
+	data = bytes.TrimSpace(data)
+	if short := withoutBulk(data); short != nil && checkObject(short) == nil {
+		ev, err := decode(parseObject(short), getenv)
+		if call, ok := ev.(interface{ keepBulk(data []byte) }); ok && err == nil {
+			call.keepBulk(data)
+			return ev, nil
+		}
+	}
 	if err := checkObject(data); err != nil {
 		return nil, err
 	}
-	return decode(objectOf(gjson.ParseBytes(data)), getenv)
+	return decode(parseObject(data), getenv)
 }
+
+func parseObject(data []byte) object { return objectOf(gjson.ParseBytes(data)) }
 
 func checkObject(data []byte) error {
 	switch {
