@@ -182,7 +182,7 @@ func TestAgentsInTheTerminal(t *testing.T) {
 		wantText(t, wantEffort(t, w, s, "gamma", "high").Text(), "CREW-25")
 
 		s.Submit("/agent")
-		s.WaitFor("type to filter")
+		s.WaitFor("Filter:")
 		s.Type("w-1x")
 		s.WaitFor("No agent matches")
 		s.Key("BSpace")

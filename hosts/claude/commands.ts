@@ -2,7 +2,7 @@
 import type { CommandRunResult, EngineInterface, On, UiKeyInput } from "claude-code";
 import { COMMANDS, completionsOf } from "../protocol.ts";
 import { deliver, known, notify, send } from "./binary.ts";
-import { drawPicker, openPicker, PICKER } from "./picker.ts";
+import { drawPicker, followFocus, openPicker, PICKER } from "./picker.ts";
 
 /** A key pressed before the binary had said which are bound. */
 let early: UiKeyInput | undefined;
@@ -72,6 +72,10 @@ export function registerCommands(on: On): void {
     return { suggestions: [...(await next(e)).suggestions, ...suggestions] };
   });
 
+  on("ui.focus", { requestId: PICKER }, ($, e, next) => {
+    followFocus($, e.element);
+    return next(e);
+  });
   on("ui.render", { component: "Pane", requestId: PICKER }, ($, e) =>
     drawPicker($, e, (value) => {
       start($, "agent", value);
