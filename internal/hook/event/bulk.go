@@ -2,6 +2,7 @@ package event
 
 import (
 	"bytes"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -68,4 +69,16 @@ func (c *ToolCall) keepBulk(data []byte) {
 		}
 		return whole().Call.Input(name)
 	}
+}
+
+// readAll is io.ReadAll with room for a large file at once: pages that stay empty cost nothing, and growing copies.
+func readAll(r io.Reader) ([]byte, error) {
+	const room = 16 << 20
+	start, err := io.ReadAll(io.LimitReader(r, bulkSize))
+	if err != nil || len(start) < bulkSize {
+		return start, err
+	}
+	all := bytes.NewBuffer(append(make([]byte, 0, room), start...))
+	_, err = all.ReadFrom(r)
+	return all.Bytes(), err
 }

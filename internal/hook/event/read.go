@@ -21,7 +21,7 @@ type Getenv func(name string) string
 
 // Read decodes one event.
 func Read(r io.Reader, getenv Getenv) (Event, error) {
-	input, err := io.ReadAll(io.LimitReader(r, SizeLimit+1))
+	input, err := readAll(io.LimitReader(r, SizeLimit+1))
 	if err != nil {
 		return nil, fmt.Errorf("reading the event: %w", err)
 	}
