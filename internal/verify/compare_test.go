@@ -2,6 +2,8 @@ package verify
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -102,6 +104,16 @@ func TestAnOldFindingDoesNotHideTheRestOfALine(t *testing.T) {
 	project{"sub/broken": ""}.writeIn(t, job.Dir)
 	if _, c, err := Ratchet(t.Context(), job, before); err != nil || c.Failure == nil {
 		t.Errorf("%+v, %v", c, err)
+	}
+}
+
+func TestARunnerThatRefusesTheOptionsRunsWithoutThem(t *testing.T) {
+	dir := string(project{"jest": "#!/bin/sh\ntest $# = 0\n"}.write(t))
+	if err := os.Chmod(filepath.Join(dir, "jest"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if results, err := Measure(t.Context(), Job{Dir: dir, Commands: []string{"./jest"}}); err != nil || results.Red() != nil {
+		t.Errorf("%+v, %v", results, err)
 	}
 }
 

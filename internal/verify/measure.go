@@ -173,7 +173,14 @@ func (job Job) runPart(ctx context.Context, line string) (part Result, err error
 	// The findings of a lint or a build that comes first say nothing of the tests behind it.
 	testsHidden := part.Ran == 0 && slices.ContainsFunc(steps, step.runsTests)
 	part.Named = endedByItself && !testsHidden && !part.Incomplete && len(part.Failed)+len(part.Faults) > 0
-	return part, nil
+
+	// An old or restricted runner may refuse the added options, and pass without them.
+	gotOptions := asked != line || slices.ContainsFunc(steps, func(s step) bool { return s.tool() == "pytest" })
+	if gotOptions && endedByItself && !part.Named && part.Ran == 0 {
+		part.Report = output.Report{}
+		part.Failure, err = job.runPlain(ctx, line)
+	}
+	return part, err
 }
 
 func (s step) failsOnWarnings() bool {

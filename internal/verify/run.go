@@ -48,7 +48,10 @@ func (f *Failure) Error() string {
 // Brief is the error, with the last line of the output, which often says why.
 func (f *Failure) Brief() string {
 	last := strings.TrimSpace(f.Output[strings.LastIndexByte(f.Output, '\n')+1:])
-	if last == "" || f.TimedOut > 0 {
+	if f.TimedOut > 0 {
+		last = "timeout under [verify] sets the limit"
+	}
+	if last == "" {
 		return f.Error()
 	}
 	return f.Error() + " (" + text.Cut(last, 100) + ")"

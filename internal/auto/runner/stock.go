@@ -68,7 +68,9 @@ func (t *tree) takeStock(ctx context.Context, terms *auto.Run) error {
 		s.addUntracked(name)
 	}
 	for _, name := range slices.Concat(ignored, inSubmodules) {
-		s.addIgnored(name)
+		if !slices.Contains(t.caches, name) {
+			s.addIgnored(name)
+		}
 	}
 	s.add(originals.Converted, slices.DeleteFunc(converted, func(name string) bool { return slices.Contains(overlooked, name) })...)
 	if _, err := originals.Take(t.run.ID, t.run.Root, s.files); err != nil {

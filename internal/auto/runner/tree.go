@@ -24,6 +24,7 @@ type tree struct {
 	*Runner
 	run         *auto.Run // as last read or written
 	git         git.Client
+	caches      []string        // ignored files that the verifier wrote before the work began
 	preExisting map[string]bool // the untracked and ignored files, and folders ending in a slash
 	overlooked  []string        // the tracked files that hold edits of the person's which git overlooks
 	message     string          // the commit message as the repository's hooks last left it

@@ -17,13 +17,14 @@ import (
 
 // measurement is a run of the checks on a tree that has no work in it, to learn what fails there.
 type measurement struct {
-	t      *tree
-	head   string
-	before map[git.Change]bool // what git status showed
-	cancel context.CancelFunc
-	done   chan struct{}
-	found  verify.Results
-	err    error
+	t       *tree
+	head    string
+	before  map[git.Change]bool // what git status showed
+	ignored []string            // the ignored files and folders that there were
+	cancel  context.CancelFunc
+	done    chan struct{}
+	found   verify.Results
+	err     error
 
 	tidied   bool
 	handsOff bool   // the run does not start, so the person may be at work in the tree
@@ -39,6 +40,9 @@ func (t *tree) beginMeasuring(ctx context.Context, commands []string) (*measurem
 	}
 	for _, change := range changes {
 		m.before[change] = true
+	}
+	if _, m.ignored, err = t.git.UntrackedAndIgnored(ctx); err != nil {
+		return nil, err
 	}
 	if m.head, err = t.git.CommitOf(ctx, "HEAD"); err != nil {
 		return nil, err
@@ -112,6 +116,9 @@ func (m *measurement) tidy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := m.noteCaches(ctx); err != nil {
+		return err
+	}
 	var written, edited []string
 	for _, change := range changes {
 		_, isByproduct := t.run.Byproducts[change.Path]
@@ -132,6 +139,19 @@ func (m *measurement) tidy(ctx context.Context) error {
 		return nil
 	}
 	return m.putBack(ctx, edited)
+}
+
+// noteCaches notes the ignored files that have appeared, which need neither a copy nor a guard.
+// A secret is more likely the person's.
+func (m *measurement) noteCaches(ctx context.Context) error {
+	_, ignored, err := m.t.git.UntrackedAndIgnored(ctx)
+	slices.Sort(m.ignored)
+	for _, name := range ignored {
+		if _, was := slices.BinarySearch(m.ignored, name); !was && !isSecret(m.t.run.Root, name) {
+			m.t.caches = append(m.t.caches, name)
+		}
+	}
+	return err
 }
 
 func (m *measurement) putBack(ctx context.Context, edited []string) error {

@@ -103,6 +103,9 @@ func (o *opening) askOpening(ctx context.Context, compose func() auto.Question) 
 			return q, answer, err
 		}
 		o.terms.AtStart = standing(o.shown)
+		if len(o.shown.Red()) > 0 {
+			o.terms.VerifierNotes = append(o.terms.VerifierNotes, `If a check is wrong, answer "without WORD" or "verify: COMMAND".`)
+		}
 		if o.first.note != "" {
 			o.terms.VerifierNotes = append(o.terms.VerifierNotes, o.first.note)
 		}
@@ -140,9 +143,8 @@ func (o *opening) settle(ctx context.Context, answer phone.Answer, result Result
 	if err != nil {
 		return err
 	}
-	o.terms.AtStart = standing(results)
 	results = results.Only(checks)
-	o.terms.Latest, o.terms.Limit = standing(results), limitAfter(o.run, results)
+	o.terms.AtStart, o.terms.Latest, o.terms.Limit = standing(results), standing(results), limitAfter(o.run, results)
 	if err := o.saveResults(checkResults{Committed: results}); err != nil {
 		return err
 	}

@@ -117,7 +117,7 @@ func TestACheckThatNamesNothing(t *testing.T) {
 			g.has(g.question().Body, "exit status 2 (no stubs)")
 			g.want(result, "verifier", "! grep bad value.txt")
 			g.want(g.commit(), "status", "committed")
-			g.has(g.report(), "change the verifier to: ! grep")
+			g.has(g.report(), "change the verifier to: ! grep", "At the start: green")
 		})
 	}
 	t.Run("stays on silence, until a proposal is tapped", func(t *testing.T) {
@@ -197,6 +197,17 @@ func TestTheFirstRunLeavesTrackedFilesAsTheyWere(t *testing.T) {
 	g.equal(g.git("status", "--porcelain"), "")
 	g.has(g.question().Body, "is green", "value.txt changed while it ran")
 	g.equal(g.git("show", g.run().Saved[0].Ref+":value.txt"), "formatted")
+}
+
+func TestWhatTheFirstRunWritesIsNotThePersons(t *testing.T) {
+	g := newRig(t)
+	g.write(".gitignore", "*.state\n")
+	g.verifier("echo x >> last.state; echo x >> log.txt")
+	g.launch()
+	g.edit("unit", "fine")
+	g.commit()
+	g.equal(g.git("show", "--format=", "--name-only"), "value.txt")
+	g.equal(strings.Contains(g.call("finish", "{}")["report"].(string), "Your own files"), false)
 }
 
 func TestAProposedCheckDoesNotRunBeforeTheAnswer(t *testing.T) {

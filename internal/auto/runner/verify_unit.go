@@ -35,7 +35,7 @@ func (t *tree) verifyUnit(ctx context.Context, message string) (hash string, red
 		return "", nil, err
 	}
 	c, err := t.verified(ctx, message, known.Committed)
-	if errors.Is(err, errNothing) && t.run.AtStart != nil && !t.run.WrappingUp(clock.Now()) {
+	if errors.Is(err, errNothing) && !t.run.WrappingUp(clock.Now()) {
 		red, err = t.measureAgain(ctx, known.Committed)
 		return "", red, err
 	}
