@@ -60,7 +60,7 @@ func tryTool(t *testing.T, w *harness.World, s harness.Session, call fakeapi.Rep
 
 // answerPrompt presses a key at a permission prompt, which ignores those that come too soon after it opens.
 func answerPrompt(s *harness.TUI, key string) {
-	const question = "Do you want to proceed?"
+	const question = " to proceed?" // of a call, or of a plan
 	s.WaitFor(question)
 	var pressed time.Time
 	s.WaitUntil("the prompt to close", func(screen string) bool {

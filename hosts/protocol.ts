@@ -44,6 +44,8 @@ export interface Answer {
   systemMessage?: string;
   view?: View;
   picker?: Choice[];
+  submit?: string;
+  failed?: string;
   tools?: string[];
   select?: { model: string; thinking: string };
   effort?: string;
@@ -71,7 +73,9 @@ export function marksIn(text: string): string[] {
 }
 
 export function completionsOf(view: View, command: string, typed: string): Choice[] {
-  return (view.completions?.[command] ?? []).filter(({ value }) => value.toLowerCase().startsWith(typed.toLowerCase()));
+  const choices = (view.completions?.[command] ?? []).filter(({ value }) => value.toLowerCase().startsWith(typed.toLowerCase()));
+  // An open list would take the Enter that is meant to submit a finished word.
+  return choices.some(({ value }) => value.toLowerCase() === typed.toLowerCase()) ? [] : choices;
 }
 
 export const PICKER_HINT = "type to filter · ↑/↓ to move · enter to switch · esc to cancel";
@@ -85,7 +89,9 @@ export function narrowed(choices: Choice[], typed: string): Choice[] {
 }
 
 export function parseAnswer(stdout: string): Answer {
-  return stdout.trim() === "" ? {} : (JSON.parse(stdout) as Answer);
+  const answer = stdout.trim() === "" ? {} : (JSON.parse(stdout) as Answer);
+  if (answer.failed !== undefined) throw new Error(answer.failed);
+  return answer;
 }
 
 export function failureNotice(cause: unknown): string {

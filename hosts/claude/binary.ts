@@ -1,9 +1,11 @@
 // Carries events to marchas-hook, and shows what comes back.
-import type { EngineInterface } from "claude-code";
+import type { Child, EngineInterface } from "claude-code";
 import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
+import { HeldChild } from "../held.ts";
 
 const PREFIX_NAME = "/marchas-shell";
 
+const held = new HeldChild<Child>();
 let isSetUp = false;
 let isBuilding = false;
 
@@ -59,15 +61,41 @@ async function build($: EngineInterface): Promise<void> {
   notify($, run.stdout);
 }
 
-/** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
-export async function send($: EngineInterface, name: string, fields: Fields = {}, timeoutMs = 30_000): Promise<Answer | undefined> {
+async function askOwnProcess($: EngineInterface, event: string, timeoutMs: number): Promise<string> {
+  const run = await $.process.run([`${$.plugin.root}/bin/marchas-hook`], { stdin: event, env: await $.process.hookEnv(), timeoutMs });
+  if (run.exitCode !== 0) throw new Error(run.stderr || "its binary failed");
+  return run.stdout;
+}
+
+// Each call goes through the `$` of the hook that waits for it, whose time limit then stands still.
+function askHeldChild($: EngineInterface, variables: Fields, event: string): Promise<string> {
+  return held.ask(JSON.stringify(variables), event, {
+    open: async () => (await $.process.open({ argv: [`${$.plugin.root}/bin/marchas-hook`, "serve"], cwd: "/" })).token,
+    write: (token, text) => $.process.send({ token, text }),
+    read: async (token) => {
+      const piece = await $.process.read({ token });
+      return "stream" in piece && "text" in piece ? piece : undefined;
+    },
+    kill: (token) => void $.process.close({ token }).catch(() => undefined), // it has ended by itself
+    after: (ms, act) => {
+      const timer = $.clock.after(ms, act);
+      return () => {
+        timer.cancel();
+      };
+    },
+  });
+}
+
+/**
+ * Sends one event. If the binary fails, the person is told once and the answer is undefined.
+ * An event with a time limit of its own may be slow, and gets a process of its own.
+ */
+export async function send($: EngineInterface, name: string, fields: Fields = {}, timeoutMs?: number): Promise<Answer | undefined> {
   await setUp($);
   try {
     const [id, cwd, env] = await Promise.all([$.session.id(), $.session.cwd(), $.process.hookEnv()]);
-    const stdin = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
-    const run = await $.process.run([`${$.plugin.root}/bin/marchas-hook`], { stdin, env, timeoutMs });
-    if (run.exitCode !== 0) throw new Error(run.stderr || "its binary failed");
-    const answer = parseAnswer(run.stdout);
+    const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
+    const answer = parseAnswer(await (timeoutMs === undefined ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
     known.failure = undefined;
     notify($, answer.systemMessage);
     if (answer.view) await adopt($, answer.view);

@@ -9,7 +9,21 @@ let early: UiKeyInput | undefined;
 
 export async function declareCommands($: EngineInterface): Promise<void> {
   await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[lazy|medium|proactive|stats]", immediate: true });
-  await $.command.register({ name: "agent", description: COMMANDS.agent, argumentHint: "[NAME|list|model|thinking|next|off]", immediate: true });
+  await $.command.register({ name: "agent", description: COMMANDS.agent, argumentHint: "[NAME [PROMPT]|list|off|help]", immediate: true });
+}
+
+/** Sends the prompt that the person typed after a command. */
+async function submit($: EngineInterface, command: string, text: string): Promise<void> {
+  try {
+    await $.prompt.submit({ text, asUser: true, consent: `Typed /${command}` });
+  } catch {
+    // Without a terminal the host refuses a prompt from inside a command's hook.
+    $.clock.after(0, () => {
+      $.prompt.submit({ text, asUser: true }).catch((cause: unknown) => {
+        notify($, `Your prompt was not sent (${String(cause)}): ${text}`);
+      });
+    });
+  }
 }
 
 /** Runs one of the binary's commands and returns its reply. */
@@ -19,6 +33,7 @@ async function run($: EngineInterface, command: string, args: string, origin: st
   const underway = turns > 0 || tokens !== undefined;
   const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, busy: known.busy, picker: surface !== null });
   await deliver($, answer);
+  if (answer?.submit) await submit($, command, answer.submit);
   if (!answer?.picker) return answer ? answer.text : known.failure;
   return (await openPicker($, answer.picker)) ? answer.text : run($, command, "list", origin);
 }

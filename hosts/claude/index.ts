@@ -3,7 +3,7 @@
 import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
-import { known, send, setUp } from "./binary.ts";
+import { deliver, known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportServers } from "./hints.ts";
 
@@ -16,7 +16,7 @@ async function load($: EngineInterface, fields: Fields): Promise<void> {
   const messages = await $.session.messages({ as: "api" });
   const sent = messages.filter(({ role }) => role !== "assistant");
   const marks = marksIn(JSON.stringify(sent, withoutToolOutput));
-  await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), ...fields });
+  await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), screen: (await $.session.surface()) !== null, ...fields });
 }
 
 /** Follows a command hook, and adds what was too long for it to tell the model. */
@@ -62,8 +62,11 @@ function followSession(on: On): void {
   });
 
   on("turn.start", async ($, e, next) => {
-    if (e.agentId === undefined) known.busy = true;
     await reportServers($);
+    if (e.agentId !== undefined) return next(e);
+    known.busy = true;
+    const context = (await send($, "TurnStart", { text: e.text.slice(0, 200) }))?.hookSpecificOutput?.additionalContext;
+    if (context) await deliver($, { context: [context] });
     return next(e);
   });
   on("turn.complete", async ($, e, next) => {
@@ -86,6 +89,19 @@ function followSession(on: On): void {
     if (known.autonomous && !wasOn) await send($, "Autonomy");
     return result;
   });
+}
+
+function followPlanMode(on: On): void {
+  on("prompt.attachment", { type: "plan_mode" }, async ($, e, next) => {
+    await send($, "PlanFile", { path: e.detail?.planFilePath, agent_id: e.agentId });
+    return next(e);
+  });
+  on("classic.PermissionRequest", { tool_name: "ExitPlanMode" }, async ($, e, next) => {
+    const result = await next(e);
+    if (result.decision) await send($, "PlanAnswered");
+    return result;
+  });
+  on("classic.PostToolUse", { tool_name: "ExitPlanMode" }, async ($, e, next) => refreshed($, await next(e), true));
 }
 
 function shapeRequests(on: On): void {
@@ -114,6 +130,7 @@ function shapeRequests(on: On): void {
 
 export function register(on: On): void {
   followSession(on);
+  followPlanMode(on);
   shapeRequests(on);
   registerCommands(on);
   registerAuto(on);

@@ -112,13 +112,16 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
   });
 
   let failure = "";
+  let reply = "";
   pi.on("message_end", ({ message }) => {
-    if (message.role === "assistant") failure = message.errorMessage ?? "";
+    if (message.role !== "assistant") return;
+    failure = message.errorMessage ?? "";
+    reply = message.content.flatMap((part) => (part.type === "text" ? [part.text] : [])).join("\n");
   });
   pi.on("agent_before_settle", async (event, ctx) => {
     if (event.outcome === "error") await binary.send(ctx, "StopFailure", { error_details: failure });
     if (event.outcome !== "completed") return undefined;
-    const answer = await binary.send(ctx, "Stop", {}, RUN_TIMEOUT);
+    const answer = await binary.send(ctx, "Stop", { last_assistant_message: reply }, RUN_TIMEOUT);
     conversation.deliver(ctx, answer);
     if (answer?.decision !== "block") return undefined;
     return { continue: true, entries: [...event.entries, { type: "custom_message", ...hidden(answer.reason ?? "") }] };

@@ -7,11 +7,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
+import { HeldChild } from "../held.ts";
 import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 import { drawBand } from "./band.ts";
+import { type Child, childrenOf } from "./child.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = join(ROOT, "bin", "marchas-hook");
+const CHILDREN = childrenOf(BINARY);
 const NOTICE = "marchas-notice";
 
 function run(program: string, args: string[], stdin: string, timeout: number): Promise<string> {
@@ -37,6 +40,7 @@ export class Binary {
   view: View = {};
   /** What the person was told when the binary last failed, until it works again. */
   failure: string | undefined;
+  private readonly held = new HeldChild<Child>();
   private built: Promise<void> | undefined;
   private noted: Promise<unknown> = Promise.resolve();
   private readonly pi: ExtensionAPI;
@@ -55,8 +59,16 @@ export class Binary {
     else console.error(text);
   }
 
-  /** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
-  async send(ctx: ExtensionContext, name: string, fields: Fields = {}, timeout = 30_000): Promise<Answer | undefined> {
+  /** Ends the held child, since pi loads the extension anew for the next session. */
+  close(): void {
+    this.held.close(CHILDREN);
+  }
+
+  /**
+   * Sends one event. If the binary fails, the person is told once and the answer is undefined.
+   * An event with a time limit of its own may be slow, and gets a process of its own.
+   */
+  async send(ctx: ExtensionContext, name: string, fields: Fields = {}, timeout?: number): Promise<Answer | undefined> {
     await this.noted;
     return this.exchange(ctx, name, fields, timeout);
   }
@@ -65,18 +77,19 @@ export class Binary {
   note(ctx: ExtensionContext, name: string, fields: Fields): Promise<unknown> {
     return (this.noted = this.noted
       .then(async () => {
-        this.notify(ctx, (await this.exchange(ctx, name, fields, 30_000))?.text);
+        this.notify(ctx, (await this.exchange(ctx, name, fields))?.text);
       })
       .catch(() => undefined)); // the session has been replaced meanwhile
   }
 
-  private async exchange(ctx: ExtensionContext, name: string, fields: Fields, timeout: number): Promise<Answer | undefined> {
+  private async exchange(ctx: ExtensionContext, name: string, fields: Fields, timeout?: number): Promise<Answer | undefined> {
     const event = { hook_event_name: name, session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, host: "pi", adapter: true };
     const facts = { pid: process.pid, can_ask: ctx.hasUI, untrusted: !ctx.isProjectTrusted() };
     let answer: Answer | undefined;
     try {
       await (this.built ??= this.build(ctx));
-      answer = parseAnswer(await run(BINARY, [], JSON.stringify({ ...event, ...facts, ...fields }), timeout));
+      const line = JSON.stringify({ ...event, ...facts, ...fields });
+      answer = parseAnswer(await (timeout === undefined ? this.held.ask(JSON.stringify(process.env), line, CHILDREN) : run(BINARY, [], line, timeout)));
       this.failure = undefined;
     } catch (cause) {
       if (this.failure === undefined) this.notify(ctx, (this.failure = failureNotice(cause)));

@@ -11,6 +11,8 @@ export function hidden(content: string): { customType: string; content: string; 
 export class Conversation {
   /** Messages sent during a run, which pi stores only after the next request. */
   private owed: string[] = [];
+  /** Who waits for the end of the present run. */
+  private waiting: (() => void)[] = [];
   private readonly pi: ExtensionAPI;
 
   constructor(pi: ExtensionAPI) {
@@ -23,7 +25,19 @@ export class Conversation {
     });
     pi.on("agent_settled", () => {
       this.owed = [];
+      for (const wake of this.waiting.splice(0)) setImmediate(wake);
     });
+  }
+
+  /** Sends the prompt that the person typed after a command, as a turn of its own. */
+  async submit(ctx: ExtensionContext, text: string): Promise<void> {
+    while (!ctx.isIdle()) await this.settled();
+    this.pi.sendUserMessage(text);
+    if (!ctx.hasUI) await this.settled(); // pi -p leaves when its command returns
+  }
+
+  private settled(): Promise<void> {
+    return new Promise((resolve) => this.waiting.push(resolve));
   }
 
   /** Gives the model an answer's messages, without starting a turn. */

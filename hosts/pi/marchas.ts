@@ -28,6 +28,7 @@ export default function marchas(pi: ExtensionAPI): void {
     conversation.deliver(ctx, answer);
     await selection.apply(ctx, answer);
     binary.notify(ctx, answer ? answer.text : binary.failure);
+    if (answer?.submit) await conversation.submit(ctx, answer.submit);
     if (!answer?.picker) return;
     const picked = await pick(ctx, answer.picker);
     if (picked) await runCommand(ctx, command, picked);
@@ -52,6 +53,7 @@ export default function marchas(pi: ExtensionAPI): void {
       start_agent: reason === "startup" ? pi.getFlag("agent") : undefined,
       marks: conversation.marks(ctx),
       parent_session_file: parent,
+      screen: ctx.mode === "tui",
     });
     await selection.apply(ctx, answer);
     for (const { key, command, args, description } of binary.view.shortcuts ?? []) {
@@ -65,6 +67,7 @@ export default function marchas(pi: ExtensionAPI): void {
 
   pi.on("session_shutdown", async ({ reason }, ctx) => {
     if (reason !== "reload") await binary.send(ctx, "SessionEnd", { reason: reason === "new" ? "clear" : reason });
+    binary.close();
   });
 
   pi.on("session_before_compact", async (_event, ctx) => {

@@ -35,7 +35,7 @@ type Definition struct {
 	HideContext   bool // inheritProjectContext: false
 	HideSkills    bool // inheritSkills: false
 
-	// Handoff names the agent that takes over when the person approves a plan, or is "" for the default.
+	// Handoff names the agent that takes over when the person approves a plan, or is "" if none does.
 	// One that would let a project's file loosen a restriction has been dropped.
 	Handoff string
 

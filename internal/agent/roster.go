@@ -48,3 +48,21 @@ func (r Roster) Nearest(name string) string {
 	}
 	return text.Nearest(name, names)
 }
+
+// CutName parts an agent's name from the prompt that follows it. The longest name wins, since names
+// may hold spaces. Words that begin with no agent's name are all taken for one.
+func (r Roster) CutName(words string) (name, prompt string) {
+	const longestName = 200
+	for end := min(len(words), longestName); end > 0; end-- {
+		endsAWord := end == len(words) || strings.ContainsRune(" \t\r\n", rune(words[end]))
+		if !endsAWord {
+			continue
+		}
+		for _, name := range []string{words[:end], strings.Trim(words[:end], `"':,`)} {
+			if _, found := r.Find(name); found {
+				return name, strings.TrimSpace(words[end:])
+			}
+		}
+	}
+	return words, ""
+}

@@ -8,6 +8,7 @@ import (
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/hook/view"
 	"marchas/internal/hook/vxhook"
 )
 
@@ -27,7 +28,9 @@ func decideCommand(d *decision.Decision, ev *event.Command) {
 	switch ev.Command {
 	case event.Marcha:
 		gearhook.NoteSelection(d)
-		if shifted := gearhook.Command(d, ev); shifted {
+		if view.AsksForGearHelp(d, ev.Args) {
+			d.Answer.Reply(view.GearHelp(d))
+		} else if shifted := gearhook.Command(d, ev); shifted {
 			conversation.TellModel(d)
 		}
 	case event.Agent, event.Agents:

@@ -6,8 +6,8 @@
 // the session's record, lets them decide on a copy, and saves that if it changed; autohook.OnRun does
 // the same with the session's run. Then the effects run, and package event encodes the answer.
 //
-// The deciders are in one package for each subject: gearhook, agenthook, readonlyhook, vxhook, autohook
-// and conversation. They read the world through package facts alone.
+// The deciders are in one package for each subject: gearhook, agenthook, readonlyhook, planhook, vxhook,
+// autohook and conversation. They read the world through package facts alone.
 //
 // # Failure
 //
@@ -25,6 +25,7 @@ import (
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/facts"
 	"marchas/internal/hook/gearhook"
+	"marchas/internal/hook/planhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/sys/clock"
 )
@@ -58,7 +59,7 @@ func decide(d *decision.Decision, ev event.Event) {
 	case *event.ToolCall:
 		toolCall(d, ev)
 	case *event.PermissionRequest:
-		autohook.OnCall(d, autohook.RelayPermission(ev))
+		permissionRequest(d, ev)
 	case *event.ToolList:
 		onRecord(d, func() { agenthook.ListTools(d, ev) })
 	case *event.ToolHints:
@@ -81,6 +82,15 @@ func decide(d *decision.Decision, ev event.Event) {
 		onRecord(d, func() { conversation.Refresh(d, ev) })
 	case *event.DialogOver:
 		autohook.OnRun(d, autohook.DialogOver)
+
+	case *event.PlanFile:
+		onRecord(d, func() { planhook.NoteFile(d, ev) })
+	case *event.PlanAnswered:
+		onRecord(d, func() { planhook.Withdraw(d) })
+	case *event.PlanAccepted:
+		handOver(d, func() bool { return planhook.Approve(d, ev) })
+	case *event.TurnStart:
+		handOver(d, func() bool { return planhook.StartTurn(d, ev) })
 
 	case *event.SubagentStart:
 		onRecord(d, func() { agenthook.StartSubagent(d) })

@@ -20,7 +20,7 @@ func show(d *decision.Decision, ev event.Event) {
 	switch ev.(type) {
 	case *event.Step, *event.CommandOutput:
 		d.Answer.View = &event.View{Band: view.Band(d)}
-	case *event.Prompt, *event.Refresh:
+	case *event.Prompt, *event.Refresh, *event.TurnStart:
 		showAgent(d)
 	case *event.SessionStart, *event.SessionLoad:
 		showAgent(d)

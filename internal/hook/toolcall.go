@@ -6,6 +6,7 @@ import (
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/planhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/hook/vxhook"
 )
@@ -16,6 +17,7 @@ func toolCall(d *decision.Decision, ev *event.ToolCall) {
 	onRecord(d, func() {
 		conversation.FindCaller(d)
 		agenthook.Guard(d, ev.Call)
+		planhook.Propose(d, ev)
 	})
 
 	// Landing, shipping and discarding work are for the person to decide.
@@ -32,4 +34,12 @@ func toolCall(d *decision.Decision, ev *event.ToolCall) {
 		verdict := [...]string{"pass", "allow", "ask", "deny"}[answer.Ruling.Decision]
 		answer.Logf("%s: %s %s", ev.Call.Name, verdict, answer.Ruling.Reason)
 	})
+}
+
+// permissionRequest answers a call about which the host is asking the person.
+func permissionRequest(d *decision.Decision, ev *event.PermissionRequest) {
+	if ev.ProposesPlan() {
+		onRecord(d, func() { planhook.Offer(d) })
+	}
+	autohook.OnCall(d, autohook.RelayPermission(ev))
 }

@@ -5,6 +5,7 @@ import (
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/planhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/hook/vxhook"
 )
@@ -20,7 +21,10 @@ func sessionStart(d *decision.Decision) {
 }
 
 func prompt(d *decision.Decision, ev *event.Prompt) {
-	onRecord(d, func() { conversation.Prompt(d) })
+	onRecord(d, func() {
+		planhook.Withdraw(d)
+		conversation.Prompt(d)
+	})
 	vxhook.RecordPresence(d)
 	vxhook.TellDone(d)
 	autohook.Prompt(d, ev)
@@ -28,9 +32,23 @@ func prompt(d *decision.Decision, ev *event.Prompt) {
 }
 
 func stop(d *decision.Decision, ev *event.Stop) {
+	onRecord(d, func() { planhook.KeepReply(d, ev.Reply) })
 	vxhook.MarkDone(d, ev)
 	autohook.OnRun(d, autohook.EndTurn(ev.Background))
 	readonlyhook.EndTurn(d)
+}
+
+// handOver tells the model of its new agent, if an approved plan has brought one.
+func handOver(d *decision.Decision, switched func() bool) {
+	onRecordForCommand(d, func() {
+		if switched() {
+			conversation.TellModel(d)
+		}
+	})
+	if failure := d.Answer.Text; failure != "" { // there is no command to reply to
+		d.Answer.Text = ""
+		d.Answer.ToUser(failure)
+	}
 }
 
 func sessionEnd(d *decision.Decision, ev *event.SessionEnd) {

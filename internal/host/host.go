@@ -39,6 +39,10 @@ type Host struct {
 	GuardsSubagents bool
 	// SearchesInShell is true where the main conversation has no tools to search with, other than the shell.
 	SearchesInShell bool
+	// PlanMode is the host's own, if it has one.
+	PlanMode PlanMode
+	// memoryFolders is nil if the host has the model keep no notes.
+	memoryFolders func(project, transcript string) []string
 	// SandboxBy is how a shell command gets into the kernel's sandbox.
 	SandboxBy SandboxBy
 	// ownSandbox reads the settings of the host's own sandbox. It is nil if there is none.

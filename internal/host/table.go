@@ -25,6 +25,8 @@ var Claude = &Host{
 	RunsLoginShell:      true,
 	ClearKeepsSelection: true,
 	RelaysPermissions:   true,
+	PlanMode:            PlanMode{Name: "plan", Tool: "ExitPlanMode", Folder: "plans", FreshStart: "Implement the following plan:"},
+	memoryFolders:       claudeMemory,
 	Variables: Variables{
 		SessionID:   "CLAUDE_CODE_SESSION_ID",
 		ProjectDir:  "CLAUDE_PROJECT_DIR",

@@ -24,6 +24,7 @@ func (l *loader) catalog() Catalog {
 		}
 	}
 	shareOut(standing)
+	holdHandoffs(standing)
 
 	for _, f := range l.files {
 		l.Warnings = append(l.Warnings, f.warnings...)
@@ -58,6 +59,9 @@ func (f *file) replace(old *file) {
 	}
 	if !f.has("shortcut") { // F5 goes on meaning "planner"
 		f.Shortcuts = slices.Clone(old.Shortcuts)
+	}
+	if !f.has("handoff") {
+		f.Handoff = old.Handoff
 	}
 	if f.Source == agent.Project && old.ReadOnly {
 		f.keepReadOnly(old)
@@ -127,6 +131,7 @@ func (g guards) hold(f *file) {
 			return
 		}
 		inherited = append(inherited, guard)
+		f.guard = inherited[0]
 		if guard.ReadOnly {
 			f.keepReadOnly(guard)
 		}

@@ -30,6 +30,7 @@ type file struct {
 	fields   []*field
 	rank     int // its place among the files read; a later one takes precedence
 	disabled bool
+	guard    *file           // the user's restricted agent whose name this project file has taken
 	broken   *config.Problem // the first fault
 	warnings []config.Problem
 }

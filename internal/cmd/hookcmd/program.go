@@ -29,6 +29,6 @@ func Program() cli.Program {
 		Bare:     answerEvent,
 		Summary:  "answers one event from stdin, or runs a command",
 		Example:  `echo '{"hook_event_name":"Command","session_id":"s","command":"marcha","args":"lazy"}' | marchas-hook`,
-		Commands: slices.Concat([]cli.Command{statusCommand(), statsCommand()}, agentCommands(), checkCommands(), sandboxCommands(), setupCommands()),
+		Commands: slices.Concat([]cli.Command{statusCommand(), statsCommand(), planCommand(), serveCommand()}, agentCommands(), checkCommands(), sandboxCommands(), setupCommands()),
 	}
 }

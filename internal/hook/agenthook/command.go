@@ -10,6 +10,7 @@ import (
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/hook/view"
 	"marchas/internal/sys/text"
 )
 
@@ -29,6 +30,8 @@ func Command(d *decision.Decision, ev *event.Command) {
 	case args == "", word == "list" && alone:
 		Reread(d)
 		list(d)
+	case word == "help" && alone && !exists(d, word):
+		d.Answer.Reply(view.AgentHelp(d))
 	case word == "model":
 		Reread(d)
 		overrideModel(d, rest)
@@ -42,9 +45,9 @@ func Command(d *decision.Decision, ev *event.Command) {
 		next, _ := roster(d).After(d.Record.Agent)
 		switchTo(d, ev, next.Name)
 	case word == "use" && !alone: // for an agent that is named like one of the words above
-		switchTo(d, ev, rest)
+		switchAndSend(d, ev, rest)
 	default:
-		switchTo(d, ev, args)
+		switchAndSend(d, ev, args)
 	}
 	// Either may be an alias of the other.
 	if after := effectiveModel(d); !agent.SameModel(after, before) && !agent.SameModel(before, after) {
@@ -52,6 +55,20 @@ func Command(d *decision.Decision, ev *event.Command) {
 	}
 	ReportFiles(d)
 	SelectModel(d)
+}
+
+func exists(d *decision.Decision, name string) bool {
+	_, found := roster(d).Find(name)
+	return found
+}
+
+// switchAndSend takes an agent's name, and perhaps a prompt after it.
+func switchAndSend(d *decision.Decision, ev *event.Command, words string) {
+	name, prompt := roster(d).CutName(words)
+	switchTo(d, ev, name)
+	if exists(d, name) {
+		d.Submit(prompt)
+	}
 }
 
 func switchTo(d *decision.Decision, ev *event.Command, name string) {

@@ -47,8 +47,12 @@ func Guard(d *decision.Decision, call tool.Call) {
 }
 
 func enforce(d *decision.Decision, role agent.Role, call tool.Call) {
+	isHostsOwnFile := writesHostsOwnFile(d, call)
+	if isHostsOwnFile {
+		role = role.PathRules()
+	}
 	if role.ReadOnly {
-		holdReadOnly(d, role, call)
+		holdReadOnly(d, role, call, isHostsOwnFile)
 	}
 	if len(role.Limits) == 0 || d.Answer.Refused() {
 		return
@@ -64,13 +68,13 @@ func enforce(d *decision.Decision, role agent.Role, call tool.Call) {
 }
 
 // holdReadOnly applies the read-only rule, if all of its settings could be read.
-func holdReadOnly(d *decision.Decision, role agent.Role, call tool.Call) {
+func holdReadOnly(d *decision.Decision, role agent.Role, call tool.Call, isHostsOwnFile bool) {
 	if refusal := d.Facts.ReadOnly().Refusal(); refusal != "" {
 		d.Answer.Refuse("Agent " + role.Name + " is stopped: " + refusal + ". Tell the person.")
 		d.ToUserOnce(lostSettingsNotice(d))
 		return
 	}
-	if role.MayEdit(call, placeOf(d)) {
+	if isHostsOwnFile || role.MayEdit(call, placeOf(d)) {
 		call.Job = tool.Read // so that only a denial of the tool in the settings refuses it
 	} else if paths := role.EditablePaths(); len(paths) > 0 && call.Job.ChangesFiles() {
 		d.Answer.Refuse("Agent " + role.Name + " may change only these files: " + text.Line(strings.Join(paths, ", ")) + ". Only the person can switch agents, with /agent.")

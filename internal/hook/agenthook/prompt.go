@@ -37,6 +37,9 @@ func Instruction(d *decision.Decision) string {
 	if prompt := activePrompt(d).Prompt; prompt != "" && SystemPrompt(d).Prompt == "" {
 		lines = append(lines, "", prompt)
 	}
+	if plan := planReminder(d); plan != "" {
+		lines = append(lines, "", plan)
+	}
 	return strings.Join(lines, "\n")
 }
 

@@ -3,6 +3,7 @@ package conversation
 import (
 	"time"
 
+	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
@@ -23,7 +24,10 @@ func End(d *decision.Decision, ev *event.SessionEnd) {
 	if ev.Next == event.Cleared && ev.Host.ClearKeepsSelection {
 		ended.UserModel = d.Record.UserModel
 	}
-	if ended.Agent != "" || len(ended.Subagents) > 0 || ended.UserModel.Model != "" {
+	if ev.Next == event.Cleared && d.Record.Planning.Offered {
+		ended.Planning = session.Planning{KeptBy: d.Record.Planning.KeptBy, Successor: agenthook.Successor(d)}
+	}
+	if ended.Agent != "" || ended.Planning.Successor != "" || len(ended.Subagents) > 0 || ended.UserModel.Model != "" {
 		d.Then(func(answer *event.Answer) { answer.Logf("handover: %v", handoverFile(d).Save(ended)) })
 	}
 }
@@ -33,6 +37,9 @@ func acceptHandover(d *decision.Decision) {
 	ended, ok := takeOver(d)
 	if !ok {
 		return
+	}
+	if ended.Planning.Successor != "" {
+		d.Record.Planning = ended.Planning
 	}
 	if ended.Agent != "" && ended.Agent != d.Record.Agent { // default_agent may have brought it back
 		tellEnded(d, ended.Agent, "this is a new session")

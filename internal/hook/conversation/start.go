@@ -12,6 +12,7 @@ import (
 	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/session"
 	"marchas/internal/hook/usage"
+	"marchas/internal/hook/view"
 )
 
 // Start answers the start of a session, and the end of a compaction.
@@ -40,6 +41,7 @@ func Start(d *decision.Decision) {
 	gearhook.ReportConfig(d)
 	if ev.FromAdapter {
 		agenthook.ReportFiles(d)
+		view.Welcome(d)
 	}
 	d.Stamp()
 	needsRewriting := record.EverShifted() || record.Active.Model != "" || record.Active.Effort != ""
@@ -61,6 +63,7 @@ func Load(d *decision.Decision, ev *event.SessionLoad) {
 	}
 	agenthook.Reread(d)
 	agenthook.ReportFiles(d)
+	view.Welcome(d)
 }
 
 // Prompt sends with a prompt what the model has not been told.
@@ -89,6 +92,9 @@ func BeforeCompaction(d *decision.Decision) {
 	if wasTold && !d.Event.InSubagent() {
 		d.Record.Compacting = true
 	}
+	if !d.Event.InSubagent() {
+		losePlan(d)
+	}
 }
 
 // afterCompaction tells the model again what the compaction has taken.
@@ -96,10 +102,13 @@ func afterCompaction(d *decision.Decision) {
 	if d.Event.InSubagent() {
 		return
 	}
+	losePlan(d)
 	tags, _ := tagsOf(d)
 	d.Record.Told, d.Record.Compacting, d.Record.ParentUnknown = session.ToldBy(tags), false, false
 	TellModel(d)
 }
+
+func losePlan(d *decision.Decision) { d.Record.Planning.Compacted = d.Record.Planning.KeptBy != "" }
 
 func prune(now time.Time, except session.ID) {
 	if daily := session.Prune(now, except); daily {

@@ -64,6 +64,17 @@ func (d *Decision) ToUserOnce(notice string) {
 	d.Record.Reported = append(slices.Clip(kept), digest)
 }
 
+// Submit has the host send the prompt that came with a command, if there is one.
+func (d *Decision) Submit(prompt string) {
+	switch {
+	case prompt == "":
+	case d.Event.HeldBack:
+		d.Answer.Reply("Your prompt was not sent, since only a plugin module can do that. Send it by itself:\n" + prompt)
+	default:
+		d.Answer.Submit = prompt
+	}
+}
+
 // RequirePerson reports whether the person gave the command, and otherwise replies that only they do what it asks.
 func (d *Decision) RequirePerson(does string) bool {
 	if !d.Event.ByPerson {

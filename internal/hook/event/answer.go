@@ -42,6 +42,8 @@ type Fields struct {
 	Picker []Choice `json:"picker,omitempty"`
 	// Tools are those to offer to the model. An empty list offers none.
 	Tools []string `json:"tools,omitzero"`
+	// Submit is the person's own prompt, which came with a command and is to be sent now.
+	Submit string `json:"submit,omitempty"`
 	// Wake is a prompt with which the adapter starts a turn.
 	Wake string `json:"wake,omitempty"`
 	// InRun is true if the adapter is to give the session a run's tools and watcher.

@@ -61,12 +61,16 @@ func typed(c Common, o object) Event {
 		return new(decodeToolCall(c, o))
 	case "PermissionRequest":
 		return &PermissionRequest{decodeToolCall(c, o)}
+	case "PostToolUse":
+		if call := decodeToolCall(c, o); call.ProposesPlan() {
+			return &PlanAccepted{c, cmp.Or(o["tool_response"].Get("plan").Str, call.Call.Arg("plan"))}
+		}
 	case "SubagentStart":
 		return &SubagentStart{c}
 	case "SubagentStop":
 		return &SubagentStop{c}
 	case "Stop":
-		return &Stop{c, len(o["background_tasks"].Array()) > 0}
+		return &Stop{c, len(o["background_tasks"].Array()) > 0, o.text("last_assistant_message")}
 	case "StopFailure":
 		return &StopFailure{c, failureReason(o)}
 
@@ -93,6 +97,12 @@ func typed(c Common, o object) Event {
 		if on, known := map[string]bool{"ultra_effort_enter": true, "ultra_effort_exit": false}[o.text("type")]; known {
 			return &Ultracode{c, on}
 		}
+	case "TurnStart":
+		return &TurnStart{c, o.text("text")}
+	case "PlanFile":
+		return &PlanFile{c, o.text("path")}
+	case "PlanAnswered":
+		return &PlanAnswered{c}
 	case "Autonomy":
 		return &Autonomy{c}
 	case "Interrupt":
@@ -126,6 +136,7 @@ func decodeCommon(o object, getenv Getenv) Common {
 		AgentType:      o.text("agent_type"),
 		FromAdapter:    o.flag("adapter"),
 		Attended:       getenv(h.Variables.Attended) != "0",
+		OnScreen:       o.flag("screen"),
 		Autonomous:     o.flag("autonomous"),
 		PermissionMode: o.text("permission_mode"),
 		Selection:      decodeSelection(o),

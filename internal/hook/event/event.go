@@ -39,6 +39,8 @@ type Common struct {
 	ByPerson bool
 	// Attended is true if a person has the session before them.
 	Attended bool
+	// OnScreen is true where an adapter draws in a terminal, so that keys work.
+	OnScreen bool
 	// BeforeWork is true of the events at which a notice reaches the person before any tool runs.
 	BeforeWork bool
 	// HeldBack is true of a prompt that is a command. It reaches no model, and takes no context along.
@@ -57,6 +59,11 @@ func (c *Common) Shared() *Common { return c }
 
 // InSubagent reports whether the event is a subagent's.
 func (c *Common) InSubagent() bool { return c.AgentID != "" }
+
+// InPlanMode reports whether the session is in the host's own plan mode.
+func (c *Common) InPlanMode() bool {
+	return c.PermissionMode != "" && c.PermissionMode == c.Host.PlanMode.Name
+}
 
 // CanAsk reports whether an answer of "ask" would reach a person.
 func (c *Common) CanAsk() bool { return c.Attended && c.PermissionMode != "bypassPermissions" }
@@ -128,6 +135,32 @@ type ToolCall struct {
 	Input func() string
 }
 
+// ProposesPlan reports whether the call puts the model's plan before the person.
+func (c *ToolCall) ProposesPlan() bool {
+	return c.Call.Name != "" && c.Call.Name == c.Host.PlanMode.Tool
+}
+
+// PlanFile names the file in which the host's plan mode has the model write.
+type PlanFile struct {
+	Common
+	Path string
+}
+
+// PlanAccepted says that the host's plan mode has ended with a plan, whoever let it.
+type PlanAccepted struct {
+	Common
+	Plan string
+}
+
+// PlanAnswered says that a hook has answered the question about a plan, in the person's place.
+type PlanAnswered struct{ Common }
+
+// TurnStart is the start of a turn, with or without a prompt before it.
+type TurnStart struct {
+	Common
+	Text string // the beginning of what the model is asked
+}
+
 // PermissionRequest is a call about which the host would now ask the person.
 type PermissionRequest struct{ ToolCall }
 
@@ -184,7 +217,8 @@ type SubagentStop struct{ Common }
 // Stop asks whether the model's turn may end.
 type Stop struct {
 	Common
-	Background bool // tasks of the session are still running
+	Background bool   // tasks of the session are still running
+	Reply      string // the model's last message
 }
 
 // StopFailure is a turn that ended in an error of the API.

@@ -16,6 +16,9 @@ import (
 // SizeLimit is the largest event that is read.
 const SizeLimit = 64 << 20
 
+// ErrTooLarge refuses an event past the limit.
+var ErrTooLarge = fmt.Errorf("the event is %w: the limit is %d MiB", text.ErrTooLarge, SizeLimit>>20)
+
 // Getenv reads a variable of the host's process.
 type Getenv func(name string) string
 
@@ -26,7 +29,7 @@ func Read(r io.Reader, getenv Getenv) (Event, error) {
 		return nil, fmt.Errorf("reading the event: %w", err)
 	}
 	if len(input) > SizeLimit {
-		return nil, fmt.Errorf("the event is %w: the limit is %d MiB", text.ErrTooLarge, SizeLimit>>20)
+		return nil, ErrTooLarge
 	}
 	return Parse(input, getenv)
 }

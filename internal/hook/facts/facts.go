@@ -41,6 +41,7 @@ type Facts struct {
 	HasRestrictionFile func(session.ID) bool
 	Expiry             func(session.ID) (session.Ended, error)
 	AgentPrompt        func(session.ID) (session.AgentPrompt, error)
+	Plan               func(session.ID) (session.Plan, error)
 
 	// Handover is what the session before this one in the host's process left.
 	Handover func() (session.Ended, error)
@@ -48,6 +49,9 @@ type Facts struct {
 	Parent         func() session.ID
 	TranscriptTags func() ([]session.Tag, error)
 	Usage          func() (usage.Summary, error)
+
+	// MemoryFolders are where the host has the model keep notes on the project.
+	MemoryFolders func() []string
 
 	// SandboxObstacle says why the kernel can't sandbox a command, or is nil.
 	SandboxObstacle func(isolated bool) error
@@ -74,11 +78,16 @@ func OnDisk(ev *event.Common) *Facts {
 		HasRestrictionFile: session.ID.HasRestrictionFile,
 		Expiry:             func(id session.ID) (session.Ended, error) { return id.Expiry().Load() },
 		AgentPrompt:        func(id session.ID) (session.AgentPrompt, error) { return id.AgentPrompt().Load() },
+		Plan:               func(id session.ID) (session.Plan, error) { return id.Plan().Load() },
 
 		Handover:       func() (session.Ended, error) { return session.Handover(ev.HostPID, ev.ProjectDir).Load() },
 		Parent:         func() session.ID { return parentOf(ev.Conversation) },
 		TranscriptTags: func() ([]session.Tag, error) { return session.TranscriptTags(ev.Conversation.Transcript) },
 		Usage:          func() (usage.Summary, error) { return usage.OfSession(ev.SessionID) },
+
+		MemoryFolders: func() []string {
+			return ev.Host.MemoryFolders(mainCheckoutOf(ev.ProjectDir), ev.Conversation.Transcript)
+		},
 
 		SandboxObstacle: func(isolated bool) error { return sandbox.Support().Check(isolated) },
 
@@ -92,6 +101,14 @@ func OnDisk(ev *event.Common) *Facts {
 func RootOf(dir string) string {
 	found, _ := checkout.Find(dir)
 	return cmp.Or(found.Root, dir)
+}
+
+// mainCheckoutOf is the top folder of the main checkout, which a repository's worktrees share; outside git, dir itself.
+func mainCheckoutOf(dir string) string {
+	if found, inGit := checkout.Find(dir); inGit {
+		return cmp.Or(found.Main(), found.Root)
+	}
+	return dir
 }
 
 // loadReadOnly counts the file of the folder where the session started too, which a cd must not shed.

@@ -19,6 +19,8 @@ type Ended struct {
 	// Claude Code's process keeps its running subagents and its model when the conversation is swapped.
 	Subagents []agent.Subagent `json:"subagents,omitempty"`
 	UserModel agent.UserModel  `json:"home,omitzero"`
+	// Planning carries a plan that was before the person when the conversation was cleared.
+	Planning Planning `json:"planning,omitzero"`
 }
 
 // Note is a place for an Ended.

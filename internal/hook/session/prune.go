@@ -50,7 +50,7 @@ func (id ID) expire(now time.Time) {
 
 // sweep clears what is old and belongs to no record.
 func sweep(now time.Time) {
-	for _, folder := range []string{recordsFolder, promptsFolder, endedFolder} {
+	for _, folder := range []string{recordsFolder, promptsFolder, plansFolder, endedFolder} {
 		dir := paths.State(folder)
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -60,7 +60,8 @@ func sweep(now time.Time) {
 				suffix = restrictionSuffix
 			}
 			id, ours := strings.CutSuffix(name, suffix)
-			if !ours || folder != endedFolder && ID(id).LastUsed() != 0 {
+			belongsToARecord := folder != endedFolder && ID(id).LastUsed() != 0
+			if !ours || belongsToARecord {
 				continue
 			}
 			if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > Lifetime {
@@ -69,6 +70,12 @@ func sweep(now time.Time) {
 		}
 		store.Sweep(dir)
 	}
+}
+
+// ClaimWelcome reports whether this is the first session to greet the user, and says that it has.
+func ClaimWelcome() bool {
+	stamp := paths.State("welcomed")
+	return paths.Missing(stamp) && store.WriteFile(stamp, nil) == nil
 }
 
 // claimDay reports whether no process has pruned within a day of now, either way, and says that this one does.

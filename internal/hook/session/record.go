@@ -46,6 +46,8 @@ type Record struct {
 	RunsAs agent.Role `json:"runs_as,omitzero"`
 	// ReadOnlyTools are the MCP tools that declare readOnlyHint, as far as a restricted session has heard.
 	ReadOnlyTools []string `json:"read_only_tools,omitempty"`
+	// Planning is where the session stands with its plan.
+	Planning Planning `json:"planning,omitzero"`
 	// Reported is a digest of each notice that is given only once.
 	Reported []string `json:"reported,omitempty"`
 }
@@ -82,6 +84,7 @@ func (r Record) ForkOf(parent Record, now time.Time) Record {
 		r.Subagents = running
 	}
 	r.UserModel, r.ToolChanges, r.Reported, r.ParentUnknown = parent.UserModel, parent.ToolChanges, parent.Reported, false
+	r.Planning.KeptBy, r.Planning.Compacted = parent.Planning.KeptBy, parent.Planning.Compacted
 	if r.CreatedAt.IsZero() {
 		r.CreatedAt = now.UTC().Truncate(time.Second)
 	}

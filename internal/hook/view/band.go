@@ -47,6 +47,9 @@ func Band(d *decision.Decision) []event.Span {
 	if record.Agent != "" {
 		add("agent "+text.Line(record.Agent), "text")
 	}
+	if record.Active.Model != "" {
+		add("model "+text.Line(record.Active.Model), "")
+	}
 	if record.Active.ReadOnly {
 		add("read-only", "warning")
 	}

@@ -66,6 +66,7 @@ func Completions(d *decision.Decision) map[string][]event.Choice {
 		event.Marcha: append(gears, []event.Choice{
 			{Value: "next", Description: "the next gear"},
 			{Value: "stats", Description: "this session's requests and tokens"},
+			{Value: "help", Description: "what /marcha does"},
 		}...),
 		event.Agent: append(agents, []event.Choice{
 			{Value: "list", Description: "every agent"},
@@ -73,6 +74,7 @@ func Completions(d *decision.Decision) map[string][]event.Choice {
 			{Value: "thinking", Description: "show or override the agent's level"},
 			{Value: "next", Description: "the next agent"},
 			{Value: "off", Description: "the plain session"},
+			{Value: "help", Description: "what /agent does"},
 		}...),
 	}
 }
