@@ -38,7 +38,12 @@ func (d Diffstat) total() string {
 }
 
 func (d Diffstat) lines() []string {
-	lines := each(d.Largest, func(f FileStat) string { return fmt.Sprintf("%s +%d -%d", f.Path, f.Insertions, f.Deletions) })
+	lines := each(d.Largest, func(f FileStat) string {
+		if f.Insertions+f.Deletions == 0 { // binary, large or only renamed
+			return f.Path
+		}
+		return fmt.Sprintf("%s +%d -%d", f.Path, f.Insertions, f.Deletions)
+	})
 	if more := d.Files - len(d.Largest); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}

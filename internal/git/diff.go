@@ -79,8 +79,8 @@ func (c Client) Differing(ctx context.Context, from, to, filter string) ([]strin
 	return c.names(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter="+filter, from, to, "--")
 }
 
-// SkippingLargeFiles returns a client whose diffs take a file of over 1 MiB for binary, and do not read it.
-func (c Client) SkippingLargeFiles() Client { return c.Setting("core.bigFileThreshold=1m") }
+// SkippingLargeFiles returns a client whose diffs take a file of over 4 MiB for binary, and do not read it.
+func (c Client) SkippingLargeFiles() Client { return c.Setting("core.bigFileThreshold=4m") }
 
 // Blob is what git knows of a file's content without reading it.
 type Blob struct {

@@ -19,7 +19,7 @@ func (t *tree) noteDiffstat(ctx context.Context) {
 	if err != nil || run.LastCommit() == run.Diffstat.Of {
 		return
 	}
-	files, err := t.git.Diff(ctx, run.Base, run.LastCommit())
+	files, err := t.git.SkippingLargeFiles().Diff(ctx, run.Base, run.LastCommit())
 	if err != nil {
 		return
 	}

@@ -155,7 +155,7 @@ func TestLineEndingSettingsNeitherStopARunNorLeaveAChange(t *testing.T) {
 func TestLargeDataAmongTheTestsIsNotRead(t *testing.T) {
 	g := working(t)
 	g.edit("data", "fine")
-	g.write("tests/rows.csv", strings.Repeat("1,t.Skip(),3\n", 100_000))
+	g.write("tests/rows.csv", strings.Repeat("1,t.Skip(),3\n", 400_000))
 	g.want(g.commit(), "status", "committed")
 	g.edit("move", "finer")
 	g.git("mv", "tests/rows.csv", "tests/moved.csv")
@@ -166,7 +166,9 @@ func TestLargeDataAmongTheTestsIsNotRead(t *testing.T) {
 	g.has(g.commit()["note"], "deletes the test file tests/moved.csv")
 	g.setAside()
 	g.phone.Script(phonetest.Tap("review"))
-	g.has(g.call("finish", "{}")["diff"], "b/tests/moved.csv differ", "+finer")
+	result := g.call("finish", "{}")
+	g.has(result["diff"], "b/tests/moved.csv differ", "+finer")
+	g.has(result["report"], "2 files changed, 1 insertion(+)")
 }
 
 func TestARunOfTheFirstReleaseKeepsItsOriginals(t *testing.T) {
