@@ -22,6 +22,9 @@ const readyPipe = 3
 // runInNamespaces runs the job in its own user and mount namespaces, and an isolated one also in its own for the network and IPC.
 // Where the system forbids those or the overlay, nothing runs.
 func (j job) runInNamespaces() (status int, ran bool) {
+	if j.Isolated && !canCopyUp(j.project) {
+		return 0, false
+	}
 	ready, readyWriter, err := os.Pipe()
 	if err != nil {
 		return 0, false
@@ -61,6 +64,14 @@ func (j job) runInNamespaces() (status int, ran bool) {
 func mountNamespace() string {
 	name, _ := os.Readlink("/proc/self/ns/mnt")
 	return name
+}
+
+// canCopyUp is false for a project of another user or group. A namespace
+// has no names for those, so its overlay would fail on each write.
+func canCopyUp(project string) bool {
+	var stat unix.Stat_t
+	isOwn := unix.Stat(project, &stat) == nil && int(stat.Uid) == os.Geteuid() && int(stat.Gid) == os.Getegid()
+	return isOwn || os.Geteuid() == 0
 }
 
 // innerArguments are the fields of a job that the copy gets, in their order.

@@ -89,8 +89,9 @@ func (j job) mountOverlay() (*overlay, error) {
 	}
 
 	for i, folder := range folders {
-		// The project always gets its own layer: a parent that another user owns could not be copied up.
-		if original[folder] == "" || (folder != must && o.covers(folder)) {
+		// These two always get their own layer: a parent that another user owns could not be copied up.
+		ownLayer := folder == must || folder == resolved(paths.Home())
+		if original[folder] == "" || (o.covers(folder) && !ownLayer) {
 			continue
 		}
 		err := o.cover(folder, original[folder], filepath.Join(memory, strconv.Itoa(i)))

@@ -79,7 +79,7 @@ func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
 		if err := restrictFiles(abi, j.Isolated, folders, files); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		listener, err := restrictCalls(policy{abi: abi, isolated: j.Isolated, overlaid: overlaid})
+		listener, err := restrictCalls(policy{abi: abi, isolated: j.Isolated, overlaid: overlaid, root: unix.Geteuid() == 0})
 		if err != nil {
 			return fmt.Errorf("applying the seccomp filter: %w", err)
 		}

@@ -59,6 +59,7 @@ type policy struct {
 	abi        int
 	isolated   bool
 	overlaid   bool // the command has an overlay, and its own network and IPC
+	root       bool
 	supervised bool
 }
 
@@ -161,9 +162,15 @@ func (p policy) isolation() bpf {
 		argument(2), onAny(allow, 0, unix.IPPROTO_TCP), failWith(unix.EPROTONOSUPPORT))
 	// With this flag a send connects by itself.
 	noFastOpen := slices.Concat(when(unix.BPF_JSET, unix.MSG_FASTOPEN, failWith(unix.EOPNOTSUPP)), allow)
+	// Test servers list the machine's addresses through this socket. Root could also change them with it.
+	onlyListing := slices.Concat(argument(2), on(unix.NETLINK_ROUTE, allow), refuse)
+	if p.root {
+		onlyListing = refuse
+	}
 	code = slices.Concat(code,
 		onAny(refuse, ipcCalls...),
-		on(unix.SYS_SOCKET, argument(0), on(unix.AF_UNIX, onlyStreams), onAny(onlyTCP, unix.AF_INET, unix.AF_INET6), refuse),
+		on(unix.SYS_SOCKET, argument(0),
+			on(unix.AF_UNIX, onlyStreams), onAny(onlyTCP, unix.AF_INET, unix.AF_INET6), on(unix.AF_NETLINK, onlyListing), refuse),
 		on(unix.SYS_LISTEN, p.supervise()),
 		on(unix.SYS_SENDMSG, argument(2), noFastOpen),
 		onAny(slices.Concat(argument(3), noFastOpen), unix.SYS_SENDTO, unix.SYS_SENDMMSG),
