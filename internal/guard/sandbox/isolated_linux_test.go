@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
 )
@@ -134,6 +136,16 @@ func TestACommandReachesItsOwnServers(t *testing.T) {
 			if output, status := run("cd $TMPDIR && $PROBE probe serve-" + server); status != 0 {
 				t.Errorf("%s: status %d: %s", server, status, output)
 			}
+		}
+	})
+}
+
+func TestACommandListsAddressesButMayNotChangeThem(t *testing.T) {
+	eachIsolation(t, func(t *testing.T, run runner, _ bool) {
+		output, status := run("$PROBE probe addresses - && sed -n 's/^CapPrm:.//p' /proc/self/status")
+		rights, err := strconv.ParseUint(strings.TrimSpace(output), 16, 64)
+		if status != 0 || err != nil || rights&(1<<unix.CAP_NET_ADMIN) != 0 {
+			t.Errorf("status %d: %s", status, output)
 		}
 	})
 }

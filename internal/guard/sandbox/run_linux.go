@@ -73,13 +73,13 @@ func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
 	}
 	stopSupervisor := func() {}
 	err := onSpareThread(func() error {
-		if err := dropPrivileges(); err != nil {
+		if err := dropPrivileges(j.Isolated); err != nil {
 			return fmt.Errorf("giving up privileges: %w", err)
 		}
 		if err := restrictFiles(abi, j.Isolated, folders, files); err != nil {
 			return fmt.Errorf("applying Landlock: %w", err)
 		}
-		listener, err := restrictCalls(policy{abi: abi, isolated: j.Isolated, overlaid: overlaid, root: unix.Geteuid() == 0})
+		listener, err := restrictCalls(policy{abi: abi, isolated: j.Isolated, overlaid: overlaid})
 		if err != nil {
 			return fmt.Errorf("applying the seccomp filter: %w", err)
 		}
@@ -104,9 +104,21 @@ func (j job) runRestricted(abi int, overlay *overlay) (int, error) {
 
 // dropPrivileges keeps the calling thread's children from gaining privileges,
 // and from inheriting those with which the overlay was mounted.
-func dropPrivileges() error {
+// Root's isolated command also loses the right to configure the network.
+func dropPrivileges(isolated bool) error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
+	}
+	if isolated {
+		header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+		if err := unix.Capget(&header, &sets[0]); err != nil {
+			return err
+		}
+		sets[0].Effective &^= 1 << unix.CAP_NET_ADMIN
+		sets[0].Permitted &^= 1 << unix.CAP_NET_ADMIN
+		if err := unix.Capset(&header, &sets[0]); err != nil {
+			return err
+		}
 	}
 	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0)
 }

@@ -49,6 +49,9 @@ func Probe(name, target string) error {
 		return unix.Setpriority(unix.PRIO_PROCESS, pid, 19)
 	case "prlimit":
 		return unix.Prlimit(pid, unix.RLIMIT_CORE, &unix.Rlimit{}, nil)
+	case "addresses":
+		_, err := net.InterfaceAddrs()
+		return err
 	case "datagram-pair":
 		_, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM, 0)
 		return err

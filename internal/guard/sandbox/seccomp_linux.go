@@ -59,7 +59,6 @@ type policy struct {
 	abi        int
 	isolated   bool
 	overlaid   bool // the command has an overlay, and its own network and IPC
-	root       bool
 	supervised bool
 }
 
@@ -162,11 +161,8 @@ func (p policy) isolation() bpf {
 		argument(2), onAny(allow, 0, unix.IPPROTO_TCP), failWith(unix.EPROTONOSUPPORT))
 	// With this flag a send connects by itself.
 	noFastOpen := slices.Concat(when(unix.BPF_JSET, unix.MSG_FASTOPEN, failWith(unix.EOPNOTSUPP)), allow)
-	// Test servers list the machine's addresses through this socket. Root could also change them with it.
+	// Test servers list the machine's addresses through this socket. To change them takes a right that the command lacks.
 	onlyListing := slices.Concat(argument(2), on(unix.NETLINK_ROUTE, allow), refuse)
-	if p.root {
-		onlyListing = refuse
-	}
 	code = slices.Concat(code,
 		onAny(refuse, ipcCalls...),
 		on(unix.SYS_SOCKET, argument(0),
