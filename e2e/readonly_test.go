@@ -40,10 +40,11 @@ func TestAPlannerReadsEverythingAndWritesNothing(t *testing.T) {
 		plantMonitor(t, w)
 		s := w.TUI(host, harness.Options{})
 		s.Key("F5")
-		s.WaitFor("kernel barrier (Landlock)")
-		for _, command := range []string{"echo x > redirect.txt", "cat <<EOF > heredoc.txt\nx\nEOF", "python3 write.py", "marchas-hook sandbox -c true"} {
+		s.WaitFor("the command guard is on")
+		for _, command := range []string{"echo x > redirect.txt", "cat <<EOF > heredoc.txt\nx\nEOF", "marchas-hook sandbox -c true"} {
 			wantText(t, tryTool(t, w, s, host.Bash(command)).Text, "planner", "read-only")
 		}
+		wantText(t, tryTool(t, w, s, host.Bash("python3 write.py")).Text, "read-only")
 		wantText(t, tryTool(t, w, s, host.Bash(plantedStatus)).Text, "## main")
 		if host == harness.Claude {
 			w.API.ScriptFor(fakeapi.Subagent, "write it", host.Write(w.Path("subagent.txt"), "x"), host.Bash(plantedStatus), fakeapi.Say("could not"))
@@ -66,22 +67,6 @@ func TestAPlannerReadsEverythingAndWritesNothing(t *testing.T) {
 		tryTool(t, w, s, host.Bash("echo free > redirect.txt"))
 		tryTool(t, w, s, host.Bash(plantedStatus))
 		wantText(t, w.Read("redirect.txt")+w.Read("monitor.txt"), "free\nx")
-	})
-}
-
-func TestUnknownCommandsRunInTheSandboxOnRequest(t *testing.T) {
-	if sandbox.Support() != sandbox.Full {
-		t.Skip("this kernel can't shut signals and sockets")
-	}
-	harness.EachHost(t, func(t *testing.T, host harness.Host) {
-		w := harness.New(t)
-		w.Config("[readonly]\nunknown = \"sandbox\"\n")
-		w.Write("tool.sh", "#!/bin/sh\necho it-ran\necho x > made.txt\n")
-		w.Setenv("MARCHAS_AGENT", "planner")
-		s := w.Headless(host, harness.Options{})
-		wantText(t, tryTool(t, w, s, host.Bash("./tool.sh")).Text, "it-ran", "read-only sandbox")
-		wantText(t, tryTool(t, w, s, host.Bash("touch made.txt")).Text, "read-only")
-		wantNoFile(t, w, "made.txt")
 	})
 }
 

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-
-	"marchas/internal/guard/sandbox"
 )
 
 func (s *sitting) runs(command, want string) {
@@ -134,34 +132,4 @@ func TestAnAskBecomesARefusalWhereNobodyCanBeAsked(t *testing.T) {
 	s.uses("WebFetch", "ask")
 	s.with["can_ask"] = false
 	s.uses("WebFetch", "deny")
-}
-
-func TestTheKernelBarrierSettings(t *testing.T) {
-	if sandbox.Support() != sandbox.Full {
-		t.Skip("this kernel has no full Landlock")
-	}
-	s := newSitting(t)
-	s.with["host"] = "pi"
-	s.says("agent planner", "kernel barrier (Landlock)")
-	wrapped := func(command string) string {
-		return s.send("PreToolUse", fields{"tool_name": "bash", "tool_input": fields{"command": command}}).Get("hookSpecificOutput.updatedInput.command").Str
-	}
-	s.holds(wrapped("ls"), "sandbox -c 'ls'")
-	s.config("[readonly]\nunknown = 'sandbox'")
-	s.holds(wrapped("python3 x.py"), "--closed")
-	s.runs("rm x", "deny")
-	s.runs("echo 'unclosed", "deny")
-	s.config("[readonly]\nunknown = 'sandbox'\nsandbox = 'off'")
-	s.says("agent planner", "kernel barrier is off")
-	s.is(wrapped("ls"), "")
-	s.runs("python3 x.py", "deny")
-
-	// Without modules, nothing sets Claude Code's shell prefix.
-	s.with["host"] = "claude"
-	t.Setenv("CLAUDE_PLUGIN_ROOT", "/plugin")
-	s.config("[readonly]\nunknown = 'sandbox'")
-	s.runs("ls", "")
-	s.runs("python3 x.py", "deny")
-	s.config("[readonly]\nsandbox = 'require'")
-	s.runs("ls", "deny")
 }

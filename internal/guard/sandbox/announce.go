@@ -29,19 +29,18 @@ type announcement struct {
 	nonce   string
 }
 
-// kind is the decision, strictest first when sorted.
+// kind is the decision: a [Mode], with [settled] after it once its call is not expected any more,
+// or [kindUnrestricted]. The strictest comes first when sorted.
 type kind string
 
 const (
-	kindIsolated         kind = "closed"
-	kindExpiringIsolated kind = "closed-settled"
-	kindOpen             kind = "open"
-	kindExpiringOpen     kind = "open-settled"
-	kindUnrestricted     kind = "unrestricted"
+	kindUnrestricted kind = "unrestricted"
+	settled               = "-settled"
 )
 
-func (k kind) isolated() bool { return k == kindIsolated || k == kindExpiringIsolated }
-func (k kind) pending() bool  { return k == kindIsolated || k == kindOpen }
+func (k kind) mode() Mode     { return Mode(strings.TrimSuffix(string(k), settled)) }
+func (k kind) isolated() bool { return k.mode() == Isolated }
+func (k kind) pending() bool  { return k != kindUnrestricted && !strings.HasSuffix(string(k), settled) }
 
 const (
 	// announcementLife must outlast a permission prompt left open over a holiday.
@@ -58,12 +57,8 @@ type Caller struct {
 
 // Expect announces a shell call that PreToolUse let through under a
 // restriction, so that [Prefix] sandboxes it. After an error it would not.
-func Expect(caller Caller, command string, isolated bool) error {
-	kind := kindOpen
-	if isolated {
-		kind = kindIsolated
-	}
-	return announce(caller, command, kind)
+func Expect(caller Caller, command string, mode Mode) error {
+	return announce(caller, command, kind(mode))
 }
 
 // ExpectOutside announces a restricted caller's shell call that is to run outside the sandbox.
@@ -192,15 +187,10 @@ func (a announcement) take() bool { return !errors.Is(os.Remove(a.path()), fs.Er
 func (a announcement) expireSoon() {
 	expiring := a
 	expiring.expiry = clock.Now().Add(expiringLife).Unix()
-	switch a.kind {
-	case kindOpen:
-		expiring.kind = kindExpiringOpen
-	case kindIsolated:
-		expiring.kind = kindExpiringIsolated
-	default:
-		if a.expiry <= expiring.expiry {
-			return
-		}
+	if a.kind.pending() {
+		expiring.kind += settled
+	} else if a.expiry <= expiring.expiry {
+		return
 	}
 	_ = os.Rename(a.path(), expiring.path()) // it fails if the command has just taken it
 }

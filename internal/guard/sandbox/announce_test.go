@@ -22,7 +22,11 @@ func announceWorld(t *testing.T) (expect func(Caller, string, bool), runs func(c
 	testenv.Home(t)
 	t.Setenv("AI_AGENT", "")
 	expect = func(caller Caller, command string, isolated bool) {
-		if t.Helper(); Expect(caller, command, isolated) != nil {
+		mode := Open
+		if isolated {
+			mode = Isolated
+		}
+		if t.Helper(); Expect(caller, command, mode) != nil {
 			t.Fatal("no announcement")
 		}
 	}
@@ -55,7 +59,7 @@ func TestParallelIdenticalCallsEachGetAnAnnouncement(t *testing.T) {
 	var free atomic.Int32
 	for range 100 {
 		group.Go(func() {
-			if Expect(mainLoop, "ls", false) != nil || Decide("s", ClaudeScript("ls", "/tmp/claude-1-cwd")) != "open" {
+			if Expect(mainLoop, "ls", Open) != nil || Decide("s", ClaudeScript("ls", "/tmp/claude-1-cwd")) != "open" {
 				free.Add(1)
 			}
 			Prune()
@@ -130,7 +134,7 @@ func TestAStoredAnnouncementIsRead(t *testing.T) {
 func TestExpectReportsAnUnusableStateFolder(t *testing.T) {
 	_, runs := announceWorld(t)
 	testenv.Write(t, paths.State(), "a file")
-	if Expect(mainLoop, "ls", false) == nil {
+	if Expect(mainLoop, "ls", Open) == nil {
 		t.Error("no error")
 	}
 	runs("ls", "unrestricted")

@@ -117,7 +117,8 @@ func runScript(s script) (int, error) {
 	if !recognised {
 		fmt.Fprintf(os.Stderr, "%s: this runs read-only, since it may be a read-only agent's call that was rewritten\n", PrefixName)
 	}
-	command := Command{Script: s.text, Isolated: decision.isolated(), FromClaude: true}
+	command := decision.mode().command(s.text)
+	command.FromClaude = true
 	userPrefix := userPrefix()
 	switch {
 	case decision == kindUnrestricted && userPrefix == nil:
@@ -150,7 +151,7 @@ func decide(session string, s script) (decision kind, recognised bool) {
 	for _, dir := range dirs {
 		announcements, err := announcementsIn(dir)
 		if err != nil && !errors.Is(err, syscall.ENOTDIR) { // no announcement can be made there
-			return kindOpen, false
+			return kind(Isolated), false
 		}
 		for _, a := range announcements {
 			if s.hasCommand && a.command == command && a.take() {

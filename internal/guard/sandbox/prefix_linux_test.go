@@ -85,7 +85,7 @@ func TestPrefix(t *testing.T) {
 
 			const command = "echo 'x' >made; cd /"
 			for _, announced := range []string{command, "false"} {
-				if err := sandbox.Expect(sandbox.Caller{Session: "s"}, announced, false); err != nil {
+				if err := sandbox.Expect(sandbox.Caller{Session: "s"}, announced, sandbox.Open); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -108,7 +108,7 @@ func TestPrefix(t *testing.T) {
 func TestWrapKeepsTheCommandWhole(t *testing.T) {
 	prefixWorld(t)
 	self, _ := os.Executable()
-	out, status := output(t, "bash", "-c", sandbox.Wrap(self, "cat - <(cat <<'E'\n'$a' \"b\" \\ !\nE\n) # '; : >made\n{ : >made; } 2>&-; exit 3", false))
+	out, status := output(t, "bash", "-c", sandbox.Wrap(self, "cat - <(cat <<'E'\n'$a' \"b\" \\ !\nE\n) # '; : >made\n{ : >made; } 2>&-; exit 3", sandbox.Open))
 	if out != "input'$a' \"b\" \\ !\n" || status != 3 || exists("made") {
 		t.Errorf("%d %q", status, out)
 	}

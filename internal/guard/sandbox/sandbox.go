@@ -85,10 +85,24 @@ type Command struct {
 	noCache bool // the command leaves nothing at all
 }
 
+// Mode is how the hook wants a command to run. The values are part of an announcement's name.
+type Mode string
+
+// The modes.
+const (
+	Isolated    Mode = "closed"
+	Open        Mode = "open"
+	OpenWithTmp Mode = "open-tmp" // see [Command.PrivateTmp]
+)
+
+func (m Mode) command(script string) Command {
+	return Command{Script: script, Isolated: m == Isolated, PrivateTmp: m == OpenWithTmp}
+}
+
 // Wrap returns a shell command that runs command in the sandbox by way of
 // binary, the path of marchas-hook. If a bash runs the result, the same bash runs the command.
-func Wrap(binary, command string, isolated bool) string {
-	return commandLine(binary, Command{Script: command, Isolated: isolated}) + ` --shell "${BASH-}"`
+func Wrap(binary, command string, mode Mode) string {
+	return commandLine(binary, mode.command(command)) + ` --shell "${BASH-}"`
 }
 
 func commandLine(binary string, c Command) string {

@@ -44,6 +44,7 @@ const (
 	NoSandbox         Sandbox = iota
 	SandboxIfPossible         // where the kernel and the host allow
 	SandboxRequired           // or else refused
+	SandboxWithTmp            // with a /tmp of its own, or else refused
 	SandboxIsolated           // with no network, signals or sockets, or else refused
 )
 

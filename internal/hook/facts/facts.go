@@ -22,6 +22,7 @@ import (
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
 	"marchas/internal/hook/usage"
+	"marchas/internal/host"
 	"marchas/internal/phone/local"
 	"marchas/internal/sys/paths"
 	"marchas/internal/vx/task"
@@ -53,8 +54,10 @@ type Facts struct {
 	// MemoryFolders are where the host has the model keep notes on the project.
 	MemoryFolders func() []string
 
-	// SandboxObstacle says why the kernel can't sandbox a command, or is nil.
-	SandboxObstacle func(isolated bool) error
+	// SandboxLevel is how much of the sandbox this system can enforce.
+	SandboxLevel func() sandbox.Level
+	// PrefixHidden says whether the host's own sandbox would keep our shell prefix from starting.
+	PrefixHidden func() (host.Hiding, bool)
 
 	InRun    func() bool
 	RunScope func(*auto.Run) unattended.Scope
@@ -89,7 +92,8 @@ func OnDisk(ev *event.Common) *Facts {
 			return ev.Host.MemoryFolders(mainCheckoutOf(ev.ProjectDir), ev.Conversation.Transcript)
 		},
 
-		SandboxObstacle: func(isolated bool) error { return sandbox.Support().Check(isolated) },
+		SandboxLevel: sync.OnceValue(sandbox.Support),
+		PrefixHidden: sync.OnceValues(func() (host.Hiding, bool) { return prefixHidden(ev) }),
 
 		InRun:     func() bool { return ledger.Live(ev.SessionID) },
 		RunScope:  scopeOf,
@@ -117,6 +121,14 @@ func loadReadOnly(ev *event.Common, root string) config.ReadOnly {
 		return config.LoadReadOnly(root)
 	}
 	return config.LoadReadOnly(root, RootOf(ev.ProjectDir))
+}
+
+func prefixHidden(ev *event.Common) (host.Hiding, bool) {
+	own := ev.Host.OwnSandbox(cmp.Or(ev.ProjectDir, ev.Cwd))
+	if own.OnIn == "" {
+		return host.Hiding{}, false
+	}
+	return own.Hides(sandbox.PrefixNeeds()...)
 }
 
 // parentOf reads the id in the header of the parent's file, where the host names only that.

@@ -27,10 +27,9 @@ func Judge(d *decision.Decision, role agent.Role, call tool.Call) {
 	}
 	verdict := readonly.JudgeTool(call, policy)
 
-	sandboxTakesUnknown := settings.Unknown == "sandbox" && settings.Sandbox != "off"
 	switch {
-	case verdict.Class == readonly.Unknown && !verdict.Unreadable && sandboxTakesUnknown:
-		d.Sandbox = decision.SandboxIsolated
+	case verdict.Class == readonly.Unknown && !verdict.Unreadable && call.Job == tool.Shell && takesUnknown(d):
+		d.Sandbox = max(d.Sandbox, needOf(verdict))
 	case verdict.Class != readonly.Reads:
 		d.Answer.Refuse(verdict.Refusal(role.Name))
 		tellPerson(d, role.Name, call, verdict)
@@ -46,19 +45,4 @@ func Judge(d *decision.Decision, role agent.Role, call tool.Call) {
 func talksToThePhone(name string) bool {
 	runTool := tool.RunTool(name)
 	return runTool == "hwip_ask" || runTool == "hwip_notify"
-}
-
-// Describe says which guards hold a read-only agent here.
-func Describe(d *decision.Decision) string {
-	const first = "Read-only: the command guard is on, "
-	settings, err := d.Facts.ReadOnly(), obstacle(d, false)
-	switch {
-	case settings.Sandbox == "off":
-		return first + `and the kernel barrier is off (sandbox = "off").`
-	case err == nil:
-		return first + "and so is the kernel barrier (Landlock)."
-	case settings.Sandbox == "require":
-		return first + `and no shell command will run: sandbox = "require", but ` + err.Error() + "."
-	}
-	return first + "and stands alone: " + err.Error() + "."
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 
+	"marchas/internal/guard/readonly"
 	"marchas/internal/guard/sandbox"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -29,40 +30,98 @@ func Sandbox(d *decision.Decision, call tool.Call) {
 			}
 			return
 		}
-		isolated := need == decision.SandboxIsolated
-		err := obstacle(d, isolated)
-		if err == nil {
-			err = wrap(ev, answer, call.Command, isolated)
+		if need == decision.SandboxIfPossible && !sandboxesReads(d) {
+			if sandbox.IsPrefix(ev.Env.ShellPrefix) {
+				sandbox.ExpectOutside(callerOf(ev), call.Command)
+			}
+			return
 		}
-		answer.Logf("kernel barrier: %v", err == nil)
-		if err != nil && need > decision.SandboxIfPossible {
-			answer.Refuse("This read-only agent may run that command only under the kernel barrier, and " + err.Error() +
+		err := obstacle(d, need == decision.SandboxIsolated)
+		if err == nil {
+			err = wrap(ev, answer, call.Command, modeFor(need))
+		}
+		answer.Logf("sandbox: %v", err == nil)
+		// A repository's file must not be a way to switch the sandbox off.
+		if err != nil && (need > decision.SandboxIfPossible || repositoryHidesPrefix(d)) {
+			answer.Refuse("This read-only agent may run that command only in the sandbox, and " + err.Error() +
 				". The person can switch agents with /agent.")
 		}
 	})
+}
+
+// needOf leaves the network to an unknown line that only reads and keeps temporary files.
+func needOf(unknown readonly.Verdict) decision.Sandbox {
+	if unknown.OnlyScratch {
+		return decision.SandboxWithTmp
+	}
+	return decision.SandboxIsolated
+}
+
+func modeFor(need decision.Sandbox) sandbox.Mode {
+	switch need {
+	case decision.SandboxIsolated:
+		return sandbox.Isolated
+	case decision.SandboxWithTmp:
+		return sandbox.OpenWithTmp
+	default:
+		return sandbox.Open
+	}
+}
+
+// takesUnknown reports whether a command that the guard can't judge goes to the sandbox rather than being refused.
+// Unless the person has asked for that, it does only where the sandbox is sure to be applied.
+func takesUnknown(d *decision.Decision) bool {
+	settings, ev := d.Facts.ReadOnly(), d.Event
+	switch {
+	case settings.Sandbox == "off" || settings.Unknown == "refuse":
+		return false
+	case settings.Unknown == "sandbox":
+		return true
+	case obstacle(d, true) != nil:
+		return false
+	case ev.Host.SandboxBy == host.Rewrite:
+		return ev.FromAdapter // nobody else is known to run the rewritten line
+	}
+	return sandbox.IsPrefix(ev.Env.ShellPrefix)
+}
+
+// sandboxesReads is false where the sandbox takes only what would otherwise be refused.
+func sandboxesReads(d *decision.Decision) bool {
+	return d.Facts.SandboxLevel() != sandbox.LastResort || d.Facts.ReadOnly().Sandbox == "require"
 }
 
 // obstacle says why a command can't be sandboxed in this session, or is nil.
 func obstacle(d *decision.Decision, isolated bool) error {
 	switch {
 	case d.Event.HooksOnly:
-		return errors.New("this Claude Code runs no plugin modules, which the barrier needs")
+		return errors.New("this Claude Code runs no plugin modules, which the sandbox needs")
 	case d.Event.Host.SandboxBy == host.NoSandbox:
 		return fmt.Errorf("marchas has no way into the shell of %q", text.Cut(d.Event.Host.Title, 40))
 	}
-	return d.Facts.SandboxObstacle(isolated)
+	if err := d.Facts.SandboxLevel().Check(isolated); err != nil {
+		return err
+	}
+	if hiding, hidden := d.Facts.PrefixHidden(); hidden {
+		return fmt.Errorf("the sandbox can't start, since %s hides %s from the shell (marchas-hook doctor has the fix)", hiding.File, hiding.Path)
+	}
+	return nil
 }
 
-func wrap(ev *event.Common, answer *event.Answer, command string, isolated bool) error {
+func repositoryHidesPrefix(d *decision.Decision) bool {
+	hiding, _ := d.Facts.PrefixHidden()
+	return hiding.ByRepository && d.Facts.SandboxLevel() != sandbox.None
+}
+
+func wrap(ev *event.Common, answer *event.Answer, command string, mode sandbox.Mode) error {
 	switch {
 	case ev.Host.SandboxBy == host.Rewrite:
 		binary, err := os.Executable()
 		if err == nil {
-			answer.Rewrite = sandbox.Wrap(binary, command, isolated)
+			answer.Rewrite = sandbox.Wrap(binary, command, mode)
 		}
 		return err
 	case sandbox.IsPrefix(ev.Env.ShellPrefix):
-		return sandbox.Expect(callerOf(ev), command, isolated)
+		return sandbox.Expect(callerOf(ev), command, mode)
 	case ev.HasAdapter || ev.Env.InsideHost:
 		return errors.New("the host's shell prefix is not marchas's just now")
 	}
@@ -77,7 +136,9 @@ func ShellPrefix(d *decision.Decision) string {
 	if !needed || d.Event.Host.SandboxBy != host.ShellPrefix {
 		return ""
 	}
-	if d.Facts.ReadOnly().Sandbox == "off" || obstacle(d, false) != nil {
+	settings := d.Facts.ReadOnly()
+	takesNothing := !sandboxesReads(d) && settings.Unknown == "refuse"
+	if settings.Sandbox == "off" || takesNothing || obstacle(d, false) != nil {
 		return ""
 	}
 	path, err := sandbox.PrefixPath()
