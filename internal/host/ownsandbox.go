@@ -1,13 +1,13 @@
 package host
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/sys/paths"
+	"marchas/internal/sys/text"
 )
 
 // OwnSandbox is what a host's settings say of its own sandbox, inside which ours has to start.
@@ -74,7 +74,8 @@ func claudeSandbox(project string) OwnSandbox {
 		{"/etc/claude-code/managed-settings.json", project, false},
 		{"/Library/Application Support/ClaudeCode/managed-settings.json", project, false},
 	} {
-		settings := readSettings(source.file)
+		content, _ := text.ReadFile(source.file, 4<<20) // one that can't be read sets nothing
+		settings := gjson.Parse(content)
 		if enabled := settings.Get("sandbox.enabled"); enabled.Bool() {
 			s.OnIn, s.onByRepository = source.file, source.inRepository
 		} else if enabled.Exists() {
@@ -97,16 +98,6 @@ func claudeSandbox(project string) OwnSandbox {
 		}
 	}
 	return s
-}
-
-// readSettings passes over what a repository could use to stall a hook: a pipe, a device or a huge file.
-func readSettings(file string) gjson.Result {
-	const largest = 4 << 20
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
-		return gjson.Result{}
-	}
-	data, _ := os.ReadFile(file)
-	return gjson.Parse(strings.TrimPrefix(string(data), "\ufeff"))
 }
 
 // folderOf is the folder that a pattern names whole. A pattern with stars elsewhere than at its end matches no path.
