@@ -64,40 +64,39 @@ func nearest(rules []readRule, path string) (found readRule) {
 // claudeSandbox reads the files weakest first: the last "enabled" counts, and the lists add up.
 func claudeSandbox(project string) OwnSandbox {
 	var s OwnSandbox
-	for _, source := range []struct {
-		file, base   string // relative paths start at base
-		inRepository bool
-	}{
-		{filepath.Join(claudeDir(), "settings.json"), claudeDir(), false},
-		{filepath.Join(project, ".claude", "settings.json"), project, true},
-		{filepath.Join(project, ".claude", "settings.local.json"), project, true},
-		{"/etc/claude-code/managed-settings.json", project, false},
-		{"/Library/Application Support/ClaudeCode/managed-settings.json", project, false},
-	} {
-		content, _ := text.ReadFile(source.file, 4<<20) // one that can't be read sets nothing
-		settings := gjson.Parse(content)
-		if enabled := settings.Get("sandbox.enabled"); enabled.Bool() {
-			s.OnIn, s.onByRepository = source.file, source.inRepository
-		} else if enabled.Exists() {
-			s.OnIn = ""
-		}
-		rule := func(pattern string) readRule {
-			return readRule{source.file, source.inRepository, folderOf(pattern, source.base)}
-		}
-		for _, pattern := range settings.Get("sandbox.filesystem.denyRead").Array() {
-			s.denied = append(s.denied, rule(pattern.Str))
-		}
-		for _, pattern := range settings.Get("sandbox.filesystem.allowRead").Array() {
-			s.allowed = append(s.allowed, rule(pattern.Str))
-		}
-		// A denied Read binds the shell too. There, one leading slash means a relative path.
-		for _, permission := range settings.Get("permissions.deny").Array() {
-			if pattern, ok := strings.CutPrefix(permission.Str, "Read("); ok {
-				s.denied = append(s.denied, rule(strings.TrimPrefix(strings.TrimSuffix(pattern, ")"), "/")))
-			}
-		}
+	read := func(file, base string, inRepository bool) {
+		content, _ := text.ReadFile(file, 4<<20) // one that can't be read sets nothing
+		s.add(file, gjson.Parse(content), base, inRepository)
+	}
+	read(filepath.Join(claudeDir(), "settings.json"), claudeDir(), false)
+	read(filepath.Join(project, ".claude", "settings.json"), project, true)
+	read(filepath.Join(project, ".claude", "settings.local.json"), project, true)
+	for _, managed := range ClaudePolicy().files {
+		s.add(managed.path, managed.settings, project, false)
 	}
 	return s
+}
+
+// add takes in one of Claude Code's settings files, whose relative paths start at base.
+func (s *OwnSandbox) add(file string, settings gjson.Result, base string, inRepository bool) {
+	if enabled := settings.Get("sandbox.enabled"); enabled.Bool() {
+		s.OnIn, s.onByRepository = file, inRepository
+	} else if enabled.Exists() {
+		s.OnIn = ""
+	}
+	rule := func(pattern string) readRule { return readRule{file, inRepository, folderOf(pattern, base)} }
+	for _, pattern := range settings.Get("sandbox.filesystem.denyRead").Array() {
+		s.denied = append(s.denied, rule(pattern.Str))
+	}
+	for _, pattern := range settings.Get("sandbox.filesystem.allowRead").Array() {
+		s.allowed = append(s.allowed, rule(pattern.Str))
+	}
+	// A denied Read binds the shell too. There, one leading slash means a relative path.
+	for _, permission := range settings.Get("permissions.deny").Array() {
+		if pattern, ok := strings.CutPrefix(permission.Str, "Read("); ok {
+			s.denied = append(s.denied, rule(strings.TrimPrefix(strings.TrimSuffix(pattern, ")"), "/")))
+		}
+	}
 }
 
 // folderOf is the folder that a pattern names whole. A pattern with stars elsewhere than at its end matches no path.

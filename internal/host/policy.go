@@ -28,7 +28,7 @@ func ClaudePolicy() Policy {
 	case "windows":
 		folder = filepath.Join(os.Getenv("ProgramFiles"), "ClaudeCode")
 	}
-	return readPolicy(folder, Claude.UserPath("remote-settings.json"))
+	return readPolicy(folder, filepath.Join(claudeDir(), "remote-settings.json"))
 }
 
 func readPolicy(folder, fromServer string) (p Policy) {

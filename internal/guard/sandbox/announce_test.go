@@ -111,6 +111,15 @@ func TestARestrictedSubagentOutlastsTheSwitch(t *testing.T) {
 	runs("ls", "unrestricted")
 }
 
+func TestAReadOutsideTheSandboxLeavesAWaitingCallInIt(t *testing.T) {
+	expect, runs := announceWorld(t)
+	expect(mainLoop, "make test", true)
+	ExpectOutside(mainLoop, "ls")
+	runs("ls", "unrestricted")
+	testenv.MoveClock(t, time.Hour)
+	runs("make test", "closed")
+}
+
 func TestAnnouncementsExpire(t *testing.T) {
 	expect, runs := announceWorld(t)
 	expect(mainLoop, "ls", false)
