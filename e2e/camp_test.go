@@ -142,6 +142,9 @@ func TestCampAgentInPane(t *testing.T) {
 			t.Errorf("vx decide answered the question: %s", sent)
 		}
 
+		w.Must("tmux", "send-keys", "-t", "vx:fix", "Escape")
+		harness.Eventually(t, "the board to show the question gone", func() bool { return campTask(w, "agent") == "idle" })
+
 		w.Must("vx", "done", "fix")
 		if out := w.Must("vx", "land", "fix"); !w.Exists("test.txt") || !strings.Contains(out, "closed pane") {
 			t.Errorf("vx land said %s", out)

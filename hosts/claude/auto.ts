@@ -162,7 +162,9 @@ export function registerAuto(on: On): void {
   on("session.state", {}, async ($, e, next) => {
     const before = state;
     state = e.status;
-    if (attached && before === "waiting" && state === "busy") await send($, "DialogOver");
+    if (before === "waiting" && state === "busy") await send($, "DialogOver");
+    // A "no" there ends the turn with no Stop, and vx status would go on showing the question.
+    if (before === "waiting" && state === "idle") await send($, "TurnEnd");
     return next(e);
   });
 

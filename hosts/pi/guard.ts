@@ -20,6 +20,7 @@ export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conve
     if (decision === "ask") {
       const { command = event.toolName } = event.input as { command?: string };
       const agreed = await ctx.ui.confirm("Allow this call?", `${JSON.stringify(command)}\n\n${reason}`, { signal: ctx.signal });
+      await binary.send(ctx, "DialogOver");
       if (!agreed) return { block: true, reason: `The person declined. ${reason}` };
     }
     Object.assign(event.input, updatedInput);

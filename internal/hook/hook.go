@@ -27,6 +27,7 @@ import (
 	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/planhook"
 	"marchas/internal/hook/readonlyhook"
+	"marchas/internal/hook/vxhook"
 	"marchas/internal/sys/clock"
 )
 
@@ -39,6 +40,7 @@ func Handle(ev event.Event) (answer event.Answer) {
 		}
 	}()
 	decide(d, ev)
+	vxhook.NoteActivity(d, ev)
 	for _, effect := range d.Effects {
 		effect(&d.Answer)
 	}

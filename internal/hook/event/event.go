@@ -230,7 +230,7 @@ type StopFailure struct {
 // Interrupt is a turn that the person cut short.
 type Interrupt struct{ Common }
 
-// TurnEnd is the end of a turn in which the shell was sandboxed, with or without a Stop.
+// TurnEnd is the end of a turn that had a sandboxed shell or ended in a dialog, with or without a Stop.
 type TurnEnd struct{ Common }
 
 // TurnOver is the end of a run's turn, whether or not Stop was asked about it.
