@@ -51,6 +51,9 @@ func Sync(ctx context.Context, t *task.Locked, options SyncOptions, out console.
 	defer s.noteUpstream(ctx)
 	if plan == nil {
 		out.Printf("%s is up to date with %s\n", t.ID, text.Line(t.Base))
+		if t.Status == task.Shipped { // its pull request may be behind all the same
+			out.Progress("that is the local %s, and sync never fetches; git pull on it brings what GitHub has", t.Base)
+		}
 		return nil
 	}
 	t.Syncing = plan
