@@ -36,7 +36,7 @@ func Fix(ctx context.Context, out console.Console, locked *task.Locked, options 
 			"vx ship %s --fix opens one, and takes what fails here to a fixer", locked.ID)
 	}
 	s := newShipment(out, locked, options)
-	err := s.run(ctx, s.prepare, s.fixFeedback, s.verifyAndReview, s.checkDocs, s.publish)
+	err := s.run(ctx, s.prepare, s.fixFeedback, s.announce, s.verifyAndReview, s.checkDocs, s.publish)
 	if errors.Is(err, errNothingToFix) {
 		return nil
 	}

@@ -49,6 +49,10 @@ func (s *shipment) prepare(ctx context.Context) error {
 		return err
 	}
 	s.readRequests(ctx)
+	return nil
+}
+
+func (s *shipment) announce(context.Context) error {
 	s.out.Progress("shipping %s to %s of %s: %s, %s", s.task.ID, s.task.Base, s.hub.Repo, text.Count(len(s.commits), "commit"), text.Count(len(s.files), "file"))
 	return nil
 }

@@ -81,7 +81,7 @@ type shipment struct {
 // Run ships a task. Findings and the pull request's URL go to stdout.
 func Run(ctx context.Context, out console.Console, locked *task.Locked, options Options) error {
 	s := newShipment(out, locked, options)
-	return s.run(ctx, s.prepare, s.verifyAndReview, s.checkDocs, s.publish)
+	return s.run(ctx, s.prepare, s.announce, s.verifyAndReview, s.checkDocs, s.publish)
 }
 
 func newShipment(out console.Console, locked *task.Locked, options Options) *shipment {

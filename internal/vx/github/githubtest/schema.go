@@ -43,7 +43,7 @@ func (h *Hub) repository(args object) (any, error) {
 	methods := h.state.Methods
 	return object{
 		"id": "R_1", "name": Name, "nameWithOwner": Repo, "owner": object{"id": "O_1", "login": Owner},
-		"hasIssuesEnabled": true, "hasWikiEnabled": false, "isFork": false,
+		"hasIssuesEnabled": true, "hasWikiEnabled": false, "isFork": false, "sshUrl": "git@github.com:" + Repo + ".git", "databaseId": 1,
 		"viewerPermission": "WRITE", "defaultBranchRef": object{"name": "main"},
 		"mergeCommitAllowed":       slices.Contains(methods, "MERGE"),
 		"squashMergeAllowed":       slices.Contains(methods, "SQUASH"),
