@@ -209,6 +209,11 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 				y.SetJSON("~/.claude/settings.json", "env.ANTHROPIC_API_KEY", y.Getenv("ANTHROPIC_API_KEY"))
 				y.Setenv("ANTHROPIC_API_KEY", "")
 			}
+			if name == "opencode2" { // a login that only its database knows of, after it has imported this file
+				y.Write("~/.local/share/opencode/auth.json", `{"fake":{"type":"api","key":"from-the-database"}}`)
+				y.Write("~/.config/opencode/opencode.json", strings.Replace(y.Read("~/.config/opencode/opencode.json"), `,"apiKey":"made-up"`, "", 1))
+				y.Must("sh", "-c", "cd / && OPENCODE_CONFIG_DIR=$TMPDIR/none opencode api --standalone GET /api/session && rm ~/.local/share/opencode/auth.json")
+			}
 			y.commit("a.txt", "only in the diff\n", "Add a")
 
 			y.API.Script(shipReviewer,
@@ -248,6 +253,9 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 				t.Errorf("the guard did not answer: %q", refusal)
 			}
 			if name == "opencode2" {
+				if key := first.Header.Get("X-Api-Key"); key != "from-the-database" {
+					t.Errorf("the reviewer's key was %q", key)
+				}
 				if kept := y.Must("sh", "-c", "opencode api --standalone GET /api/session"); strings.Contains(kept, "vx-ship") || !strings.Contains(kept, "data") {
 					t.Errorf("opencode has the sessions %s", kept)
 				}
