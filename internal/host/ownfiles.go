@@ -30,7 +30,7 @@ func (h *Host) MemoryFolders(project, transcript string) []string {
 }
 
 func claudeMemory(project, transcript string) []string {
-	if moved := readSettings(filepath.Join(claudeDir(), "settings.json")).Get("autoMemoryDirectory").Str; moved != "" {
+	if moved := settingsIn(filepath.Join(claudeDir(), "settings.json")).Get("autoMemoryDirectory").Str; moved != "" {
 		return []string{folderOf(moved, claudeDir())}
 	}
 	projects := filepath.Join(claudeDir(), "projects")

@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"marchas/internal/sys/paths"
-	"marchas/internal/sys/text"
 )
 
 // OwnSandbox is what a host's settings say of its own sandbox, inside which ours has to start.
@@ -65,8 +64,7 @@ func nearest(rules []readRule, path string) (found readRule) {
 func claudeSandbox(project string) OwnSandbox {
 	var s OwnSandbox
 	read := func(file, base string, inRepository bool) {
-		content, _ := text.ReadFile(file, 4<<20) // one that can't be read sets nothing
-		s.add(file, gjson.Parse(content), base, inRepository)
+		s.add(file, settingsIn(file), base, inRepository)
 	}
 	read(filepath.Join(claudeDir(), "settings.json"), claudeDir(), false)
 	read(filepath.Join(project, ".claude", "settings.json"), project, true)

@@ -34,11 +34,17 @@ func ClaudePolicy() Policy {
 func readPolicy(folder, fromServer string) (p Policy) {
 	dropIns, _ := filepath.Glob(filepath.Join(folder, "managed-settings.d", "[^.]*.json")) // the pattern is sound
 	for _, path := range append(append([]string{filepath.Join(folder, "managed-settings.json")}, dropIns...), fromServer) {
-		if source, err := text.ReadFile(path, 4<<20); err == nil {
-			p.files = append(p.files, policyFile{path, gjson.Parse(source)})
+		if settings := settingsIn(path); settings.Exists() {
+			p.files = append(p.files, policyFile{path, settings})
 		}
 	}
 	return p
+}
+
+// settingsIn reads one of Claude Code's settings files. One that can't be read sets nothing.
+func settingsIn(file string) gjson.Result {
+	content, _ := text.ReadFile(file, 4<<20)
+	return gjson.Parse(content)
 }
 
 // Get returns a setting, by a path of gjson's, and the file that gives it. A later file wins.

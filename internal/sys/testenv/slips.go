@@ -21,7 +21,9 @@ func Slip(t *rapid.T, content string) string {
 }
 
 // Unslipped is content without the marks that Slip reads.
-func Unslipped(content string) string { return strings.NewReplacer("«", "", "»", "").Replace(content) }
+func Unslipped(content string) string {
+	return strings.NewReplacer("«", "", "»", "").Replace(content)
+}
 
 func slipLine(t *rapid.T, content string) string {
 	lines := strings.Split(content, "\n")
