@@ -15,6 +15,7 @@ interface Attached {
 let attached: Attached | undefined;
 let turnId: string | undefined;
 let state = "idle";
+let hadDialog = false;
 let dropTools: (() => unknown)[] = [];
 
 // The tools are registered when the session starts, and hidden until a run. One that joins a
@@ -163,8 +164,10 @@ export function registerAuto(on: On): void {
     const before = state;
     state = e.status;
     if (before === "waiting" && state === "busy") await send($, "DialogOver");
-    // A "no" there ends the turn with no Stop, and vx status would go on showing the question.
-    if (before === "waiting" && state === "idle") await send($, "TurnEnd");
+    // A "no" there ends the turn with no Stop, after a moment of being busy, and vx status would go on showing work.
+    const mayBeRefused = hadDialog && state === "idle";
+    hadDialog = state === "waiting" || (hadDialog && state === "busy");
+    if (mayBeRefused) await send($, "TurnEnd");
     return next(e);
   });
 
