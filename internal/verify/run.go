@@ -45,6 +45,9 @@ func (f *Failure) Error() string {
 	return fmt.Sprintf("%s failed with exit status %d", f.Command, f.Code)
 }
 
+// NotInstalled reports that the shell found no such program.
+func (f *Failure) NotInstalled() bool { return f.Code == 127 }
+
 // Brief is the error, with the last line of the output, which often says why.
 func (f *Failure) Brief() string {
 	last := strings.TrimSpace(f.Output[strings.LastIndexByte(f.Output, '\n')+1:])

@@ -136,6 +136,12 @@ func (c Command) run(env *Env, args []string) error {
 	return err
 }
 
+// flagWording puts the flag package's complaints in the terms of our help.
+var flagWording = strings.NewReplacer(
+	"flag provided but not defined: -", "unknown flag --",
+	"for flag -timeout: parse error", "for --timeout: write a number with its unit, such as 90s, 30m or 2h",
+)
+
 // parse lets flags follow operands, which the flag package alone does not.
 func (c Command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
 	wantsHelp := len(args) == 1 && (args[0] == "--help" || args[0] == "-h")
@@ -147,7 +153,7 @@ func (c Command) parse(flags *flag.FlagSet, args []string) ([]string, error) {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 			return nil, err
 		} else if err != nil {
-			return nil, Usagef("%s", strings.Replace(err.Error(), "flag provided but not defined: -", "unknown flag --", 1))
+			return nil, Usagef("%s", flagWording.Replace(err.Error()))
 		}
 		rest := flags.Args()
 		read := len(args) - len(rest)

@@ -57,8 +57,8 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	} else if _, err := local.Configured(); err != nil {
 		return "", fmt.Errorf("--auto starts a run, but %w", err)
 	}
-	if t.Prompt != "" {
-		args += " -- " + t.Prompt
+	if t.Brief() != "" {
+		args += " -- " + t.Brief()
 	}
 	_, err = auto.ParseCommand(args, clock.Now()) // a run's task has a lower limit than a prompt
 	return runCommand + " " + args, err
@@ -224,7 +224,7 @@ func autoShipNote(t *task.Task) string {
 	case pending == nil || t.PR != nil:
 		return ""
 	case pending.Outcome != "":
-		return fmt.Sprintf("not shipped: %s; vx ship %s --draft ships it", pending.Outcome, t.ID)
+		return fmt.Sprintf("not shipped: %s; to ship it yourself, run vx ship %s --draft", pending.Outcome, t.ID)
 	case !proc.Alive(pending.PID):
 		return fmt.Sprintf("--ship was killed; vx ship %s --draft ships it", t.ID)
 	case pending.Spent:

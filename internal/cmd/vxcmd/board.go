@@ -48,6 +48,8 @@ type boardTask struct {
 	Setup       string        `json:"setup"`
 	Run         *boardRun     `json:"run"`
 	Remote      *boardRemote  `json:"remote,omitempty"`
+
+	agentLeft bool // its pane closed before it was done
 }
 
 type boardRun struct {
@@ -61,6 +63,7 @@ type boardRemote struct {
 	Draft          bool     `json:"draft"`
 	Failing        []string `json:"failing_checks"`
 	Pending        []string `json:"pending_checks"`
+	Passed         []string `json:"passed_checks"`
 	ReviewDecision string   `json:"review_decision"`
 	Error          string   `json:"error,omitempty"`
 }
@@ -108,11 +111,23 @@ func readBoard(ctx context.Context, project *task.Project, tasks []*task.Task) b
 			if changes, err := (git.Client{Dir: row.Path}).Changes(ctx); err == nil {
 				row.Uncommitted = new(len(changes))
 			}
+			row.lookAtPane(ctx)
 			return nil
 		})
 	}
 	_ = work.Wait() // a count that failed stays unknown
 	return b
+}
+
+// lookAtPane covers an agent that sends no events: one that has left, or that stands at a dialog
+// before its session begins, as when Claude Code asks whether to trust the folder.
+func (row *boardTask) lookAtPane(ctx context.Context) {
+	if row.Agent != "" || row.Pane == nil || row.Status != task.Running {
+		return
+	}
+	if row.agentLeft = !row.Pane.Alive(ctx); !row.agentLeft && row.Pane.Asks(ctx) {
+		row.Agent = task.Waiting
+	}
 }
 
 func (row *boardTask) addRun(run *auto.Run, now time.Time) {
@@ -160,7 +175,7 @@ func (b board) addRemote(ctx context.Context) {
 		work.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, remoteWait)
 			defer cancel()
-			row.Remote = &boardRemote{Failing: []string{}, Pending: []string{}}
+			row.Remote = &boardRemote{Failing: []string{}, Pending: []string{}, Passed: []string{}}
 			pr, err := github.ForRepo(row.PR.Repo).View(ctx, row.PR.Number)
 			if err != nil {
 				row.Remote.Error = text.Line(err.Error())
@@ -169,6 +184,7 @@ func (b board) addRemote(ctx context.Context) {
 			row.Remote.State, row.Remote.Draft, row.Remote.ReviewDecision = string(pr.State), pr.Draft, string(pr.ReviewDecision)
 			row.Remote.Failing = append(row.Remote.Failing, pr.Failing()...)
 			row.Remote.Pending = append(row.Remote.Pending, pr.Pending()...)
+			row.Remote.Passed = append(row.Remote.Passed, pr.Passed()...)
 			return nil
 		})
 	}

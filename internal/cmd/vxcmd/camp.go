@@ -1,6 +1,7 @@
 package vxcmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -17,6 +18,7 @@ import (
 	"marchas/internal/sys/proc"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/camp"
+	"marchas/internal/vx/ship"
 	"marchas/internal/vx/task"
 	"marchas/internal/vx/tmux"
 )
@@ -30,7 +32,8 @@ func campCommand() cli.Command {
 		Args:    "[NAME] [--adopt [BRANCH|PATH]] [flags]",
 		Summary: "make a task and a worktree for it, and print the worktree's path",
 		Details: "The task's id is NAME, or else a random one, and its branch is vexillum/ID.\n" +
-			"[camp] copy and setup in your config prepare the worktree.",
+			"[camp] copy and setup in your config prepare the worktree.\n" +
+			"For a task whose agent has left, vx camp NAME --tmux starts one again.",
 		Example: `cd "$(vx camp fix-login)"` + "\n" +
 			`vx camp retry --tmux --prompt "Retry failed uploads three times"` + "\n" +
 			`vx camp deps --tmux --auto 4h --ship --prompt "Update the dependencies"` + "\n" +
@@ -50,7 +53,7 @@ func campCommand() cli.Command {
 			flags.BoolVar(&options.ship, "ship", false, "with --auto, push the work as a draft pull request if the run ends green")
 			flags.BoolVar(&options.adopt, "adopt", false, "take over an existing branch or worktree (default: this one)")
 			return func(env *cli.Env) error {
-				options.auto = isGiven(flags, "auto")
+				options.auto, options.namesHost = isGiven(flags, "auto"), isGiven(flags, "harness")
 				return runCamp(env, &t, options)
 			}
 		},
@@ -60,6 +63,7 @@ func campCommand() cli.Command {
 // campOptions are the flags that are not recorded on the task.
 type campOptions struct {
 	adopt, tmux, auto, ship, noPhone bool
+	namesHost                        bool
 	budget                           string
 }
 
@@ -74,6 +78,11 @@ func runCamp(env *cli.Env, t *task.Task, options campOptions) error {
 		return err
 	}
 	t.ID = firstOperand(env)
+	old := recall(t, options)
+	reopens := old != nil && old.Preparing == nil && options.tmux && !options.adopt
+	if reopens && options.auto && old.PR != nil {
+		return hint.Add(old.Exists(), "it has a pull request, so --auto starts no run in it; vx fix %s acts on that", old.ID)
+	}
 	if err := checkRequest(t, options.tmux); err != nil {
 		return err
 	}
@@ -88,9 +97,12 @@ func runCamp(env *cli.Env, t *task.Task, options campOptions) error {
 		return err
 	}
 	var locked *task.Locked
-	if options.adopt {
+	switch {
+	case reopens:
+		locked, err = camp.Reopen(ctx, project, t)
+	case options.adopt:
 		locked, err = camp.Adopt(ctx, project, t, target, env.Console)
-	} else {
+	default:
 		locked, err = camp.Make(ctx, project, t, env.Console)
 	}
 	if err != nil {
@@ -116,6 +128,23 @@ func runCamp(env *cli.Env, t *task.Task, options campOptions) error {
 	return nil
 }
 
+// recall returns the task that has t's name already, if there is one, and takes from it what the flags leave out.
+func recall(t *task.Task, options campOptions) *task.Task {
+	project, err := task.Find(".")
+	if err != nil {
+		return nil // this is reported once the flags are known to be right
+	}
+	old, err := project.Load(t.ID)
+	if err != nil {
+		return nil
+	}
+	t.Prompt, t.Amendments = cmp.Or(t.Prompt, old.Prompt), old.Amendments
+	if !options.namesHost || host.Named(t.Host) == host.Named(old.Host) {
+		t.Host, t.Model, t.Effort = host.Named(old.Host).Name, cmp.Or(t.Model, old.Model), cmp.Or(t.Effort, old.Effort)
+	}
+	return old
+}
+
 func checkRequest(t *task.Task, tmux bool) error {
 	program := host.Named(t.Host)
 	if t.Host == "" || !slices.Contains(host.All(), program) {
@@ -128,7 +157,7 @@ func checkRequest(t *task.Task, tmux bool) error {
 			return cli.Usagef("--thinking must be %s, not %q", text.Or(effort.Names()), t.Effort)
 		}
 		if len(program.Efforts) > 0 && chosen.Below(program.Efforts[0]) {
-			return hint.Add(fmt.Errorf("%s has no level %s", program.Name, chosen), "its lowest is %s", program.Efforts[0])
+			return hint.Add(fmt.Errorf("%s has no effort %s", program.Name, chosen), "its lowest is %s", program.Efforts[0])
 		}
 		t.Effort = string(chosen)
 	}
@@ -170,6 +199,12 @@ func startAgent(ctx context.Context, env *cli.Env, locked *task.Locked, command 
 	if locked.Pane.Alive(ctx) {
 		env.Warn("no agent is started: pane %s still has one", locked.Pane.ID)
 		return nil
+	}
+	if command != "" { // a new run, to which no earlier --ship applies
+		locked.Status, locked.AutoShip = task.Running, nil
+	}
+	if thenShip { // while the person is still there to mend it
+		ship.Foresee(ctx, env.Console, locked)
 	}
 	since := clock.Now()
 	if err := camp.Start(ctx, locked, command); errors.Is(err, tmux.ErrExited) { // a moment later, this would have gone unseen

@@ -171,6 +171,9 @@ func (row *boardTask) notes() []string {
 	case setupKilled:
 		notes = append(notes, "set-up was killed before it finished; "+again)
 	}
+	if row.agentLeft {
+		notes = append(notes, "its agent has left; vx camp "+row.ID+" --tmux starts one again")
+	}
 	if row.Syncing != nil {
 		notes = append(notes, "a sync has not finished; if none is running, vx sync "+row.ID+" takes it up")
 	}
@@ -197,6 +200,9 @@ func (r *boardRemote) String() string {
 	}
 	if len(r.Pending) > 0 {
 		parts = append(parts, text.Count(len(r.Pending), "check")+" pending")
+	}
+	if len(r.Passed) > 0 && len(r.Failing)+len(r.Pending) == 0 {
+		parts = append(parts, text.Count(len(r.Passed), "check")+" passed")
 	}
 	if r.ReviewDecision != "" {
 		parts = append(parts, strings.ToLower(strings.ReplaceAll(r.ReviewDecision, "_", " ")))

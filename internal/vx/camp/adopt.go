@@ -31,7 +31,7 @@ func Adopt(ctx context.Context, p *task.Project, t *task.Task, target string, ou
 		return replaceCamp(ctx, p, old.ID, tree, out)
 	}
 	if old := owner(p, tree); old != nil && old.Branch == tree.Branch && old.Preparing != nil {
-		return resume(ctx, p, old.ID, t.Prompt, out)
+		return resume(ctx, p, old.ID, t, out)
 	}
 	if _, err := chooseBase(ctx, p, t); err != nil {
 		return nil, err

@@ -53,10 +53,10 @@ func CanStart(hostName string) error {
 }
 
 // Start runs the task's agent in a tmux window, and records the pane. The agent begins with
-// command, which is one of its host's slash commands, or if that is empty with the task's prompt.
+// command, which is one of its host's slash commands, or if that is empty with what the task asks for.
 func Start(ctx context.Context, t *task.Locked, command string) error {
 	argv := append(paneEnvironment(), agentArgs(t.Task)...)
-	if first := cmp.Or(text.Plain(command), firstMessage(t.Prompt)); first != "" {
+	if first := cmp.Or(text.Plain(command), firstMessage(t.Task)); first != "" {
 		if err := store.WriteFile(t.PromptFile(), []byte(first)); err != nil {
 			return err
 		}
@@ -103,12 +103,15 @@ func agentArgs(t *task.Task) []string {
 	return argv
 }
 
-// firstMessage is a prompt as it goes on a host's command line, or "" if there is none.
-func firstMessage(prompt string) string {
-	if prompt == "" {
+// firstMessage is the task as it goes on a host's command line, or "" if there is nothing to do.
+func firstMessage(t *task.Task) string {
+	if t.Brief() == "" || t.Status != task.Running {
 		return ""
 	}
-	message := asMessage(prompt)
+	message := asMessage(t.Brief())
+	if t.Pane != nil {
+		return message + "\n\nAn earlier session began this task. Look at git log and git status, and go on from there."
+	}
 	if strings.Trim(message, "abcdefghijklmnopqrstuvwxyz-") == "" { // a lone "update" is also a subcommand
 		return messageLabel + message
 	}

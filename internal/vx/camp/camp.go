@@ -33,7 +33,7 @@ func Make(ctx context.Context, p *task.Project, t *task.Task, out console.Consol
 		return nil, err
 	}
 	if old, err := p.Load(t.ID); err == nil && old.Preparing != nil {
-		return resume(ctx, p, t.ID, t.Prompt, out)
+		return resume(ctx, p, t.ID, t, out)
 	}
 	if p.Bare && t.Base == "" && p.Here.Linked() && p.Current() == nil {
 		t.Base = p.Here.Branch() // each worktree of a bare repository is as main as another
@@ -93,7 +93,7 @@ func pushedAndUnlanded(ctx context.Context, main git.Client, branch, start strin
 }
 
 // resume takes up a task whose set-up failed or was killed, wherever that happened.
-func resume(ctx context.Context, p *task.Project, id, prompt string, out console.Console) (*task.Locked, error) {
+func resume(ctx context.Context, p *task.Project, id string, asked *task.Task, out console.Console) (*task.Locked, error) {
 	t, err := p.Lock(id, "camp", task.LockWait)
 	if err != nil {
 		return nil, err
@@ -103,7 +103,10 @@ func resume(ctx context.Context, p *task.Project, id, prompt string, out console
 			return t.Exists()
 		}
 		out.Progress("the set-up of %s did not finish, and is taken up again", id)
-		t.Prompt = cmp.Or(prompt, t.Prompt)
+		t.Prompt = cmp.Or(asked.Prompt, t.Prompt)
+		if asked.ID == id { // else the caller could not know which task it would be
+			t.Host, t.Model, t.Effort = asked.Host, asked.Model, asked.Effort
+		}
 		t.Preparing.PID, t.Preparing.Failure = os.Getpid(), ""
 		if err := t.Save(); err != nil {
 			return err

@@ -3,6 +3,7 @@ package camp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"marchas/internal/config"
@@ -12,6 +13,7 @@ import (
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
+	"marchas/internal/verify"
 	"marchas/internal/vx/task"
 )
 
@@ -76,7 +78,11 @@ func verifyBeforeLanding(ctx context.Context, t *task.Locked, tip string, out co
 		return err
 	}
 	if err := runChecks(ctx, t, l.From, out); err != nil {
-		return hint.Add(fmt.Errorf("%s did not land: %w", t.ID, err), "mend it in %s, commit, and land again", t.Path)
+		mend := "mend it in " + t.Path + " and commit"
+		if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.NotInstalled() {
+			mend = "install what it needs, or name other checks under [verify] in " + t.Base + "'s " + config.ProjectFile
+		}
+		return hint.Add(fmt.Errorf("%s did not land: %w", t.ID, err), "%s; then land again", mend)
 	}
 	now, err := t.Inspect(ctx)
 	if err == nil && now != tip {

@@ -74,7 +74,7 @@ func (s *syncer) checkNobodyWorks() error {
 	for _, session := range task.Present() {
 		// Without its process, a session that was killed would seem to work for a day.
 		if session.Path == s.Path && session.PID > 0 && session.Activity == task.Working {
-			return hint.Add(fmt.Errorf("the agent of %s is at work in its camp", s.ID), "sync when vx status shows it idle")
+			return hint.Add(fmt.Errorf("the agent of %s is at work in its camp", s.ID), "sync when vx status shows it idle, or run vx sync inside the camp to go ahead now")
 		}
 	}
 	return nil

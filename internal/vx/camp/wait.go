@@ -25,6 +25,8 @@ const (
 	quietLimit = 5 * time.Minute
 	// ciStartLimit is how long a pull request may have no check at all.
 	ciStartLimit = 10 * time.Minute
+	// blockedLimit is how long the rules may block a pull request whose checks are all green.
+	blockedLimit = time.Minute
 	// pushLag is how long GitHub may still show the commit from before a push.
 	pushLag = 15 * time.Second
 )
@@ -39,6 +41,8 @@ type waiter struct {
 	began  time.Time
 	pr     github.PullRequest // as last seen
 	queued bool
+	// blockedSince is when the rules became the only obstacle, or zero.
+	blockedSince time.Time
 }
 
 // LandWhenGreen waits for the checks of a task's pull request, merges it, and tells the phone how that ended.
@@ -128,7 +132,14 @@ const theQueue = "the merge queue"
 
 // outwait words an obstacle that may pass by itself, and returns any other.
 func (w *waiter) outwait(obstacle error) (awaited string, err error) {
+	if !errors.Is(obstacle, github.ErrBlocked) {
+		w.blockedSince = time.Time{}
+	} else if w.blockedSince.IsZero() {
+		w.blockedSince = clock.Now()
+	}
 	switch pending := w.pr.Pending(); {
+	case errors.Is(obstacle, github.ErrBlocked) && clock.Now().Sub(w.blockedSince) < blockedLimit:
+		return "the repository's rules to allow the merge", nil
 	case errors.Is(obstacle, github.ErrPending):
 		return fmt.Sprintf("%d of %s: %s", len(pending), text.Count(len(pending)+len(w.pr.Passed()), "check"), text.Cut(strings.Join(pending, ", "), 200)), nil
 	case errors.Is(obstacle, github.ErrNoChecks) && clock.Now().Sub(w.began) < ciStartLimit:

@@ -28,6 +28,8 @@ var (
 	ErrPending   = errors.New("has pending checks")
 	ErrNoChecks  = errors.New("has no checks, which is not green")
 	ErrUndecided = errors.New("is not known to be mergeable")
+	// ErrBlocked may be for a required check that has not started, or whose result GitHub has yet to count.
+	ErrBlocked = errors.New("is blocked by the repository's rules")
 )
 
 // Obstacle returns what keeps pr from being merged on these terms, with a
@@ -77,7 +79,10 @@ func (pr PullRequest) Obstacle(terms Terms) error {
 		}
 		return refuse(update, "is behind %s, which the repository does not allow", pr.Base)
 	case "BLOCKED":
-		return refuse("see what it needs at "+pr.URL, "is blocked by the repository's rules, such as a required review")
+		if pr.ReviewDecision == "REVIEW_REQUIRED" {
+			return refuse("ask for one at "+pr.URL, "is blocked until it has a required review")
+		}
+		return refuse("see what it needs at "+pr.URL, "%w, such as a required check or review", ErrBlocked)
 	}
 	return refuse("try again in a moment", "%w: its merge state is %q", ErrUndecided, pr.MergeState)
 }

@@ -59,13 +59,12 @@ func (s *shipment) runStep(ctx context.Context, step, key string, commands []str
 // fixFailure takes a failure of verify to a fixer. If none may try, it returns the refusal.
 func (s *shipment) fixFailure(ctx context.Context, red error) error {
 	failure, ok := errors.AsType[*verify.Failure](red)
-	const notFound = 127 // the shell's word for a program that is not installed, which no edit mends
 	switch {
 	case !ok:
 		return red
-	case len(s.fixes) > 0 && (s.fixRounds == s.FixRounds || failure.Code == notFound):
+	case len(s.fixes) > 0 && (s.fixRounds == s.FixRounds || failure.NotInstalled()):
 		return hint.Add(red, "the fixer's commit is on the branch: mend or revert it in %s, and ship again", s.task.Path)
-	case failure.Code == notFound:
+	case failure.NotInstalled(): // which no edit mends
 		return hint.Add(red, "install what it needs, or mend it in %s and commit; then ship again", s.task.Path)
 	case s.FixRounds == 0:
 		return hint.Add(red, "mend it in %s, commit, and ship again; or let a fixer try with vx ship %s --fix", s.task.Path, s.task.ID)

@@ -3,16 +3,23 @@ package ship
 import (
 	"context"
 	"fmt"
+	"strings"
+	"time"
 
 	"marchas/internal/config"
 	"marchas/internal/git"
 	"marchas/internal/host"
+	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
 	"marchas/internal/verify"
 	"marchas/internal/vx/github"
 	"marchas/internal/vx/ship/headless"
+	"marchas/internal/vx/task"
 )
+
+// foreseeLimit bounds [Foresee], which holds up the start of a run.
+const foreseeLimit = 20 * time.Second
 
 // prepare makes every refusal that needs no step, the cheapest first.
 func (s *shipment) prepare(ctx context.Context) error {
@@ -172,4 +179,35 @@ func (s *shipment) readChecks(ctx context.Context, localBase string) (err error)
 		s.out.Warn("%s", problem)
 	}
 	return err
+}
+
+// Foresee warns of what would keep a task that has yet to be worked on from being shipped.
+func Foresee(ctx context.Context, out console.Console, locked *task.Locked) {
+	ctx, cancel := context.WithTimeout(ctx, foreseeLimit)
+	defer cancel()
+	s := newShipment(out, locked, Options{})
+	if err := s.foresee(ctx); err != nil {
+		out.Warn("as things stand, the ship would fail: %s", strings.Join(append([]string{text.Line(err.Error())}, hint.All(err)...), "; "))
+	}
+}
+
+func (s *shipment) foresee(ctx context.Context) error {
+	localBase, err := s.task.Tip(ctx, s.task.Base)
+	if err != nil {
+		return err
+	}
+	tip, err := s.task.Tip(ctx, s.task.Branch)
+	if err != nil {
+		return err
+	}
+	if err := s.readChecks(ctx, localBase); err != nil {
+		return err
+	}
+	if len(s.checks.Commands()) == 0 {
+		s.out.Warn("no checks were found, and a run without any is not shipped; answer its opening question with verify: COMMAND")
+	}
+	if err := s.connect(ctx); err != nil {
+		return err
+	}
+	return s.findBase(ctx, localBase, tip)
 }

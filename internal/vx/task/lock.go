@@ -64,7 +64,8 @@ func (p *Project) Reserve(t *Task) (*Locked, error) {
 
 // Exists is the refusal of a second task with t's name.
 func (t *Task) Exists() error {
-	return hint.Add(fmt.Errorf("task %s exists already, in %s", t.ID, t.Path), "choose another name, or clear it with vx strike %s", t.ID)
+	return hint.Add(fmt.Errorf("task %s exists already, in %s", t.ID, t.Path),
+		"choose another name, or clear it with vx strike %[1]s; if its agent has left, vx camp %[1]s --tmux starts one again", t.ID)
 }
 
 func (p *Project) lockTask(id, command string, wait time.Duration) (*Locked, error) {

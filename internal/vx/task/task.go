@@ -5,6 +5,7 @@
 package task
 
 import (
+	"strings"
 	"time"
 
 	"marchas/internal/vx/tmux"
@@ -60,6 +61,15 @@ type Task struct {
 // AmendedSinceShip reports whether the task has a pull request, but was amended since. It then lands
 // locally, which whoever expects a merge must be told.
 func (t *Task) AmendedSinceShip() bool { return t.PR != nil && t.Status != Shipped }
+
+// Brief is all that the task's agent has been told: the prompt, then each amendment.
+func (t *Task) Brief() string {
+	brief := t.Prompt
+	for _, amendment := range t.Amendments {
+		brief += "\n\n" + amendment.Text
+	}
+	return strings.TrimSpace(brief)
+}
 
 // Preparing is how far the set-up of a camp has come.
 type Preparing struct {

@@ -56,6 +56,12 @@ func (p *Pane) Send(ctx context.Context, text string) error {
 	return errors.New("the text did not appear in its pane, so Enter was not pressed")
 }
 
+// Asks reports whether p shows a dialog.
+func (p *Pane) Asks(ctx context.Context) bool {
+	text, err := tmux(ctx, p.Socket, "", "capture-pane", "-p", "-t", p.ID)
+	return err == nil && showsDialog(text)
+}
+
 type screen struct {
 	text  string
 	drawn bool // the program hides the cursor or has the alternate screen, as an agent's interface does
