@@ -61,7 +61,9 @@ func TestFromAPromptToAMergedPullRequest(t *testing.T) {
 		waiting := make(chan harness.Result, 1)
 		land := y.Command("sh", "-c", `exec "$0" land fix --wait 2>"$HOME/progress"`, harness.Binary(t, "vx"))
 		go func() { waiting <- y.Finish(land) }()
-		harness.Eventually(t, "the wait to begin", func() bool { return y.Exists("~/progress") && strings.Contains(y.Read("~/progress"), "1 check: spelling") })
+		harness.Eventually(t, "the wait to begin", func() bool {
+			return y.Exists("~/progress") && strings.Contains(y.Read("~/progress"), "1 check: spelling")
+		})
 		setCheck(githubtest.Check{Name: "spelling", Result: "SUCCESS"})
 		wantText(t, (<-waiting).Stdout, "merged "+githubtest.URL+"/pull/1")
 		screen := phone.Screen()
