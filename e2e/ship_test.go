@@ -323,19 +323,13 @@ func TestShipGuardFailsClosed(t *testing.T) {
 
 // Where a policy forbids our hook, the reviewer has no shell, whether or not vx can read that policy.
 func TestShipReviewerUnderAPolicyAgainstHooks(t *testing.T) {
-	// Claude Code's managed folder is a fixed path, so each program that is to see it gets a mount namespace.
-	const underPolicy = `unshare --user --map-root-user --mount sh -c 'mount -t overlay -o "lowerdir=$POLICY:/etc" none /etc && exec "$@"' sh `
 	for name, wrapped := range map[string]string{"known": harness.Binary(t, "vx"), "unknown": harness.Program(t, "claude")} {
 		t.Run(name, func(t *testing.T) {
 			y := newShipyard(t, "claude", nil)
 			y.commit("a.txt", "only in the diff\n", "Add a")
 			y.Git("branch", "keep")
-			y.Write("~/policy/claude-code/managed-settings.json", `{"allowManagedHooksOnly":true,"permissions":{"allow":["Bash"]}}`)
-			y.Setenv("POLICY", y.Path("~/policy"))
-			if result := y.Run("sh", "-c", underPolicy+"true"); result.Code != 0 {
-				t.Skipf("no private mount namespace here: %s", result)
-			}
-			y.Write(filepath.Join(y.Bin, filepath.Base(wrapped)), "#!/bin/sh\nexec "+underPolicy+wrapped+` "$@"`)
+			launcher := y.PolicyLauncher(`{"allowManagedHooksOnly":true,"permissions":{"allow":["Bash"]}}`)
+			y.Write(filepath.Join(y.Bin, filepath.Base(wrapped)), "#!/bin/sh\nexec "+strings.Join(launcher, " ")+" "+wrapped+` "$@"`)
 
 			diffFile := regexp.MustCompile(`\S+/change\.diff`)
 			y.API.On(fakeapi.Rule{Times: fakeapi.Always, Func: func(r *fakeapi.Request) fakeapi.Reply {

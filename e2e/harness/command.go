@@ -27,7 +27,8 @@ func (r Result) String() string {
 // three are found without being on it.
 func (w *World) Command(name string, args ...string) *exec.Cmd {
 	w.t.Helper()
-	cmd := exec.Command(w.find(name), args...)
+	line := slices.Concat(w.launcher, []string{w.find(name)}, args)
+	cmd := exec.Command(line[0], line[1:]...)
 	cmd.Dir, cmd.Env = w.Project, w.Environ()
 	cmd.WaitDelay = 5 * time.Second
 	if w.uid != 0 {

@@ -20,7 +20,9 @@ const (
 func EachHost(t *testing.T, test func(t *testing.T, host Host)) {
 	t.Helper()
 	for _, host := range []Host{Claude, Pi} {
-		t.Run(string(host), func(t *testing.T) { test(t, host) })
+		if host == Claude || !isManaged(t) {
+			t.Run(string(host), func(t *testing.T) { test(t, host) })
+		}
 	}
 }
 

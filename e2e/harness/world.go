@@ -22,6 +22,8 @@ type World struct {
 	t   T
 	env map[string]string
 	uid int // of the user who runs the programs, if not our own
+
+	launcher []string // starts each program, in a world with managed settings
 }
 
 // New makes a world.
@@ -64,6 +66,9 @@ func NewWithHome(t T, name string) *World {
 	w.Git("commit", "--quiet", "--message", "Start")
 	w.setUpClaude()
 	w.setUpPi()
+	if isManaged(t) {
+		w.Manage(HarmlessPolicy)
+	}
 	return w
 }
 
