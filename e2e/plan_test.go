@@ -3,8 +3,11 @@ package e2e
 import (
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
@@ -92,7 +95,9 @@ func TestThePlanIsKeptAndOutlastsACompaction(t *testing.T) {
 		w.API.Script("rename the flag", fakeapi.Say(thePlan))
 		s.Send("/agent planner rename the flag")
 		if host == harness.Claude {
-			s.Wait() // the command and its prompt have a result each
+			harness.Eventually(t, "the prompt's result, which follows the command's", func() bool {
+				return slices.ContainsFunc(s.Events(), func(event gjson.Result) bool { return event.Get("result").Str == thePlan })
+			})
 		}
 		harness.Eventually(t, "the plan", func() bool { return strings.Contains(keptPlan(t, w), thePlan) })
 		wantText(t, w.API.Last().Text(), "You are the planner")
