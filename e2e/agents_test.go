@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -146,11 +147,29 @@ func TestStartingWithAnAgent(t *testing.T) {
 		tui.WaitFor(`unknown agent "plannr"`)
 		wantText(t, tryTool(t, w, tui, host.Bash("touch made.txt")).Text, "No tool runs")
 		wantNoFile(t, w, "made.txt")
+		wantTimes(t, tui.History(), "Choose an agent with /agent NAME", 1)
 		tui.Key("F6")
 		tui.WaitFor("Active agent: build")
 		tryTool(t, w, tui, host.Bash("echo free > made.txt"))
 		wantText(t, w.Read("made.txt"), "free")
 	})
+}
+
+func TestPisAgentFlagHoldsWithoutAStateFolder(t *testing.T) {
+	host, w := harness.Pi, harness.New(t)
+	w.Write("~/in-the-way", "")
+	w.Setenv("XDG_STATE_HOME", w.Path("~/in-the-way"))
+	s := w.Headless(host, harness.Options{Args: []string{"--agent", "planner"}})
+	wantText(t, tryTool(t, w, s, host.Bash("touch made.txt")).Text, "read-only")
+	wantText(t, w.API.Last().Text(), "You are the planner")
+	wantNoFile(t, w, "made.txt")
+
+	if err := os.Remove(w.Path("~/in-the-way")); err != nil {
+		t.Fatal(err)
+	}
+	s.Send("/agent build")
+	tryTool(t, w, s, host.Bash("echo free > made.txt"))
+	wantText(t, w.Read("made.txt"), "free")
 }
 
 func TestAnUnknownFirstAgentShowsInPrintMode(t *testing.T) {

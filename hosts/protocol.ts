@@ -45,6 +45,7 @@ export interface Answer {
   view?: View;
   picker?: Choice[];
   submit?: string;
+  agent_saved?: boolean;
   failed?: string;
   tools?: string[];
   select?: { model: string; thinking: string };

@@ -40,6 +40,8 @@ export class Binary {
   view: View = {};
   /** What the person was told when the binary last failed, until it works again. */
   failure: string | undefined;
+  /** The --agent flag, for as long as the binary could not store it. */
+  unsavedAgent: unknown;
   private readonly held = new HeldChild<Child>();
   private built: Promise<void> | undefined;
   private noted: Promise<unknown> = Promise.resolve();
@@ -84,13 +86,14 @@ export class Binary {
 
   private async exchange(ctx: ExtensionContext, name: string, fields: Fields, timeout?: number): Promise<Answer | undefined> {
     const event = { hook_event_name: name, session_id: ctx.sessionManager.getSessionId(), cwd: ctx.cwd, host: "pi", adapter: true };
-    const facts = { pid: process.pid, can_ask: ctx.hasUI, untrusted: !ctx.isProjectTrusted() };
+    const facts = { pid: process.pid, can_ask: ctx.hasUI, untrusted: !ctx.isProjectTrusted(), unsaved_agent: this.unsavedAgent };
     let answer: Answer | undefined;
     try {
       await (this.built ??= this.build(ctx));
       const line = JSON.stringify({ ...event, ...facts, ...fields });
       answer = parseAnswer(await (timeout === undefined ? this.held.ask(JSON.stringify(process.env), line, CHILDREN) : run(BINARY, [], line, timeout)));
       this.failure = undefined;
+      if (answer.agent_saved) this.unsavedAgent = undefined;
     } catch (cause) {
       if (this.failure === undefined) this.notify(ctx, (this.failure = failureNotice(cause)));
     }

@@ -12,7 +12,7 @@ export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conve
   reportHints(pi, binary);
   pi.on("tool_call", async (event, ctx) => {
     const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId });
-    if (!answer) return hasMarker(ctx) ? { block: true, reason: UNJUDGED } : undefined;
+    if (!answer) return hasMarker(ctx) || binary.unsavedAgent ? { block: true, reason: UNJUDGED } : undefined;
     conversation.deliver(ctx, answer);
 
     const { permissionDecision: decision, permissionDecisionReason: reason = "", updatedInput } = answer.hookSpecificOutput ?? {};

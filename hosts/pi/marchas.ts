@@ -45,16 +45,18 @@ export default function marchas(pi: ExtensionAPI): void {
 
   pi.on("session_start", async ({ reason }, ctx) => {
     selection.start(ctx);
+    const flag = reason === "startup" ? pi.getFlag("agent") : undefined;
     const parent = ctx.sessionManager.getHeader()?.parentSession;
     const answer = await binary.send(ctx, "SessionStart", {
       ...situation(ctx),
       // pi calls a resume or a fork from the command line "startup".
       source: reason === "new" ? "clear" : reason === "startup" && conversation.underway(ctx) ? "resume" : reason,
-      start_agent: reason === "startup" ? pi.getFlag("agent") : undefined,
+      start_agent: flag,
       marks: conversation.marks(ctx),
       parent_session_file: parent,
       screen: ctx.mode === "tui",
     });
+    binary.unsavedAgent = answer?.agent_saved ? undefined : flag;
     await selection.apply(ctx, answer);
     for (const { key, command, args, description } of binary.view.shortcuts ?? []) {
       pi.registerShortcut(key as KeyId, { description: `marchas: ${description}`, handler: (now) => runCommand(now, command, args) });

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
@@ -38,9 +39,11 @@ func onRecordForCommand(d *decision.Decision, decide func()) {
 // nothing. If another process has changed the record meanwhile, it decides again under the lock.
 func transact(d *decision.Decision, decide func()) (stored session.Record, err error) {
 	undecided := *d
+	var fromOpening int // notices
 	attempt := func() {
 		*d = undecided
 		conversation.Open(d, stored)
+		fromOpening = len(d.Answer.Notices)
 		decide()
 	}
 
@@ -61,8 +64,13 @@ func transact(d *decision.Decision, decide func()) (stored session.Record, err e
 	if err != nil {
 		d.Answer.Logf("state: %v", err)
 		d.Effects = undecided.Effects
+		// Without a record every event opens the session anew. Its start has said what that brings.
+		if d.Event.Conversation.Source == "" {
+			d.Answer.Notices = slices.Delete(d.Answer.Notices, len(undecided.Answer.Notices), fromOpening)
+		}
 		return stored, err
 	}
+	d.Answer.AgentSaved = d.Event.Conversation.StartAgent != "" || d.Event.Conversation.UnsavedAgent != ""
 	d.Answer.ToUser(damage)
 	return stored, nil
 }

@@ -53,7 +53,7 @@ func startAsDefault(d *decision.Decision) {
 func block(d *decision.Decision, why string) {
 	d.Record.Leave()
 	d.Record.Blocked = why
-	d.Answer.ToUser(BlockedNotice(d))
+	d.ToUserOnce(BlockedNotice(d))
 }
 
 // Start reads the agent files at the start of a session, if anything needs them.
@@ -68,8 +68,19 @@ func Start(d *decision.Decision) {
 	default:
 		Reread(d)
 	}
+	if d.Record.Blocked != "" { // a resumed session has a new screen
+		d.NoteTold(BlockedNotice(d))
+		d.Answer.ToUser(BlockedNotice(d))
+	}
 	d.Record.RunsAs = hostAgentRole(d, d.Event.AgentType)
 	SelectModel(d)
+}
+
+// StartAgain applies an --agent flag that the session's start could not store.
+func StartAgain(d *decision.Decision) {
+	if name := d.Event.Conversation.UnsavedAgent; name != "" {
+		startAs(d, name, "--agent")
+	}
 }
 
 // startAs starts the session with the agent that a flag, a variable or a setting names.
@@ -82,6 +93,7 @@ func startAs(d *decision.Decision, name, where string) {
 		why := fmt.Sprintf("%s names the unknown agent %q (the nearest is %s)", where, text.Cut(name, 60), text.Line(roster(d).Nearest(name)))
 		if fault, _ := d.Facts.Agents().Broken(strings.TrimSpace(name)); fault != nil {
 			why = fmt.Sprintf("%s names an agent whose file is broken (%s)", where, fault)
+			d.NoteTold(notLoaded(fault))
 		}
 		block(d, why)
 		ReportFiles(d)
@@ -127,7 +139,7 @@ func apply(d *decision.Decision, def agent.Definition) {
 	}
 }
 
-// caveats lists what of def does not apply as its file says.
+// caveats lists what of def does not apply as its file says. The caller tells the person, so no notice repeats them.
 func caveats(d *decision.Decision, def agent.Definition, modelErr error) []string {
 	caveats := slices.Clone(def.Caveats)
 	if def.ReadOnly && lostSettingsNotice(d) != "" {
@@ -144,6 +156,9 @@ func caveats(d *decision.Decision, def agent.Definition, modelErr error) []strin
 		caveats = append(caveats, fmt.Sprintf("%s can't honour %s mid-conversation; that needs a session that starts with this agent (%s=%s, or /clear and switch).",
 			d.Event.Host.Title, keys, event.AgentVariable, text.Line(def.Name)))
 	}
+	for _, caveat := range caveats {
+		d.NoteTold(caveat)
+	}
 	return caveats
 }
 
@@ -152,19 +167,24 @@ func modelCaveat(def agent.Definition, err error) string {
 }
 
 // ReportFiles tells the person, once, of the broken agent files and the dropped shortcuts.
-func ReportFiles(d *decision.Decision) { d.ToUserOnce(fileReport(d)) }
+func ReportFiles(d *decision.Decision) {
+	for _, line := range fileReport(d) {
+		d.ToUserOnce(line)
+	}
+}
 
-func fileReport(d *decision.Decision) string {
+func notLoaded(problem fmt.Stringer) string { return "Not loaded: " + problem.String() }
+
+func fileReport(d *decision.Decision) []string {
 	const mostNamed = 5
 	var lines []string
 	broken := d.Facts.Agents().Errors
 	for _, problem := range broken[:min(len(broken), mostNamed)] {
-		lines = append(lines, "Not loaded: "+problem.String())
+		lines = append(lines, notLoaded(problem))
 	}
 	if more := len(broken) - mostNamed; more > 0 {
 		lines = append(lines, fmt.Sprintf("…and %d more; marchas-hook agents lists them.", more))
 	}
 	_, dropped := view.Shortcuts(d)
-	lines = append(lines, dropped[:min(len(dropped), mostNamed)]...)
-	return strings.Join(lines, "\n")
+	return append(lines, dropped[:min(len(dropped), mostNamed)]...)
 }

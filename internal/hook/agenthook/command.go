@@ -75,6 +75,7 @@ func switchTo(d *decision.Decision, ev *event.Command, name string) {
 	def, ok := roster(d).Find(strings.Trim(name, `"'`))
 	if fault, _ := d.Facts.Agents().Broken(strings.Trim(name, `"'`)); !ok && fault != nil {
 		d.Answer.Reply("Nothing changed: that agent can't be used until you mend " + fault.String())
+		d.NoteTold(notLoaded(fault))
 		return
 	}
 	if !ok {

@@ -22,7 +22,9 @@ func list(d *decision.Decision) {
 	if n := len(d.Facts.Agents().Warnings); n > 0 {
 		d.Answer.Reply(text.Count(n, "warning") + " on agent files: marchas-hook agents shows them.")
 	}
-	d.Answer.ToUser(fileReport(d)) // a list always says what it lacks
+	for _, line := range fileReport(d) { // a list always says what it lacks
+		d.Answer.ToUser(line)
+	}
 }
 
 func bulleted(d *decision.Decision, def agent.Definition) string {

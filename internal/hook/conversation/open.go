@@ -39,6 +39,7 @@ func Open(d *decision.Decision, stored session.Record) {
 			tellEnded(d, stored.Agent, recordExpired)
 		}
 	}
+	agenthook.StartAgain(d)
 }
 
 // AfterLoss is the record that replaces a damaged one.

@@ -76,7 +76,7 @@ func Prompt(d *decision.Decision) {
 	switch {
 	case d.Record.Blocked == "":
 	case ev.Attended:
-		d.Answer.ToUser(agenthook.BlockedNotice(d))
+		d.ToUserOnce(agenthook.BlockedNotice(d))
 	case ev.Host.CommandHooks && d.Record.Blocked != recordLost:
 		// With nobody attending, a command hook's notice is not shown, but why it held a prompt back is.
 		d.Answer.Reply(agenthook.BlockedNotice(d))

@@ -56,13 +56,20 @@ func (d *Decision) Then(effect Effect) { d.Effects = append(d.Effects, effect) }
 
 // ToUserOnce gives a notice unless this session has had it.
 func (d *Decision) ToUserOnce(notice string) {
+	if d.NoteTold(notice) {
+		d.Answer.ToUser(notice)
+	}
+}
+
+// NoteTold keeps [Decision.ToUserOnce] from repeating a notice, and reports whether it is new to this session.
+func (d *Decision) NoteTold(notice string) (isNew bool) {
 	digest := session.Digest(notice)
 	if notice == "" || slices.Contains(d.Record.Reported, digest) {
-		return
+		return false
 	}
-	d.Answer.ToUser(notice)
 	kept := d.Record.Reported[max(0, len(d.Record.Reported)-mostReported+1):]
 	d.Record.Reported = append(slices.Clip(kept), digest)
+	return true
 }
 
 // Submit has the host send the prompt that came with a command, if there is one.

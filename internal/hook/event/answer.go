@@ -44,6 +44,8 @@ type Fields struct {
 	Tools []string `json:"tools,omitzero"`
 	// Submit is the person's own prompt, which came with a command and is to be sent now.
 	Submit string `json:"submit,omitempty"`
+	// AgentSaved is true once the record holds the agent that the --agent flag names.
+	AgentSaved bool `json:"agent_saved,omitempty"`
 	// Wake is a prompt with which the adapter starts a turn.
 	Wake string `json:"wake,omitempty"`
 	// InRun is true if the adapter is to give the session a run's tools and watcher.

@@ -205,14 +205,15 @@ func decodeSelection(o object) Selection {
 
 func decodeConversation(o object) Conversation {
 	return Conversation{
-		Source:     Source(o.text("source")),
-		Underway:   o.flag("underway"),
-		Tags:       o.list("marks"),
-		ListsTags:  o.has("marks"),
-		Transcript: o.text("transcript_path"),
-		ParentID:   o.text("parent_session_id"),
-		ParentFile: o.text("parent_session_file"),
-		StartAgent: o.text("start_agent"),
+		Source:       Source(o.text("source")),
+		Underway:     o.flag("underway"),
+		Tags:         o.list("marks"),
+		ListsTags:    o.has("marks"),
+		Transcript:   o.text("transcript_path"),
+		ParentID:     o.text("parent_session_id"),
+		ParentFile:   o.text("parent_session_file"),
+		StartAgent:   o.text("start_agent"),
+		UnsavedAgent: o.text("unsaved_agent"),
 	}
 }
 

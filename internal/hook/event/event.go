@@ -106,6 +106,8 @@ type Conversation struct {
 	ParentID, ParentFile string
 	// StartAgent is the value of the host's --agent flag, where marchas adds that flag.
 	StartAgent string
+	// UnsavedAgent is that value again, on each later event until an answer says that the record holds it.
+	UnsavedAgent string
 }
 
 // Environment is what the variables of the host's process say.
