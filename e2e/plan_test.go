@@ -40,8 +40,7 @@ func TestAnApprovedPlanGoesToBuild(t *testing.T) {
 	w.SetJSON(".claude/settings.json", "plansDirectory", "docs/plans")
 	s := planInPlanMode(t, w)
 
-	s.Key("Escape")
-	s.WaitGone("Would you like to proceed")
+	answerPrompt(s, "Escape")
 	wantText(t, s.WaitIdle(), "agent planner")
 	wantText(t, keptPlan(t, w), thePlan)
 	wantText(t, tryTool(t, w, s, harness.Claude.Write(w.Path("docs/plans/other.md"), "x")).Text, "read-only")
