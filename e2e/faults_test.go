@@ -115,6 +115,13 @@ func TestAFullDiskLosesNoState(t *testing.T) {
 	wantText(t, full(commandEvent("s", "agent", "off")), "Nothing changed")
 	wantText(t, full(stepEvent("s", "max")), "medium")
 	wantText(t, full(writeEvent("s")), "deny")
+
+	t.Log("a switch that fails in a new session leaves it as it was, now and once there is room")
+	read := `{"hook_event_name":"PreToolUse","session_id":"new","tool_name":"Read","tool_input":{"file_path":"a"}}`
+	wantText(t, full(commandEvent("new", "agent", "planner")), "Nothing changed")
+	for _, answer := range []string{full(read), w.Pipe(read, "marchas-hook").Stdout, w.Pipe(writeEvent("new"), "marchas-hook").Stdout} {
+		wantTimes(t, answer, "deny", 0)
+	}
 	if strays, _ := filepath.Glob(w.Path(sessionsFolder) + "/.tmp-*"); w.Read(sessionsFolder+"/s.json") != before || len(strays) > 0 {
 		t.Errorf("the record changed, or files were left: %v", strays)
 	}
