@@ -3,12 +3,14 @@ import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
 import { RUN_COMMAND, RUN_TIMEOUT, type RunAnswer, type RunTool, type RunView, viewReader } from "../run.ts";
 import { type Binary, hasMarker, ROOT } from "./binary.ts";
 import { type Conversation, hidden } from "./conversation.ts";
 
 const PROGRAM = join(ROOT, "bin", "hwip-auto");
 const WIDGET = "hwip-auto";
+const PREVIEW = 300;
 
 /** Runs one tool. Escape ends the child, which withdraws its question or ends its verifier. */
 function callTool(name: string, input: unknown, signal: AbortSignal | undefined, ctx: ExtensionContext): Promise<string> {
@@ -37,6 +39,11 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
           parameters: inputSchema,
           executionMode: "sequential",
           execute: async (_id, input, signal, _update, now) => ({ content: [{ type: "text", text: await callTool(name, input, signal, now) }], details: undefined }),
+          // pi folds a result by its lines, and this is one line that can fill the screen.
+          renderResult: ({ content }, { expanded }, theme) => {
+            const text = content[0]?.type === "text" ? content[0].text.trim() : "";
+            return new Text(theme.fg("toolOutput", expanded || text.length <= PREVIEW ? text : `${text.slice(0, PREVIEW)}…`), 0, 0);
+          },
         });
       }
     }

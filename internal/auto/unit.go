@@ -111,5 +111,5 @@ func (r *Run) TakeHeartbeat(now time.Time) string {
 		}
 	}
 	r.Heartbeat = now
-	return b.String() + Span(r.Left(now)) + " left."
+	return b.String() + r.progress() + Span(r.Left(now)) + " left."
 }

@@ -3,6 +3,7 @@ package auto
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +14,11 @@ import (
 // ActStartWithout is the button that starts a run without the checks that can't pass.
 const ActStartWithout = "start-without"
 
-// shownFailures is how many failures a phone's message and the report name.
-const shownFailures = 5
+// A phone's message and the report name this many failures, in about this many bytes.
+const (
+	shownFailures = 5
+	shownBytes    = 200
+)
 
 // Standing sums up one run of the verifier for a person.
 type Standing struct {
@@ -28,7 +32,40 @@ type Standing struct {
 // NewStanding sums up these named failures and blocked checks.
 func NewStanding(failures, blocked []string, took time.Duration) *Standing {
 	short := func(s string) string { return text.Cut(text.Line(s), 200) }
-	return &Standing{Failing: len(failures), Names: each(failures[:min(len(failures), shownFailures)], short), Blocked: each(blocked, short), Took: took}
+	return &Standing{Failing: len(failures), Names: firstFew(failures), Blocked: each(blocked, short), Took: took}
+}
+
+// firstFew returns as many names as a person takes in at a glance, and at least one.
+func firstFew(names []string) (few []string) {
+	room := shownBytes
+	for _, name := range names[:min(len(names), shownFailures)] {
+		name = text.Cut(text.Line(withoutFolders(name)), shownBytes)
+		if room -= len(name); room < 0 && len(few) > 0 {
+			break
+		}
+		few = append(few, name)
+	}
+	return few
+}
+
+// withoutFolders shortens the file or the Go package with which a name begins.
+func withoutFolders(name string) string {
+	place := name[:max(strings.IndexAny(name, " :"), 0)]
+	if !strings.Contains(place, ".") { // a test's own words, as in "/api/users needs a login"
+		return name
+	}
+	return name[strings.LastIndexByte(place, '/')+1:]
+}
+
+// Few lists the first names of failures for a person, and counts the rest.
+func Few(names []string) string { return andMore(firstFew(names), len(names)) }
+
+func andMore(few []string, total int) string {
+	list := strings.Join(few, ", ")
+	if more := total - len(few); more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return list
 }
 
 // Green reports whether every check passed.
@@ -41,11 +78,7 @@ func (s *Standing) String() string {
 	}
 	parts := slices.Clone(s.Blocked)
 	if s.Failing > 0 {
-		names := strings.Join(s.Names, ", ")
-		if more := s.Failing - len(s.Names); more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
-		parts = append(parts, text.Count(s.Failing, "failure")+": "+names)
+		parts = append(parts, text.Count(s.Failing, "failure")+": "+andMore(s.Names, s.Failing))
 	}
 	return "red, " + strings.Join(parts, "; ")
 }
@@ -110,16 +143,27 @@ func Corrected(checks []string, typed string) []string {
 		if command = strings.TrimSpace(command); isVerify && command != "" {
 			named = append(named, unquoted(command))
 		}
-		for _, verb := range []string{"without ", "start without ", "leave out ", "skip "} {
-			if words, ok := strings.CutPrefix(strings.ToLower(line), verb); ok {
-				checks = slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return holdsWords(check, words) })
-			}
+		for _, words := range leftOut(line) {
+			checks = slices.DeleteFunc(slices.Clone(checks), func(check string) bool { return holdsWords(check, words) })
 		}
 	}
 	if named != nil {
 		return named
 	}
 	return checks
+}
+
+// leftOut returns "mypy" and "ruff" for "yes, but without mypy and ruff".
+func leftOut(line string) []string {
+	const (
+		consent = `(?:(?:yes|ok|okay|sure|go|ahead|start|but|just|please)\b[ ,.!]*)*`
+		verb    = `(?:without|leave out|skip|(?:don['’]?t|do not) run) `
+	)
+	found := regexp.MustCompile(`^` + consent + verb + `(.+?)(?:,? please)?$`).FindStringSubmatch(strings.ToLower(line))
+	if found == nil {
+		return nil
+	}
+	return regexp.MustCompile(`,? (?:and|or) |, `).Split(found[1], -1)
 }
 
 func unquoted(command string) string {
@@ -135,6 +179,14 @@ func holdsWords(check, words string) bool {
 		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return strings.ContainsRune(" \t/.!`\"'", r) }), " ") + " "
 	}
 	return strings.TrimSpace(spaced(words)) != "" && strings.Contains(spaced(check), spaced(words))
+}
+
+// progress tells how far a run has come from a red start, in a sentence and a space.
+func (r *Run) progress() string {
+	if r.AtStart == nil || r.Latest == nil || r.AtStart.Failing == 0 || len(r.Latest.Blocked) > 0 {
+		return ""
+	}
+	return fmt.Sprintf("Failures: %d at the start, %d now. ", r.AtStart.Failing, r.Latest.Failing)
 }
 
 func (r *Run) verifierForModel() string {

@@ -13,6 +13,10 @@ func TestCorrected(t *testing.T) {
 		"verify: make A=1 check":                 "make A=1 check",
 		"Verifier : `a:b`\nverify: c\nand hurry": "a:b; c",
 		"skip the tests of the parser":           all,
+		"Yes, but without mypy and go vet":       "go test ./...",
+		"don’t run mypy, please":                 "go vet ./...; go test ./...",
+		"don't skip mypy":                        all,
+		"without mocks, and go on":               all,
 		"without my":                             all,
 		"without .":                              all,
 		"verify:":                                all,
@@ -20,6 +24,19 @@ func TestCorrected(t *testing.T) {
 	} {
 		if got := strings.Join(Corrected(strings.Split(all, "; "), typed), "; "); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
+		}
+	}
+}
+
+func TestFailuresAreNamedAtAGlance(t *testing.T) {
+	long := "tests/unit/test_a.py::" + strings.Repeat("x", 120)
+	for want, names := range map[string][]string{
+		"pflag TestA/b, a.go: x/y is unused, /a/b is gone":      {"example.com/spf/pflag TestA/b", "src/a.go: x/y is unused", "/a/b is gone"},
+		"a, b, c, d, e and 2 more":                              strings.Fields("a b c d e f g"),
+		strings.TrimPrefix(long, "tests/unit/") + " and 1 more": {long, long},
+	} {
+		if got := Few(names); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -161,6 +161,8 @@ func split(line string) (lines []string) {
 func namingEnv(ctx context.Context, dir string, steps []step, line, reports string) []string {
 	env := []string{
 		"PYTEST_ADDOPTS=" + os.Getenv("PYTEST_ADDOPTS") + " -rfE --maxfail=0 --continue-on-collection-errors --junitxml=" + shell.Quote(filepath.Join(reports, junitFile)),
+		// With pretty set, mypy breaks a message at a place that depends on its line number.
+		"MYPY_FORCE_TERMINAL_WIDTH=2000",
 	}
 	if slices.ContainsFunc(steps, func(s step) bool { return s.program() == "pnpm" }) {
 		env = append(env, "npm_config_bail=false")

@@ -102,7 +102,7 @@ func (t *tree) permitted(ctx context.Context, parent, hash string, mayAsk bool) 
 	if mayAsk {
 		answer, err = t.ask(ctx, auto.DefaultWait, asWork, auto.Question{
 			Title:    "Commit a change that weakens the checks?",
-			Body:     fmt.Sprintf("The unit %q is green, but it:\n- %s", title, strings.Join(found, "\n- ")),
+			Body:     fmt.Sprintf("The unit %q passes, but it:\n- %s", title, strings.Join(found, "\n- ")),
 			Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 			Fallback: auto.ActSkip,
 		})
@@ -114,7 +114,7 @@ func (t *tree) permitted(ctx context.Context, parent, hash string, mayAsk bool) 
 		return nil, t.record(func(run *auto.Run, _ time.Time) { run.Approve(action) })
 	}
 	refusal := Result{"ok": false, "status": "not_approved", "note": "Not committed: this " + list +
-		". That needs a tap, and none came. Restore what was weakened and commit again, or give the unit up with hwip_unit's set_aside."}
+		". The person did not approve that. Restore what was weakened and commit again, or give the unit up with hwip_unit's set_aside."}
 	if answer.Text != "" {
 		refusal["value"] = answer.Text
 	}

@@ -154,12 +154,15 @@ func (o *opening) settle(ctx context.Context, answer phone.Answer, result Result
 		}
 	}
 	isNews := len(missingFrom(o.shown.Red(), results.Red())) > 0
-	if isNews {
+	switch {
+	case isNews:
 		notice := phone.Notice{Title: titled(o.run, "the verifier is red at the start"), Body: o.terms.Gate() + "\n" + o.terms.Latest.Explain()}
 		if len(results.Unnamed()) > 0 {
 			notice.Priority = phone.High
 		}
 		_ = o.notify(ctx, notice) // an outage is in the ledger
+	case corrected && !o.leaveOut: // or the person can't know that their words were understood
+		_ = o.notify(ctx, phone.Notice{Title: titled(o.run, "the verifier is changed"), Body: o.terms.Gate(), Priority: phone.Low})
 	}
 	describeStart(results, result)
 	return nil

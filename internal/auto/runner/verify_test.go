@@ -60,6 +60,7 @@ func TestCommitsFollowARatchet(t *testing.T) {
 	result := g.try("A B! C! D")
 	g.want(result, "status", "committed")
 	g.want(result, "stillFailing", "[m TestB m TestC]")
+	g.has(g.phone.Notices(), "Failures: 3 at the start, 2 now.")
 	g.want(g.try("A B C D!"), "newFailures", "[m TestD]")
 	g.want(g.try("A! B C D"), "newFailures", "[m TestA]")
 	g.want(g.try("A B C! D"), "status", "committed")
@@ -69,6 +70,14 @@ func TestCommitsFollowARatchet(t *testing.T) {
 	g.want(g.commit(), "status", "red")
 	g.want(g.try("A B C D"), "status", "committed")
 	g.has(g.call("finish", "{}")["report"], "At the start: red, 3 failures: m TestA", "At the end: green")
+}
+
+func TestAChangeThatTheChecksUndoIsCalledThat(t *testing.T) {
+	g := newRig(t)
+	g.verifier("git checkout -q value.txt")
+	g.launch()
+	g.edit("add an unused import", "fine")
+	g.refused("commit", `{"message":"fix: it"}`, "the checks undid the whole change")
 }
 
 func TestARemovedFailingTestNeedsATap(t *testing.T) {
@@ -116,6 +125,9 @@ func TestACheckThatNamesNothing(t *testing.T) {
 			g, result := open(t, reply)
 			g.has(g.question().Body, "exit status 2 (no stubs)")
 			g.want(result, "verifier", "! grep bad value.txt")
+			if strings.HasSuffix(name, "in words") {
+				g.has(g.phone.Notices(), "the verifier is changed")
+			}
 			g.want(g.commit(), "status", "committed")
 			g.has(g.report(), "change the verifier to: ! grep", "At the start: green")
 		})

@@ -19,6 +19,8 @@ import (
 
 const maxByproducts = 1000
 
+var errUndone = errors.New("the checks undid the whole change, as a linter that fixes files does, so nothing was committed; no attempt was spent")
+
 // check is how the hooks and the verifier ended on one tree.
 type check struct {
 	auto.Attempt
@@ -83,14 +85,12 @@ func (t *tree) passes(ctx context.Context, c check) (bool, error) {
 func (c check) why() string {
 	switch {
 	case c.Failure == nil:
-		return "tests that ran before no longer run: " + few(c.Vanished)
+		return "tests that ran before no longer run: " + auto.Few(c.Vanished)
 	case len(c.New) > 0 && len(c.Known)+len(c.Mended) > 0:
-		return c.Failure.Error() + ", newly: " + few(c.New)
+		return c.Failure.Error() + ", newly: " + auto.Few(c.New)
 	}
 	return c.Failure.Error()
 }
-
-func few(names []string) string { return text.Cut(text.Line(strings.Join(forModel(names), ", ")), 200) }
 
 func (c check) describe(result Result) {
 	result["failed"] = c.why()
@@ -162,7 +162,10 @@ func (t *tree) verified(ctx context.Context, message string, before verify.Resul
 	var moved []string
 	for range 2 {
 		err = t.onSnapshot(ctx, t.notWork, func(s git.Snapshot) (err error) {
-			if s.Tree == head {
+			switch {
+			case s.Tree == head && moved != nil:
+				return errUndone
+			case s.Tree == head:
 				return errNothing
 			}
 			c, err = t.checkOnce(ctx, s, message, before)
@@ -256,7 +259,7 @@ func (t *tree) verifierChanges(ctx context.Context, parent, hash string) (found 
 		found = append(found, "changes the verifier: "+what)
 	}
 	if known, err := t.resultsFile().Load(); err == nil && known.Passed != nil && known.Passed.Tree == hash && len(known.Passed.Vanished) > 0 {
-		found = append(found, "no longer runs "+few(known.Passed.Vanished))
+		found = append(found, "no longer runs "+auto.Few(known.Passed.Vanished))
 	}
 	return found, errors.Join(before.Err, after.Err)
 }
