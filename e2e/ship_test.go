@@ -209,10 +209,10 @@ func TestShipReviewerIsFreshAndReadOnly(t *testing.T) {
 				y.SetJSON("~/.claude/settings.json", "env.ANTHROPIC_API_KEY", y.Getenv("ANTHROPIC_API_KEY"))
 				y.Setenv("ANTHROPIC_API_KEY", "")
 			}
-			if name == "opencode2" { // a login that only its database knows of, after it has imported this file
-				y.Write("~/.local/share/opencode/auth.json", `{"fake":{"type":"api","key":"from-the-database"}}`)
+			if name == "opencode2" { // a login that only its database knows of
 				y.Write("~/.config/opencode/opencode.json", strings.Replace(y.Read("~/.config/opencode/opencode.json"), `,"apiKey":"made-up"`, "", 1))
-				y.Must("sh", "-c", "cd / && OPENCODE_CONFIG_DIR=$TMPDIR/none opencode api --standalone GET /api/session && rm ~/.local/share/opencode/auth.json")
+				y.Must("sh", "-c", "cd / && OPENCODE_CONFIG_DIR=$TMPDIR/none opencode api --standalone POST /api/credential --data \"$0\"",
+					`{"integrationID":"fake","value":{"type":"key","key":"from-the-database"}}`)
 			}
 			y.commit("a.txt", "only in the diff\n", "Add a")
 
