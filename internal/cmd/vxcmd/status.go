@@ -14,6 +14,7 @@ import (
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/text"
+	"marchas/internal/vx/github"
 	"marchas/internal/vx/task"
 )
 
@@ -182,6 +183,9 @@ func (row *boardTask) notes() []string {
 	}
 	if row.Remote != nil {
 		notes = append(notes, row.Remote.String())
+		if row.Remote.State == string(github.Merged) {
+			notes = append(notes, "run git pull on "+row.Base+", then vx strike "+row.ID)
+		}
 	}
 	return notes
 }

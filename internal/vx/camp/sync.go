@@ -44,6 +44,10 @@ func Sync(ctx context.Context, t *task.Locked, options SyncOptions, out console.
 	if err := s.recover(ctx); err != nil {
 		return err
 	}
+	if s.isMerged(ctx) { // replaying commits onto their own squash would conflict
+		out.Printf("%s is left as it is: %s has its work already, so vx strike %[1]s clears the camp\n", t.ID, text.Line(t.Base))
+		return nil
+	}
 	plan, err := s.plan(ctx)
 	if err != nil {
 		return err
@@ -78,6 +82,15 @@ func (s *syncer) checkNobodyWorks() error {
 		}
 	}
 	return nil
+}
+
+// isMerged recognises a shipped task whose pull request has come back with a git pull.
+func (s *syncer) isMerged(ctx context.Context) bool {
+	if s.Status != task.Shipped {
+		return false
+	}
+	has, _ := s.Git().HasContent(ctx, git.Heads+s.Base, git.Heads+s.Branch) // in doubt, the sync goes ahead
+	return has
 }
 
 // plan makes every refusal. It returns nil if the branch has all of the base.
