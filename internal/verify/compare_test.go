@@ -72,12 +72,16 @@ func TestCompare(t *testing.T) {
 }
 
 func TestOptionsReachOnlyTheToolThatKnowsThem(t *testing.T) {
-	root := place{project{"package.json": `{"scripts":{"test":"jest","all":"jest && tsd","own":"vitest --reporter=dot"}}`}.write(t), "."}
+	root := place{project{"package.json": `{"scripts":{"test":"jest","all":"jest && tsd","own":"vitest --reporter=dot","each":"pnpm -r test"}}`}.write(t), "."}
 	for line, want := range map[string]string{
 		"cd a && go test ./...": "cd a && go test ./... -json",
 		"cargo test -- --quiet": "cargo test --no-fail-fast -- --quiet",
 		"npm test":              "npm test -- --json --outputFile=/r/jest.json",
 		"pnpm run test":         "pnpm run test --json --outputFile=/r/jest.json",
+		"pnpm -r run test":      "pnpm --no-bail -r run test",
+		"true && pnpm run each": "true && pnpm --no-bail -r test",
+		"pytest -x":             "pytest -x --maxfail=0",
+		"pnpm run all -r":       "",
 		"npm run all":           "",
 		"npm run own":           "",
 		"go test ./... | tail":  "",
@@ -104,6 +108,19 @@ func TestAnOldFindingDoesNotHideTheRestOfALine(t *testing.T) {
 	project{"sub/broken": ""}.writeIn(t, job.Dir)
 	if _, c, err := Ratchet(t.Context(), job, before); err != nil || c.Failure == nil {
 		t.Errorf("%+v, %v", c, err)
+	}
+}
+
+// pnpm 10 ends a failed script with status 0 when it is told not to bail, as this stand-in does.
+func TestAFailedScriptOfPnpmIsRed(t *testing.T) {
+	const pnpm = "#!/bin/sh\ncase \"$npm_config_bail $*\" in false*|*--no-bail*) exit 0;; esac\nexit 1\n"
+	dir := string(project{"pnpm": pnpm, "package.json": `{"scripts":{"test":"exit 1"}}`}.write(t))
+	if err := os.Chmod(filepath.Join(dir, "pnpm"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	results, err := Measure(t.Context(), Job{Dir: dir, Commands: []string{"pnpm run test"}, Env: []string{"PATH=" + dir}})
+	if err != nil || results[0].Failure == nil || results[0].Failure.Code != 1 {
+		t.Errorf("%+v, %v", results, err)
 	}
 }
 
