@@ -55,13 +55,14 @@ func TestAPlannerUsesTheMCPToolsThatOnlyRead(t *testing.T) {
 		w.Write(servers, fmt.Sprintf(`{"mcpServers":{"notes":%s,"db":%s,"docs":%s}}`, mcpServer(t, true), mcpServer(t, true), mcpServer(t, false)))
 		args := harness.Pick(host, []string{"--mcp-config", w.Path(servers), "--allowedTools", "mcp__notes"}, nil)
 		s := w.Headless(host, harness.Options{Args: args})
-		shown := ""
+		var replies []string
 		for i, name := range []string{"look", "change", "change"} {
 			prompt := fmt.Sprintf("call %d.", i)
 			w.API.Script(prompt, fakeapi.Use("mcp__notes__"+name, map[string]any{}), fakeapi.Say("tried"))
-			shown += s.Send(prompt)
+			replies = append(replies, s.Send(prompt))
 			wantText(t, w.API.Last().LastResult().Text, map[string]string{"look": "ran look", "change": "read-only"}[name])
 		}
+		shown := strings.Join(replies, "")
 		wantText(t, shown, "may write: mcp__db__change.", `allow = ["mcp__db", "mcp__docs", "mcp__notes__change"]`)
 		if strings.Count(shown, "Warning: allow") != 1 || strings.Count(shown, "marchas refused") != 1 {
 			t.Errorf("want one warning, and one notice of the refusal:\n%s", shown)

@@ -36,10 +36,10 @@ func (p Place) absolute(cwd, written string) string {
 // fileTargets is a file as it was named and, if a link leads elsewhere, as it really is. Both must pass.
 func (p Place) fileTargets(job tool.Job, shown, path string) []target {
 	targets := []target{p.fileTarget(job, shown, filepath.Clean(path))}
-	real := Place{Root: followLinks(p.Root), Home: followLinks(p.Home)}
+	resolved := Place{Root: followLinks(p.Root), Home: followLinks(p.Home)}
 	// The hosts' file tools clean a path before they open it, and the shell's programs do not.
 	for _, linked := range []string{followLinks(filepath.Clean(path)), followLinks(path)} {
-		t := real.fileTarget(job, shown, linked)
+		t := resolved.fileTarget(job, shown, linked)
 		// A link above the project, such as /tmp on macOS, changes nothing that a pattern could see.
 		isSame := t.path == targets[0].path || (len(t.spellings) > 0 && slices.Equal(t.spellings, targets[0].spellings))
 		if !isSame {
@@ -66,8 +66,8 @@ func followLinks(path string) string {
 	const mostLinks = 40
 	rest := ""
 	for links := 0; links < mostLinks; {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return filepath.Join(real, rest)
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return filepath.Join(resolved, rest)
 		}
 		dir, name := filepath.Split(strings.TrimRight(path, "/"))
 		to, err := os.Readlink(path)

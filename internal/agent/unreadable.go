@@ -79,7 +79,7 @@ func (l Limits) decideOpening(found reading, path string, place Place) (decision
 	if !found.recursive || decision == tool.Deny {
 		return decision, why
 	}
-	real, top, seen := Place{Root: followLinks(place.Root), Home: followLinks(place.Home)}, followLinks(path), 0
+	resolved, top, seen := Place{Root: followLinks(place.Root), Home: followLinks(place.Home)}, followLinks(path), 0
 	_ = filepath.WalkDir(top, func(below string, entry fs.DirEntry, err error) error {
 		switch seen++; {
 		case seen > mostSearched:
@@ -89,7 +89,7 @@ func (l Limits) decideOpening(found reading, path string, place Place) (decision
 			return fs.SkipDir
 		case entry.Type().IsRegular() && !found.passesOver(entry):
 			name := text.Cut(text.Line(entry.Name()), 100)
-			refuse(real.fileTarget(tool.Read, below, below), ", which this search would open. Search a narrower folder, or leave it out: with a glob such as *.go or !"+name+", or grep's --exclude="+name+".")
+			refuse(resolved.fileTarget(tool.Read, below, below), ", which this search would open. Search a narrower folder, or leave it out: with a glob such as *.go or !"+name+", or grep's --exclude="+name+".")
 		}
 		if decision == tool.Deny {
 			return fs.SkipAll

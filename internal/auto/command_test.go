@@ -111,7 +111,7 @@ func TestVerbs(t *testing.T) {
 
 func TestWhatNeverStartsARun(t *testing.T) {
 	for args, want := range map[string]string{
-		"stat": "/hwip-auto status", "statsu": "/hwip-auto status", "status --json": "/hwip-auto status", "stpo now": "/hwip-auto stop",
+		"stat": "/hwip-auto status", "statsu": "/hwip-auto status", "status --json": "/hwip-auto status", "sotp now": "/hwip-auto stop",
 		"cancel": "/hwip-auto stop", "reprot": "/hwip-auto report", "extnd 1h": "/hwip-auto extend",
 		"--nophone 2h x": "--no-phone", "2h --dry-run x": "not a flag", "2h x --no-fone": "--no-phone", "fix the tests --dry-run": "in quotes", "-n 2h x": "not a flag",
 		"--no-phone=no x": "no value",

@@ -56,7 +56,7 @@ func lengthOf(phrase string, alone bool, now time.Time) (time.Duration, bool) {
 		return spelledDuration(rest)
 	}
 	// "3d viewer" and "404s on login" are tasks: no run lasts days or seconds.
-	if n := len(phrase) - 1; !alone && n > 0 && isNumber(phrase[:n]) && strings.Contains("ds", phrase[n:]) {
+	if n := len(phrase) - 1; !alone && n > 0 && isNumber(phrase[:n]) && strings.ContainsAny(phrase[n:], "ds") {
 		return 0, false
 	}
 	return spelledDuration(phrase)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"reflect"
 	"slices"
@@ -55,11 +56,11 @@ func TestASlipInARestrictionIsLostWithItsLine(t *testing.T) {
 }
 
 func TestManyOtherFaultsDoNotHideALoss(t *testing.T) {
-	var content string
+	var content []byte
 	for letter := 'a'; letter < 'z'; letter++ {
-		content += "a" + string(letter) + " = 1\n"
+		content = fmt.Appendf(content, "a%c = 1\n", letter)
 	}
-	if _, problems := ParseProject(ProjectFile, []byte(content+"[verify]\ntset = 'a'")); Lost(problems, VerifySection) == nil {
+	if _, problems := ParseProject(ProjectFile, append(content, "[verify]\ntset = 'a'"...)); Lost(problems, VerifySection) == nil {
 		t.Errorf("nothing is lost among %v", problems)
 	}
 }

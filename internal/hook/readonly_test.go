@@ -24,7 +24,8 @@ func TestARefusalTellsThePersonOnceWhatWouldAllowIt(t *testing.T) {
 	s.holds(s.noticeOf("Write", fields{"file_path": "a"}), "/agent build")
 	s.is(s.noticeOf("Bash", fields{"command": "ls > a"}), "")
 
-	s.config(settings + notice[strings.Index(notice, "allow = "):])
+	_, allowed, _ := strings.Cut(notice, "allow = ")
+	s.config(settings + "allow = " + allowed)
 	decision, _ := s.ruling("Bash", fields{"command": "make lint V=1"}, nil)
 	s.is(decision, "")
 }

@@ -160,16 +160,16 @@ func chain(line string) (parts []string) {
 // split cuts "cd a && lint && test" into "cd a && lint" and "cd a && test", so that
 // an old failure of one does not hide the other. A line that needs its one shell stays whole.
 func split(line string) (lines []string) {
-	prefix := ""
+	var moves []string
 	parts := chain(line)
 	for i, part := range parts {
 		switch program := strings.Fields(part)[0]; {
 		case program == "cd" && i < len(parts)-1:
-			prefix += part + " && "
+			moves = append(moves, part)
 		case shell.Among(program, ". source set unset export eval exec exit trap umask ulimit pushd popd alias read shift conda nvm"):
 			return []string{line}
 		default:
-			lines = append(lines, prefix+part)
+			lines = append(lines, strings.Join(append(slices.Clip(moves), part), " && "))
 		}
 	}
 	if lines == nil {

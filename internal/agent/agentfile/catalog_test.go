@@ -232,7 +232,7 @@ func BenchmarkLoad500(b *testing.B) {
 func TestABrokenRestrictionIsNotReplacedByALooserAgent(t *testing.T) {
 	w := newWorld(t)
 	w.write("~/.claude/agents/mine.md", "name: build\ndisallowedTools: Wrtie")
-	w.write("~/.claude/agents/audit.md", "acceptanceRole: read-onyl")
+	w.write("~/.claude/agents/audit.md", "acceptanceRole: read-ony")
 	w.write(".claude/agents/audit.md", "")
 	w.write(".claude/agents/planner.md", "tools: [Read")
 	c := w.load("claude")

@@ -19,8 +19,8 @@ func protected(ctx context.Context, checkout checkout.Checkout) []string {
 	defaults, _ := client.RemoteDefaults(ctx)
 	if len(defaults) == 0 {
 		configured, _ := client.Run(ctx, "config", "init.defaultBranch")
-		first, _ := client.FirstBranches(ctx)
-		defaults = append(first, configured)
+		defaults, _ = client.FirstBranches(ctx)
+		defaults = append(defaults, configured)
 		branches, _ := client.Run(ctx, "for-each-ref", "--count=2", "--format=%(refname:lstrip=2)", git.Heads)
 		if isOnlyBranch := !strings.Contains(branches, "\n"); isOnlyBranch {
 			defaults = append(defaults, branches)

@@ -84,10 +84,11 @@ func (t *tree) runHook(ctx context.Context, s git.Snapshot, name string, args ..
 	if !isExecutable(program) {
 		return nil
 	}
-	line := shell.Quote(program)
+	words := []string{shell.Quote(program)}
 	for _, arg := range args {
-		line += " " + shell.Quote(arg)
+		words = append(words, shell.Quote(arg))
 	}
+	line := strings.Join(words, " ")
 	// By GIT_EDITOR, git tells a hook that no editor will open.
 	job := verify.Job{Dir: t.run.Root, Commands: []string{line}, Env: slices.Concat(s.Staged.Env, []string{"GIT_EDITOR=:"}), Limit: t.run.Limit}
 	job.Starting = func(string) { t.Progress("running the " + name + " hook") }

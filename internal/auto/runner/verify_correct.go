@@ -33,16 +33,16 @@ func (t *tree) askForChecks(ctx context.Context, wait time.Duration, checks []st
 	if len(dropped)+len(added) == 0 {
 		return nil, errors.New(`"verify" is what the verifier runs already; give the whole list as it should be`)
 	}
-	body := "Approve changes the checks for the rest of this run."
+	body := []string{"Approve changes the checks for the rest of this run."}
 	for _, command := range dropped {
-		body += "\nLeft out: " + command
+		body = append(body, "Left out: "+command)
 	}
 	for _, command := range added {
-		body += "\nAdded: " + command
+		body = append(body, "Added: "+command)
 	}
 	answer, err := t.ask(ctx, wait, asApproval, auto.Question{
 		Title:    titled(t.run, "change the verifier?"),
-		Body:     body,
+		Body:     strings.Join(body, "\n"),
 		Note:     "The agent says: " + text.CutBytes(text.Line(why), 500),
 		Choices:  []phone.Action{{ID: auto.ActApprove, Label: "Approve", Style: "danger"}, {ID: auto.ActSkip, Label: "Skip"}},
 		Fallback: auto.ActSkip,

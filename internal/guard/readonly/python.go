@@ -64,7 +64,7 @@ func pythonOnlyParses(code string) bool {
 	if strings.ContainsAny(code, "\r\f") || !lexer.code(0) {
 		return false
 	}
-	tokens := append(lexer.tokens, "\n", "\n", "\n")
+	tokens := slices.Concat(lexer.tokens, []string{"\n", "\n", "\n"})
 	opensFile := slices.Contains(tokens, "open")
 	parses := opensFile && slices.Contains(tokens, "with")
 	for i := 0; i < len(lexer.tokens); i++ {
@@ -92,7 +92,9 @@ func pythonOnlyParses(code string) bool {
 	return parses
 }
 
-func isPythonModule(name string) bool { return strings.Contains(" "+pythonMembers, " "+name+".") }
+func isPythonModule(name string) bool {
+	return slices.ContainsFunc(strings.Fields(pythonMembers), func(member string) bool { return strings.HasPrefix(member, name+".") })
+}
 
 // pythonImport returns the length of "import a, b" or "from a import b, c", or 0 if it names anything unlisted.
 func pythonImport(tokens []string) int {

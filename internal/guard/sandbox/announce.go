@@ -33,10 +33,9 @@ type announcement struct {
 // or [kindUnrestricted]. The strictest comes first when sorted.
 type kind string
 
-const (
-	kindUnrestricted kind = "unrestricted"
-	settled               = "-settled"
-)
+const kindUnrestricted kind = "unrestricted"
+
+const settled = "-settled"
 
 func (k kind) mode() Mode     { return Mode(strings.TrimSuffix(string(k), settled)) }
 func (k kind) isolated() bool { return k.mode() == Isolated }

@@ -84,11 +84,13 @@ func (j *judge) preExistingIn(name string, test func(kept, what string) bool) (k
 }
 
 // isEmpty reports whether nothing of the person's needs guarding.
-func (p Predating) isEmpty() bool { return len(p.Untracked)+len(p.Ignored)+len(p.Overlooked) == 0 }
+func (p Predating) nothingPredates() bool {
+	return len(p.Untracked)+len(p.Ignored)+len(p.Overlooked) == 0
+}
 
 // land judges what cp, mv and their like replace: the target, or the source's namesake in it.
 func (j *judge) land(sources []shell.Word, target shell.Word) {
-	if j.Predating.isEmpty() {
+	if j.nothingPredates() {
 		return
 	}
 	for _, dir := range j.paths(target, 0) {
@@ -109,7 +111,7 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 // unstage judges a git command that takes staged files out of the tree. git leaves
 // the person's untracked files alone, until a git add makes them look like the run's.
 func (j *judge) unstage(pathspecs []shell.Word) {
-	if j.Predating.isEmpty() {
+	if j.nothingPredates() {
 		return
 	}
 	for _, name := range j.pathspecs(pathspecs) {

@@ -30,16 +30,16 @@ func read(printed, junit, jest string) Report {
 }
 
 func describe(r Report) string {
-	lines := fmt.Sprintf("ran %d\n", r.Ran)
+	lines := fmt.Appendf(nil, "ran %d\n", r.Ran)
 	for i, names := range [][]string{r.Failed, r.Passed, r.Faults} {
 		for _, name := range names {
-			lines += []string{"failed ", "passed ", "fault "}[i] + name + "\n"
+			lines = fmt.Appendln(lines, []string{"failed", "passed", "fault"}[i], name)
 		}
 	}
 	if r.Incomplete {
-		lines += "incomplete\n"
+		lines = fmt.Appendln(lines, "incomplete")
 	}
-	return lines
+	return string(lines)
 }
 
 // A section "a + b" of names.txtar is the output a with the report file b.
