@@ -36,6 +36,8 @@ export interface View {
   completions?: Record<string, Choice[]>;
   agent?: Brief;
   shell_prefix?: string;
+  one_prompt?: boolean;
+  bounds_subagents?: boolean;
 }
 
 export interface Answer {
@@ -50,6 +52,8 @@ export interface Answer {
   tools?: string[];
   select?: { model: string; thinking: string };
   effort?: string;
+  ask_routed?: boolean;
+  end_turn?: string;
   model?: string;
   tag?: unknown;
   decision?: string;

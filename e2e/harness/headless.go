@@ -176,6 +176,12 @@ func (s *Headless) Close() {
 	}
 }
 
+// Crash ends the host with no chance to tidy up.
+func (s *Headless) Crash() {
+	_ = s.cmd.Process.Kill()
+	<-s.exited
+}
+
 // Kill ends the host in the middle of whatever it is doing, after a short
 // chance to stop its children.
 func (s *Headless) Kill() {

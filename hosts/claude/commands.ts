@@ -8,7 +8,7 @@ import { drawPicker, followFocus, openPicker, PICKER } from "./picker.ts";
 let early: UiKeyInput | undefined;
 
 export async function declareCommands($: EngineInterface): Promise<void> {
-  await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[lazy|medium|proactive|stats]", immediate: true });
+  await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[GEAR [PROMPT]|stats|help]", immediate: true });
   await $.command.register({ name: "agent", description: COMMANDS.agent, argumentHint: "[NAME [PROMPT]|list|off|help]", immediate: true });
 }
 
@@ -31,7 +31,8 @@ async function run($: EngineInterface, command: string, args: string, origin: st
   const [model, usage, turns, surface] = await Promise.all([$.session.model(), $.session.usage(), $.session.turns(), $.session.surface()]);
   const tokens = usage.context.tokens;
   const underway = turns > 0 || tokens !== undefined;
-  const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, busy: known.busy, picker: surface !== null });
+  const cache = { warm: usage.promptCache?.isWarm ?? false, tokens: usage.promptCache?.recacheTokens };
+  const answer = await send($, "Command", { command, args, origin, model, underway, context_tokens: tokens, cache, busy: known.busy, picker: surface !== null });
   await deliver($, answer);
   if (answer?.submit) await submit($, command, answer.submit);
   if (!answer?.picker) return answer ? answer.text : known.failure;

@@ -73,7 +73,7 @@ function followSession(on: On): void {
     if (e.agentId === undefined) known.busy = false;
     if (e.reason === "aborted") await send($, "Interrupt", { agent_id: e.agentId });
     // A "no" at a permission prompt ends the turn with neither a Stop nor an abort.
-    else if (known.view.shell_prefix) await send($, "TurnEnd", { agent_id: e.agentId });
+    else if (known.view.shell_prefix || known.view.one_prompt) await send($, "TurnEnd", { agent_id: e.agentId });
     return next(e);
   });
 
@@ -107,6 +107,10 @@ function followPlanMode(on: On): void {
 function shapeRequests(on: On): void {
   on("turn.step", async function* ($, e, next) {
     const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
+    if (answer?.end_turn) {
+      yield { kind: "text", index: 0, text: answer.end_turn };
+      return { turnId: e.turnId, index: e.index, answer: answer.end_turn, toolUses: [], stopReason: "end_turn", usage: null };
+    }
     const effort = (answer?.effort as TurnStepInput["effort"]) ?? e.effort;
     const result = yield* next({ ...e, model: answer?.model ?? e.model, effort });
     if (answer && result.usage) void $.session.waitUntil(send($, "Usage", { tag: answer.tag, usage: result.usage }));

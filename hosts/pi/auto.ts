@@ -7,6 +7,7 @@ import { Text } from "@earendil-works/pi-tui";
 import { RUN_COMMAND, RUN_TIMEOUT, type RunAnswer, type RunTool, type RunView, viewReader } from "../run.ts";
 import { type Binary, hasMarker, ROOT } from "./binary.ts";
 import { type Conversation, hidden } from "./conversation.ts";
+import type { Selection } from "./selection.ts";
 
 const PROGRAM = join(ROOT, "bin", "hwip-auto");
 const WIDGET = "hwip-auto";
@@ -23,7 +24,7 @@ function callTool(name: string, input: unknown, signal: AbortSignal | undefined,
   });
 }
 
-export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Conversation): void {
+export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Conversation, selection: Selection): void {
   let tools: string[] = [];
   let watcher: ChildProcess | undefined;
 
@@ -93,7 +94,7 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
     description: RUN_COMMAND.description,
     getArgumentCompletions: (typed) => ["status", "stop", "extend", "report"].filter((verb) => typed !== "" && verb.startsWith(typed)).map((value) => ({ value, label: value })),
     handler: async (args, ctx) => {
-      const answer: RunAnswer | undefined = await binary.send(ctx, "Command", { command: RUN_COMMAND.name, args }, RUN_TIMEOUT);
+      const answer: RunAnswer | undefined = await binary.send(ctx, "Command", { ...selection.catalog(ctx), command: RUN_COMMAND.name, args }, RUN_TIMEOUT);
       binary.notify(ctx, answer ? answer.text : binary.failure);
       if (answer?.wake) detach(ctx); // the watcher of a run that has just ended may not have said so yet
       if (answer?.run) await attach(ctx);

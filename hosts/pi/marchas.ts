@@ -4,6 +4,7 @@ import type { KeyId } from "@earendil-works/pi-tui";
 import { COMMANDS, completionsOf, type Fields } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
 import { Binary } from "./binary.ts";
+import { cacheFacts } from "./cache.ts";
 import { Conversation, hidden } from "./conversation.ts";
 import { Effort } from "./effort.ts";
 import { guardTools } from "./guard.ts";
@@ -11,22 +12,31 @@ import { pick } from "./picker.ts";
 import { Selection } from "./selection.ts";
 
 export default function marchas(pi: ExtensionAPI): void {
-  // pi-subagents loads the user's extensions in its children, whose requests are left alone.
-  if (process.env.PI_SUBAGENT_CHILD === "1") return;
-
   const binary = new Binary(pi);
-  const conversation = new Conversation(pi);
+  const effort = new Effort(pi, binary);
+  // pi-subagents loads the user's extensions in its children, in which only the parent's gear has a say.
+  if (process.env.PI_SUBAGENT_CHILD === "1") {
+    pi.on("turn_start", (_event, ctx) => {
+      effort.follow(ctx);
+    });
+    return;
+  }
+
   const selection = new Selection(pi, binary);
-  const effort = new Effort(pi);
-  let tag: unknown;
+  // This comes before the conversation's own handler, which starts a prompt that has waited.
+  pi.on("agent_settled", async (_event, ctx) => {
+    if (binary.view.one_prompt) await selection.apply(ctx, await binary.send(ctx, "TurnEnd", selection.facts(ctx)));
+  });
+  const conversation = new Conversation(pi);
 
   const situation = (ctx: ExtensionContext): Fields => ({ ...selection.facts(ctx), ...selection.catalog(ctx), underway: conversation.underway(ctx) });
 
   async function runCommand(ctx: ExtensionContext, command: string, args: string): Promise<void> {
-    const moment = { busy: !ctx.isIdle(), picker: ctx.mode === "tui", context_tokens: ctx.getContextUsage()?.tokens };
+    const moment = { busy: !ctx.isIdle(), picker: ctx.mode === "tui", cache: cacheFacts(ctx) };
     const answer = await binary.send(ctx, "Command", { ...situation(ctx), ...moment, command, args });
     conversation.deliver(ctx, answer);
     await selection.apply(ctx, answer);
+    effort.follow(ctx);
     binary.notify(ctx, answer ? answer.text : binary.failure);
     if (answer?.submit) await conversation.submit(ctx, answer.submit);
     if (!answer?.picker) return;
@@ -95,15 +105,20 @@ export default function marchas(pi: ExtensionAPI): void {
   });
 
   pi.on("turn_start", async (_event, ctx) => {
-    const answer = await binary.send(ctx, "TurnStep", selection.facts(ctx));
-    effort.set(ctx, answer?.effort);
-    tag = answer?.tag;
+    let answer = await binary.send(ctx, "TurnStep", selection.facts(ctx));
+    conversation.deliver(ctx, answer);
+    if (answer?.select) {
+      await selection.apply(ctx, answer);
+      answer = await binary.send(ctx, "TurnStep", selection.facts(ctx)); // the new model has its own levels
+    }
+    effort.set(ctx, answer);
   });
 
   pi.on("message_end", async ({ message }, ctx) => {
+    const tag = effort.step?.tag;
     if (message.role === "assistant" && message.usage.totalTokens > 0 && tag) await binary.send(ctx, "Usage", { tag, usage: message.usage });
   });
 
   guardTools(pi, binary, conversation);
-  registerAuto(pi, binary, conversation);
+  registerAuto(pi, binary, conversation, selection);
 }

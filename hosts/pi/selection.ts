@@ -5,8 +5,13 @@ import { matchesKey } from "@earendil-works/pi-tui";
 import type { Answer, Fields } from "../protocol.ts";
 import type { Binary } from "./binary.ts";
 
-function reference(model: { provider: string; id: string } | undefined): string | undefined {
+export function reference(model: { provider: string; id: string } | undefined): string | undefined {
   return model && `${model.provider}/${model.id}`;
+}
+
+/** Whether the model is only a router. pi does not export its own test. */
+export function isVirtual(model: { api: string } | undefined): boolean {
+  return model?.api === "pi-virtual";
 }
 
 export class Selection {
@@ -30,7 +35,7 @@ export class Selection {
     pi.on("model_select", async ({ model, source }, ctx) => {
       this.remember(ctx);
       const origin = source === "restore" || this.selecting === reference(model) ? "host" : "user";
-      await binary.note(ctx, "Command", { ...this.facts(ctx), command: "model", args: reference(model), origin });
+      await binary.note(ctx, "Command", { ...this.facts(ctx), ...this.catalog(ctx), command: "model", args: reference(model), origin });
     });
   }
 
@@ -55,10 +60,10 @@ export class Selection {
   }
 
   facts(ctx: ExtensionContext): Fields {
-    return { model: reference(ctx.model), effort: this.pi.getThinkingLevel(), levels: ctx.model && getSupportedThinkingLevels(ctx.model) };
+    return { model: reference(ctx.model), effort: this.pi.getThinkingLevel(), levels: ctx.model && getSupportedThinkingLevels(ctx.model), virtual: isVirtual(ctx.model) };
   }
 
-  /** Every model, for the events at which an agent's is looked up. */
+  /** Every model, for the events at which an agent's or a gear's is looked up. */
   catalog(ctx: ExtensionContext): Fields {
     const models = new Set(ctx.modelRegistry.getAvailable().map(reference));
     return { models: [...models], locked_models: ctx.modelRegistry.getAll().map(reference).filter((model) => !models.has(model)) };

@@ -60,8 +60,30 @@ func (m Models) resolveUnlisted(ref string) (string, error) {
 	return "", fmt.Errorf("model %s is unknown to %s: write sonnet, opus, haiku, fable or a Claude model's id", ref, m.Host.Title)
 }
 
-func isFamily(name string) bool {
-	return slices.Contains([]string{"sonnet", "opus", "haiku", "fable"}, strings.ToLower(name))
+// families are Claude's, from the cheapest.
+func families() []string { return []string{"haiku", "sonnet", "opus", "fable"} }
+
+func isFamily(name string) bool { return slices.Contains(families(), strings.ToLower(name)) }
+
+// Cheaper reports whether model is known to cost less than other: it is of a smaller family, at the same provider.
+func Cheaper(model, other string) bool {
+	rank := func(name string) int {
+		return slices.IndexFunc(families(), func(family string) bool { return SameModel(family, name) })
+	}
+	provider, _, named := strings.Cut(model, "/")
+	sameProvider := !named || strings.HasPrefix(other, provider+"/")
+	return sameProvider && rank(model) >= 0 && rank(model) < rank(other)
+}
+
+// TakesEffortPerMessage reports whether a Claude model keeps its prompt cache when the effort changes.
+// A family's name means its newest model.
+func TakesEffortPerMessage(model string) bool {
+	model = strings.TrimSuffix(strings.ToLower(model), "[1m]")
+	first := []int{5, 1}
+	if SameModel("opus", model) {
+		first = []int{5}
+	}
+	return isFamily(model) || (strings.Contains(model, "claude") && slices.Compare(versionOf("/"+model), first) >= 0)
 }
 
 func matching(among []string, test func(provider, id string) bool) []string {

@@ -29,6 +29,22 @@ type Subagent struct {
 	ID      string `json:"id"`
 	Roles   []Role `json:"roles,omitempty"`
 	Stopped bool   `json:"stopped,omitempty"`
+	// OwnModel is true if its agent's file names a model.
+	OwnModel bool `json:"own_model,omitempty"`
+}
+
+// NoteOwnModel notes that a subagent which has started runs on its own model.
+func (s *Subagents) NoteOwnModel(id string) {
+	if at := s.index(id); at >= 0 {
+		s.Known = slices.Clone(s.Known)
+		s.Known[at].OwnModel = true
+	}
+}
+
+// HasOwnModel reports whether a subagent is known to run on its own model.
+func (s Subagents) HasOwnModel(id string) bool {
+	at := s.index(id)
+	return at >= 0 && s.Known[at].OwnModel
 }
 
 // Roles returns the roles that restrict a subagent, and whether it has been seen before.

@@ -8,7 +8,7 @@ import (
 	"marchas/internal/host/effort"
 )
 
-// UserModel remembers the model that the person chose, since both hosts let an agent's model become the
+// UserModel remembers the model that the person chose, since both hosts let an agent's or a gear's model become the
 // session's: pi at the switch, and Claude Code at a resume, which adopts the last response's model.
 type UserModel struct {
 	Model       string       `json:"model,omitempty"`
@@ -28,10 +28,10 @@ func (h UserModel) isAnAgents(model string) bool {
 	return slices.ContainsFunc(h.AgentModels, func(ref string) bool { return SameModel(ref, model) })
 }
 
-// Route returns the model for the next request, given the one that the host would use.
-func (s *State) Route(hosts string) string {
+// Route returns the model for the next request, given the one that the host would use and the gear's, if it has one.
+func (s *State) Route(hosts, gears string) string {
 	own := s.UserModel.Own(hosts)
-	wanted := cmp.Or(s.Active.Model, own)
+	wanted := cmp.Or(s.Active.Model, gears, own)
 	switch {
 	case hosts == "":
 	case wanted == own && own == hosts:

@@ -13,9 +13,10 @@ import (
 )
 
 // Usage is the help of /hwip-auto.
-const Usage = `/hwip-auto [--no-phone] [DURATION] [TASK…]  work alone, steered from your phone
+const Usage = `/hwip-auto [--no-phone] [--escalate GEAR] [DURATION] [TASK…]  work alone, steered from your phone
   DURATION    2h, 90 min, until 7am, overnight or a number of minutes; 1h if none
   --no-phone  ask at this terminal instead
+  --escalate GEAR  give each unit's last attempt that gear
   A task in quotes is taken as it is.
 /hwip-auto status | stop [all] | extend [DURATION] | report`
 
@@ -42,7 +43,9 @@ type Command struct {
 	Budget  time.Duration
 	Task    string
 	NoPhone bool
-	Notice  string // how words that could mean two things were read, or that the budget met a limit
+	// Escalate names the gear of each unit's last attempt. The hook checks it, since it knows the gears.
+	Escalate string
+	Notice   string // how words that could mean two things were read, or that the budget met a limit
 }
 
 // ParseCommand reads the arguments of /hwip-auto. A verb counts only when no

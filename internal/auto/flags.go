@@ -1,6 +1,7 @@
 package auto
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,15 @@ type flag struct {
 func startFlags() []flag {
 	return []flag{
 		{name: "no-phone", set: func(c *Command, _ string) error { c.NoPhone = true; return nil }},
+		{name: "escalate", example: "proactive", set: (*Command).setEscalate},
 	}
+}
+
+func (c *Command) setEscalate(gear string) error {
+	if c.Escalate = strings.ToLower(strings.Trim(gear, `"'`)); c.Escalate == "" {
+		return errors.New("--escalate needs a gear, as in --escalate proactive")
+	}
+	return nil
 }
 
 // flagName returns the name in --name or --name=value. A keyboard may have

@@ -37,6 +37,8 @@ type Run struct {
 	NoPhone bool   `json:"no_phone,omitempty"` // questions and notices show at the terminal only
 	Held    bool   `json:"held,omitempty"`     // the person said to wait, so silence no longer starts it
 
+	Escalate string `json:"escalate,omitempty"` // the gear of each unit's last attempt
+
 	Task       string        `json:"task,omitempty"`
 	Plan       string        `json:"plan,omitempty"`
 	Amendments []string      `json:"amendments,omitempty"` // what the person has said since

@@ -47,6 +47,22 @@ func (r *Run) OpenUnit() *Unit {
 	return nil
 }
 
+// Gear is the gear that the run wants while the open unit is on its last attempt, and "" at any other time.
+func (r *Run) Gear() string {
+	if u := r.OpenUnit(); u != nil && r.Stage == Working && len(u.Reds) == MaxReds-1 {
+		return r.Escalate
+	}
+	return ""
+}
+
+// EscalationNote tells the person of --escalate, or is "".
+func (r *Run) EscalationNote() string {
+	if r.Escalate == "" {
+		return ""
+	}
+	return "A unit that is red twice gets its last attempt in the gear " + r.Escalate + "."
+}
+
 // CanOpen says why no unit may open now, or returns nil.
 func (r *Run) CanOpen(now time.Time) error {
 	switch {

@@ -42,9 +42,13 @@ type User struct {
 type Gear struct {
 	MinEffort effort.Level `toml:"min_effort" oneof:"off minimal low medium high xhigh max"`
 	MaxEffort effort.Level `toml:"max_effort" oneof:"off minimal low medium high xhigh max"`
+	Model     string       `toml:"model"`
 	Color     string       `toml:"color"`
 	Shortcut  string       `toml:"shortcut"`
 	Posture
+
+	SubagentMaxEffort effort.Level `toml:"subagent_max_effort" oneof:"off minimal low medium high xhigh max"`
+	SubagentModel     string       `toml:"subagent_model"`
 }
 
 // Posture is what a gear tells the model, in place or in a file.

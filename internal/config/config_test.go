@@ -49,7 +49,7 @@ func TestAProblemNamesItsLineAndCostsOnlyItself(t *testing.T) {
 		"[gears.x]\nmin_effort = 'max'\nmax_effort = 'low'":     ":2: gears.x.min_effort is ignored",
 		"[gears.stats]":                                         ":1: gears.stats is ignored",
 		"[gears.lazy]\ncolor = 'plaid'":                         ":2: gears.lazy.color must be #rrggbb",
-		"default_gear = 'turbo'":                                ":1: default_gear must be lazy, medium or proactive",
+		"default_gear = 'turbo'":                                ":1: default_gear must be lazy, medium, proactive or eco",
 		"band = 'no'":                                           ":1: band must be true or false",
 		"gears = 3":                                             ":1: gears must be a table",
 		"\n\ndefault_gear = lazy":                               ":3: ",

@@ -10,25 +10,43 @@ import (
 	"unicode/utf8"
 
 	"marchas/internal/gear"
+	"marchas/internal/host/effort"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/text"
 )
 
-// GearSet is the built-in gears as the user has changed them, then the user's own by name.
+// GearSet is the built-in gears as the user has changed them, then the user's own by name, then eco.
 // Postures that are in files are left to [User.PostureOf], since a step needs none.
 func (u User) GearSet() gear.Set {
-	set := gear.BuiltIn()
+	set, eco := gear.BuiltIn(), gear.Set{gear.Economy()}
 	var added gear.Set
 	for _, name := range slices.Sorted(maps.Keys(u.Gears)) {
 		g := u.Gears[name]
-		change := gear.Gear{Name: name, Min: g.MinEffort, Max: g.MaxEffort, Color: g.Color, Shortcut: g.Shortcut}
-		if slices.Contains(set.Names(), name) {
+		switch change := g.named(name); {
+		case name == gear.Eco && g == Gear{Color: g.Color, Shortcut: g.Shortcut}:
+			eco = eco.With(change) // a colour and a key alone make no gear
+		case name == gear.Eco:
+			eco, added = nil, append(added, change)
+		case slices.Contains(set.Names(), name):
 			set = set.With(change)
-		} else {
+		default:
 			added = append(added, change) // With would search and copy the whole set for each
 		}
 	}
-	return slices.Concat(set, added)
+	return slices.Concat(set, added, eco)
+}
+
+// named reads the models as an agent's are read. An effort after one, as in sonnet:low, stands in for missing bounds.
+func (g Gear) named(name string) gear.Gear {
+	model, level, _ := effort.SplitModel(g.Model)
+	subagentModel, subagentLevel, _ := effort.SplitModel(g.SubagentModel)
+	if g.MinEffort == "" && g.MaxEffort == "" {
+		g.MinEffort, g.MaxEffort = level, level
+	}
+	return gear.Gear{
+		Name: name, Min: g.MinEffort, Max: g.MaxEffort, Model: model, Color: g.Color, Shortcut: g.Shortcut,
+		SubagentMax: cmp.Or(g.SubagentMaxEffort, subagentLevel), SubagentModel: subagentModel,
+	}
 }
 
 // PostureOf is the posture that the user gives a gear, or "" for its own.

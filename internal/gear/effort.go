@@ -14,6 +14,7 @@ type Request struct {
 	Agent   effort.Level   // the active agent's own, if it has one
 	Manual  bool           // the person set Session by hand since the last shift
 	Levels  []effort.Level // those that the model has
+	Routed  bool           // a router has yet to choose the model and its level, so Session is not known
 }
 
 // Effort is the level to send: the agent's, else the session's, within the gear's bounds.
@@ -24,6 +25,8 @@ func (g Gear) Effort(r Request) effort.Level {
 	}
 	start := r.start()
 	switch {
+	case r.Routed:
+		return r.Session
 	case !start.Known():
 		return start
 	case g.Max != "" && g.Max.Below(start):
@@ -36,6 +39,11 @@ func (g Gear) Effort(r Request) effort.Level {
 		}
 	}
 	return start
+}
+
+// SubagentEffort is the level to send for a subagent that would send level.
+func (g Gear) SubagentEffort(level effort.Level, levels []effort.Level) effort.Level {
+	return Gear{Max: g.SubagentMax}.Effort(Request{Session: level, Levels: levels})
 }
 
 // floor is the lowest level that meets Min. It never lands on max, by far the dearest level,
@@ -67,6 +75,9 @@ func (g Gear) Explain(r Request) string {
 		return strings.TrimSpace("session "+string(r.Session)) + ", set by hand, which wins over the gear until the next shift"
 	}
 	var steps []string
+	if r.Routed {
+		steps = append(steps, "the router chooses it for each request")
+	}
 	if r.Session.Known() {
 		steps = append(steps, "session "+string(r.Session))
 	}
@@ -82,7 +93,7 @@ func (g Gear) Explain(r Request) string {
 	if g.Max != "" {
 		steps = append(steps, g.Name+" caps at "+string(g.Max))
 	}
-	if g.Min == "" && g.Max == "" {
+	if !g.BoundsEffort() {
 		steps = append(steps, g.Name+" leaves it alone")
 	}
 	if sent := g.Effort(r); sent.Known() {
@@ -95,7 +106,7 @@ func (g Gear) Explain(r Request) string {
 // It is "" if the bound bites, if there is none, or if the level is not known.
 func (g Gear) Idle(r Request, configFile string) string {
 	start := r.start()
-	if g.Min == "" && g.Max == "" || !start.Known() || r.overridden() || g.Effort(r) != start {
+	if !g.BoundsEffort() || !start.Known() || r.overridden() || r.Routed || g.Effort(r) != start {
 		return ""
 	}
 	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {

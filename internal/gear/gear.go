@@ -4,6 +4,7 @@
 package gear
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,15 +16,24 @@ const (
 	Lazy      = "lazy"
 	Medium    = "medium"
 	Proactive = "proactive"
+	Eco       = "eco"
 )
 
-// Gear is a bound on effort and a way of working.
+// Gear is a bound on effort, perhaps a model, and a way of working.
 type Gear struct {
 	Name     string
 	Min, Max effort.Level // "" for no bound
+	Model    string       // as the user wrote it; "" for the session's own
 	Posture  string
 	Color    string
 	Shortcut string
+
+	SubagentMax   effort.Level
+	SubagentModel string
+	// OnlyCheaper is true if the gear's models replace only dearer ones at the same provider.
+	OnlyCheaper bool
+	// OffCycle is true of a gear that "next" passes over.
+	OffCycle bool
 }
 
 // Set is the gears on offer, in the order in which they cycle.
@@ -35,6 +45,14 @@ func BuiltIn() Set {
 		{Name: Lazy, Max: effort.Medium, Posture: lazyPosture, Color: "ide"},
 		{Name: Medium, Posture: mediumPosture, Color: "success"},
 		{Name: Proactive, Min: effort.XHigh, Posture: proactivePosture, Color: "warning"},
+	}
+}
+
+// Economy returns eco, the gear that costs less than either host's defaults: opus at medium.
+func Economy() Gear {
+	return Gear{
+		Name: Eco, Max: effort.Low, Model: "sonnet", SubagentMax: effort.Low, SubagentModel: "haiku",
+		OnlyCheaper: true, OffCycle: true, Posture: ecoPosture, Color: "green",
 	}
 }
 
@@ -55,8 +73,11 @@ func (s Set) Get(name string) Gear {
 	return g
 }
 
-// After returns the gear that follows name in the cycle.
-func (s Set) After(name string) Gear { return s[(s.index(s.Get(name).Name)+1)%len(s)] }
+// After returns the gears of the cycle, starting with the one that follows name.
+func (s Set) After(name string) Set {
+	next := s.index(s.Get(name).Name) + 1
+	return slices.DeleteFunc(slices.Concat(s[next:], s[:next]), func(g Gear) bool { return g.OffCycle })
+}
 
 // Names lists the gears' names.
 func (s Set) Names() []string {
@@ -86,11 +107,9 @@ func (s Set) With(change Gear) Set {
 			g.Min = ""
 		}
 	}
-	for _, field := range [...]struct{ to, from *string }{{&g.Posture, &change.Posture}, {&g.Color, &change.Color}, {&g.Shortcut, &change.Shortcut}} {
-		if *field.from != "" {
-			*field.to = *field.from
-		}
-	}
+	g.Model, g.Posture = cmp.Or(change.Model, g.Model), cmp.Or(change.Posture, g.Posture)
+	g.Color, g.Shortcut = cmp.Or(change.Color, g.Color), cmp.Or(change.Shortcut, g.Shortcut)
+	g.SubagentMax, g.SubagentModel = cmp.Or(change.SubagentMax, g.SubagentMax), cmp.Or(change.SubagentModel, g.SubagentModel)
 	return s
 }
 
@@ -100,16 +119,25 @@ func (s Set) index(name string) int {
 
 // Bounds words the gear's bounds: "max effort: medium".
 func (g Gear) Bounds() string {
-	switch {
-	case g.Min != "" && g.Max != "":
-		return "min effort: " + string(g.Min) + ", max effort: " + string(g.Max)
-	case g.Min != "":
-		return "min effort: " + string(g.Min)
-	case g.Max != "":
-		return "max effort: " + string(g.Max)
+	var parts []string
+	add := func(label, value string) {
+		if value != "" {
+			parts = append(parts, label+": "+value)
+		}
 	}
-	return "the session's effort, untouched"
+	add("min effort", string(g.Min))
+	add("max effort", string(g.Max))
+	add("model", g.Model)
+	add("subagents' max effort", string(g.SubagentMax))
+	add("subagents' model", g.SubagentModel)
+	return cmp.Or(strings.Join(parts, ", "), "the session's effort, untouched")
 }
+
+// BoundsEffort reports whether the gear has a floor or a cap for the main requests.
+func (g Gear) BoundsEffort() bool { return g.Min != "" || g.Max != "" }
+
+// BoundsSubagents reports whether the gear touches subagents' requests.
+func (g Gear) BoundsSubagents() bool { return g.SubagentMax != "" || g.SubagentModel != "" }
 
 // Title names the gear with its bounds: "Gear: lazy (max effort: medium)".
 func (g Gear) Title() string { return "Gear: " + g.Name + " (" + g.Bounds() + ")" }

@@ -19,15 +19,21 @@ const proactivePosture = `Look beyond the request.
 - Say what you found and why it matters. Propose follow-ups in your report, without filing them.
 - Propose a handoff before your context fills.`
 
+const ecoPosture = `The person wants to spend little.
+- Read only what the task needs: search first, then read the lines that matter. Keep commands' output short.
+- Work inline, and delegate only a search that would fill your context.
+- Stay inside the request, and answer briefly. Required checks still run.
+- If the task turns out to need hard thinking, say so in a line and suggest shifting up with /marcha.`
+
 // Revocation withdraws a posture that the conversation still holds.
 const Revocation = "The gear posture given earlier in this conversation no longer applies. Work as the project's own instructions say."
 
-// Instruction is what the model is told at a shift.
-func (g Gear) Instruction() string {
+// Instruction is what the model is told at a shift. span says for how long, or is "" if until the next one.
+func (g Gear) Instruction(span string) string {
 	posture := g.Posture
 	if posture == "" {
 		posture = mediumPosture
 	}
-	return "Gear: " + g.Name + ", as the person has chosen. This posture replaces any earlier posture.\n" + posture +
+	return "Gear: " + g.Name + span + ", as the person has chosen. This posture replaces any earlier posture.\n" + posture +
 		"\nOpen your next message with one line that names the gear and what changes."
 }

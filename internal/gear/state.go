@@ -1,6 +1,7 @@
 package gear
 
 import (
+	"cmp"
 	"strings"
 
 	"marchas/internal/host/effort"
@@ -14,9 +15,14 @@ type State struct {
 	Model    string       `json:"model,omitempty"`       // the model on which it was seen
 	Manual   bool         `json:"manual,omitempty"`      // set by hand since the last shift
 	Menu     bool         `json:"menu_opened,omitempty"` // the /effort menu's outcome is not known yet
+
+	// ManualModel is true if the person has chosen a model by hand since the last shift.
+	ManualModel bool `json:"manual_model,omitempty"`
+	// Loans are the gears that are in, or will be, for less than the rest of the session.
+	Loans Loans `json:"loans,omitzero"`
 }
 
-// Name is the gear that is in.
+// Name is the gear that the session is in, and to which a loan returns.
 func (s State) Name() string {
 	if s.Gear == "" {
 		return Medium
@@ -25,11 +31,15 @@ func (s State) Name() string {
 }
 
 // EverShifted reports whether the model is owed a posture.
-func (s State) EverShifted() bool { return s.Shifted || s.Name() != Medium }
+func (s State) EverShifted() bool { return s.Shifted || s.Name() != Medium || s.Loans.Gear() != "" }
+
+// InForce is the gear of the next request.
+func (s State) InForce() string { return cmp.Or(s.Loans.Gear(), s.Name()) }
 
 // Shift puts a gear in, the present one included, and so ends any override.
 func (s *State) Shift(name string) {
-	s.Gear, s.Shifted, s.Manual, s.Menu = name, true, false, false
+	s.Gear, s.Shifted, s.Manual, s.ManualModel, s.Menu = name, true, false, false, false
+	s.Loans.Turn = ""
 }
 
 // Step notes the model and level of a main request, as the host would send it.

@@ -31,12 +31,16 @@ func decideCommand(d *decision.Decision, ev *event.Command) {
 		if view.AsksForGearHelp(d, ev.Args) {
 			d.Answer.Reply(view.GearHelp(d))
 		} else if shifted := gearhook.Command(d, ev); shifted {
+			agenthook.SelectModel(d)
 			conversation.TellModel(d)
 		}
 	case event.Agent, event.Agents:
 		gearhook.NoteSelection(d)
 		agenthook.Command(d, ev)
 		conversation.TellModel(d)
+	case event.HwipAuto:
+		gearhook.NoteSelection(d) // --escalate may name a gear with a model
+		return
 	case event.HostEffort:
 		gearhook.HostEffort(d, ev)
 		return

@@ -55,7 +55,7 @@ func newDecision(ev *event.Common) *decision.Decision {
 func decide(d *decision.Decision, ev event.Event) {
 	switch ev := ev.(type) {
 	case *event.Step:
-		step(d)
+		step(d, ev)
 	case *event.Usage:
 		onRecord(d, func() { gearhook.CountUsage(d, ev) })
 	case *event.ToolCall:
@@ -92,7 +92,7 @@ func decide(d *decision.Decision, ev event.Event) {
 	case *event.PlanAccepted:
 		handOver(d, func() bool { return planhook.Approve(d, ev) })
 	case *event.TurnStart:
-		handOver(d, func() bool { return planhook.StartTurn(d, ev) })
+		turnStart(d, ev)
 
 	case *event.SubagentStart:
 		onRecord(d, func() { agenthook.StartSubagent(d) })
@@ -107,11 +107,11 @@ func decide(d *decision.Decision, ev event.Event) {
 		readonlyhook.EndTurn(d)
 	case *event.Interrupt:
 		autohook.OnRun(d, autohook.Pause)
-		readonlyhook.EndTurn(d)
+		turnEnd(d)
 	case *event.TurnOver:
 		autohook.OnRun(d, autohook.TurnOver)
 	case *event.TurnEnd:
-		readonlyhook.EndTurn(d)
+		turnEnd(d)
 
 	case *event.SessionStart:
 		sessionStart(d)

@@ -188,7 +188,7 @@ func TestTheFirstGear(t *testing.T) {
 	s.as("old").start("resume")
 	s.as("old").sends("high", "")
 	t.Setenv("MARCHAS_GEAR", "lzy")
-	s.holds(s.as("typo").start("startup").Get("systemMessage").Str, "MARCHAS_GEAR", "lazy, medium or proactive")
+	s.holds(s.as("typo").start("startup").Get("systemMessage").Str, "MARCHAS_GEAR", "lazy, medium, proactive or eco")
 	s.as("typo").sends("high", "xhigh")
 }
 

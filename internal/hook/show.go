@@ -4,6 +4,7 @@ import (
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/hook/view"
 )
@@ -18,27 +19,36 @@ func show(d *decision.Decision, ev event.Event) {
 		return
 	}
 	switch ev.(type) {
-	case *event.Step, *event.CommandOutput:
-		d.Answer.View = &event.View{Band: view.Band(d)}
+	case *event.Step, *event.CommandOutput, *event.TurnEnd, *event.Interrupt:
+		showGear(d, ev)
 	case *event.Prompt, *event.Refresh, *event.TurnStart:
-		showAgent(d)
+		showAgent(d, ev)
 	case *event.SessionStart, *event.SessionLoad:
-		showAgent(d)
+		showAgent(d, ev)
 		showChoices(d)
 	case *event.Command:
-		showAgent(d)
+		showAgent(d, ev)
 		if command.Command == event.Agent || command.Command == event.Agents {
 			showChoices(d) // the agent files have just been read again
 		}
 	}
 }
 
-func showAgent(d *decision.Decision) {
-	d.Answer.View = &event.View{
-		Band:        view.Band(d),
-		Agent:       new(agenthook.SystemPrompt(d)),
-		ShellPrefix: new(readonlyhook.ShellPrefix(d)),
+func showGear(d *decision.Decision, ev event.Event) {
+	request := gearhook.Request(d)
+	if step, isStep := ev.(*event.Step); isStep && step.Routed {
+		request = gearhook.RoutedRequest(d)
 	}
+	d.Answer.View = &event.View{
+		Band:            view.Band(d, request),
+		OnePrompt:       new(d.Record.Loans.Turn != ""),
+		BoundsSubagents: new(gearhook.Gear(d).BoundsSubagents()),
+	}
+}
+
+func showAgent(d *decision.Decision, ev event.Event) {
+	showGear(d, ev)
+	d.Answer.View.Agent, d.Answer.View.ShellPrefix = new(agenthook.SystemPrompt(d)), new(readonlyhook.ShellPrefix(d))
 }
 
 func showChoices(d *decision.Decision) {

@@ -4,59 +4,101 @@ import (
 	"cmp"
 
 	"marchas/internal/agent"
-	"marchas/internal/config"
+	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
+	"marchas/internal/hook/session"
 	"marchas/internal/hook/usage"
 )
 
 // step answers TurnStep: it chooses the model and the effort of one request.
-func step(d *decision.Decision) {
+func step(d *decision.Decision, ev *event.Step) {
+	if ev.Routed {
+		onRecord(d, func() { shapeRoutedRequest(d) })
+		return
+	}
 	onRecord(d, func() { shapeRequest(d) })
 	autohook.OnStep(d)
 }
 
 func shapeRequest(d *decision.Decision) {
 	if d.Event.InSubagent() {
-		d.Answer.Logf("a subagent's request is left alone")
+		gearhook.BoundSubagent(d)
 		labelUsage(d, usage.Subagents)
+		return
+	}
+	if changed := gearhook.FollowRun(d); changed {
+		changeGearMidTurn(d)
+	}
+	if d.Answer.EndTurn != "" {
 		return
 	}
 	chooseModel(d)
 	gearhook.NoteStep(d)
 	chooseEffort(d)
+	d.Record.LastSent = session.Sent{Model: cmp.Or(d.Answer.Model, d.Event.Selection.Model), Effort: cmp.Or(d.Answer.Effort, gearhook.Request(d).Session)}
+	labelUsage(d, d.Record.Agent)
+}
+
+// changeGearMidTurn has a run's gear reach the very next request. A model that takes its effort per message
+// would not get it with tool results alone, so there the turn ends, and Stop sends the model back to work.
+func changeGearMidTurn(d *decision.Decision) {
+	switch {
+	case d.Event.Host.LiveEffort:
+		conversation.TellModel(d)
+	case d.Event.FromAdapter && d.Facts.InRun():
+		d.Record.Restarting = true
+		d.Answer.EndTurn = "Shifting to " + gearhook.Gear(d).Name + "."
+	}
+}
+
+// shapeRoutedRequest bounds the effort that a virtual model's router has chosen.
+func shapeRoutedRequest(d *decision.Decision) {
+	request := gearhook.RoutedRequest(d)
+	if sent := gearhook.Gear(d).Effort(request); sent != request.Session {
+		d.Answer.Effort = sent
+	}
 	labelUsage(d, d.Record.Agent)
 }
 
 func chooseModel(d *decision.Decision) {
 	ev, hosts := d.Event, d.Event.Selection.Model
 	if ev.FromAdapter && !ev.Host.RewritesModel {
-		return // that adapter changes the session's own model, between prompts
+		// That adapter changes the session's own model: between prompts, or when a budget or a run has shifted.
+		if gearhook.Model(d) != d.Record.SelectedFor {
+			agenthook.SelectModel(d)
+		}
+		return
 	}
-	model := d.Record.Route(hosts)
+	gears := gearhook.Model(d)
+	model := d.Record.Route(hosts, gears)
 	if model == "" || agent.Serves(hosts, model) {
 		return
 	}
 	d.Answer.Model = model
-	if d.Record.Active.Model == "" && ev.FromAdapter {
-		d.ToUserOnce("Requests go to " + model + ", the model that you chose: the session has kept an agent's, " + hosts + ". /model chooses anew.")
+	if d.Record.Active.Model == "" && gears == "" && ev.FromAdapter {
+		d.ToUserOnce("Requests go to " + model + ", the model that you chose: the session has kept an agent's or a gear's, " + hosts + ". /model chooses anew.")
 	}
 }
 
 func chooseEffort(d *decision.Decision) {
 	request, g := gearhook.Request(d), gearhook.Gear(d)
-	// A model without effort may give way to one that has it, and then the agent's effort applies.
-	gainsEffort := d.Answer.Model != "" && !d.Event.Selection.NamesEffort
-	if sent := g.Effort(request); sent != request.Session && (request.Session != "" || gainsEffort) {
+	switch sent := g.Effort(request); {
+	case request.Routed:
+		d.Answer.AskRouted = g.BoundsEffort() || request.Agent != ""
+	case d.Answer.Model != "" && !d.Event.Selection.NamesEffort:
+		d.Answer.Effort = gearhook.EffortOnNewModel(d)
+	case sent != request.Session && request.Session != "":
 		d.Answer.Effort = sent
 	}
 	d.Answer.Logf("%s; model %s", g.Explain(request), cmp.Or(d.Answer.Model, d.Event.Selection.Model))
 
 	if d.Record.EffortUnchecked && request.Session != "" && d.Event.FromAdapter {
 		d.Record.EffortUnchecked = false
-		if idle := g.Idle(request, config.UserPath()); idle != "" {
+		if idle := gearhook.Idle(d); idle != "" {
 			d.Answer.ToUser(g.Title() + ". " + idle)
 		}
 	}

@@ -1,10 +1,12 @@
 package hook
 
 import (
+	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/planhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/hook/vxhook"
@@ -23,6 +25,8 @@ func sessionStart(d *decision.Decision) {
 func prompt(d *decision.Decision, ev *event.Prompt) {
 	onRecord(d, func() {
 		planhook.Withdraw(d)
+		gearhook.StartTurn(d, ev.Text)
+		gearhook.FollowRun(d)
 		conversation.Prompt(d)
 	})
 	vxhook.RecordPresence(d)
@@ -31,8 +35,41 @@ func prompt(d *decision.Decision, ev *event.Prompt) {
 	readonlyhook.EndTurn(d)
 }
 
+// turnStart covers a turn whose prompt no hook has seen.
+func turnStart(d *decision.Decision, ev *event.TurnStart) {
+	handOver(d, func() bool {
+		lent := gearhook.StartTurn(d, ev.Text)
+		return planhook.StartTurn(d, ev) || lent
+	})
+}
+
+// turnEnd is the end of a turn, however it came about.
+func turnEnd(d *decision.Decision) {
+	onRecord(d, func() {
+		if returned := gearhook.EndTurn(d); returned {
+			agenthook.SelectModel(d)
+		}
+	})
+	readonlyhook.EndTurn(d)
+}
+
 func stop(d *decision.Decision, ev *event.Stop) {
-	onRecord(d, func() { planhook.KeepReply(d, ev.Reply) })
+	var restarts bool
+	onRecord(d, func() {
+		restarts = d.Record.Restarting && !ev.InSubagent()
+		if restarts {
+			d.Record.Restarting = false
+		} else {
+			planhook.KeepReply(d, ev.Reply)
+		}
+		if changed := gearhook.FollowRun(d); restarts || (changed && d.Facts.InRun()) {
+			conversation.TellModel(d)
+		}
+	})
+	if restarts {
+		autohook.OnRun(d, autohook.CarryOn)
+		return
+	}
 	vxhook.MarkDone(d, ev)
 	autohook.OnRun(d, autohook.EndTurn(ev.Background))
 	readonlyhook.EndTurn(d)

@@ -7,6 +7,7 @@ import (
 
 	"marchas/internal/agent"
 	"marchas/internal/config"
+	"marchas/internal/host/effort"
 )
 
 // configure applies the user's [agents.NAME] tables.
@@ -31,7 +32,7 @@ func (c *Catalog) configure(changes map[string]config.Agent) {
 }
 
 func reconfigure(def *agent.Definition, change config.Agent) {
-	model, level, _ := splitModel(change.Model)
+	model, level, _ := effort.SplitModel(change.Model)
 	if change.Model != "" {
 		def.Model = model
 	}

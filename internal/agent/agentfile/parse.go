@@ -175,7 +175,7 @@ func (f *file) readIdentity() {
 
 func (f *file) readModel() {
 	var variant string
-	if f.Model, f.Effort, variant = splitModel(f.word("model")); variant != "" && f.Effort == "" {
+	if f.Model, f.Effort, variant = effort.SplitModel(f.word("model")); variant != "" && f.Effort == "" {
 		f.warn(f.line("model"), "model: the variant %q is no effort, so it is ignored", text.Cut(variant, 40))
 	}
 	// A file for several hosts may give an effort to each. The last of these wins.
@@ -194,26 +194,6 @@ func (f *file) readModel() {
 			f.failChoice(id, effort.Names()...)
 		}
 	}
-}
-
-// splitModel takes the effort off a model: pi writes id:high, and opencode id#high.
-// A suffix such as :30b is part of the id, while any #variant is not.
-func splitModel(written string) (model string, level effort.Level, variant string) {
-	model, variant, _ = strings.Cut(text.Line(strings.TrimSpace(written)), "#")
-	if at := strings.LastIndexByte(model, ':'); at > 0 {
-		if suffix, ok := effort.Parse(model[at+1:]); ok {
-			model, level = model[:at], suffix
-		}
-	}
-	if named, ok := effort.Parse(variant); ok {
-		level = named
-	} else if strings.EqualFold(variant, "none") {
-		level = effort.Off
-	}
-	if strings.EqualFold(model, "inherit") {
-		model = ""
-	}
-	return model, level, variant
 }
 
 func isNumber(word string) bool {

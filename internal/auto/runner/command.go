@@ -69,7 +69,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
 	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
-	run.NoPhone = req.NoPhone
+	run.NoPhone, run.Escalate = req.NoPhone, req.Escalate
 	r.noteCamp(&run, checkout)
 	scratch.Sweep()
 	preExisting, err := inspect(ctx, &run, checkout)
@@ -89,6 +89,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 	notes = append(notes, req.Notice,
 		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
 		"Verifier: "+run.Gate(),
+		run.EscalationNote(),
 		"The opening question "+where+" next. Escape pauses; /hwip-auto stop ends the run.",
 		quotaWarning,
 		auto.PermissionWarning(e.Mode))

@@ -8,6 +8,7 @@ import (
 	"marchas/internal/agent"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/view"
 	"marchas/internal/sys/text"
 )
@@ -19,7 +20,7 @@ func activate(d *decision.Decision, def agent.Definition) error {
 	// Without an adapter, only a session's start is known to have no messages yet.
 	wouldKnow := d.Event.FromAdapter || d.Event.Conversation.Source == event.Startup
 	isEmpty := wouldKnow && !d.Event.Conversation.Underway
-	err := d.Record.Switch(def, models(d), isEmpty)
+	err := d.Record.Switch(def, gearhook.Models(d), isEmpty)
 	d.Record.Touch(d.Now)
 	KeepPrompt(d, promptOf(def))
 	return err
@@ -134,7 +135,7 @@ func Reread(d *decision.Decision) {
 
 // apply takes the present settings of the agent that is active already.
 func apply(d *decision.Decision, def agent.Definition) {
-	if err := d.Record.Apply(def, models(d)); err != nil {
+	if err := d.Record.Apply(def, gearhook.Models(d)); err != nil {
 		d.ToUserOnce(modelCaveat(def, err))
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"marchas/internal/agent"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/readonlyhook"
 	"marchas/internal/hook/view"
 	"marchas/internal/sys/text"
@@ -20,7 +20,7 @@ func Command(d *decision.Decision, ev *event.Command) {
 	if ev.Command == event.Agents {
 		args = "list"
 	}
-	before := effectiveModel(d)
+	before := shapeOf(d)
 	word, rest := text.FirstWord(args)
 	word = strings.ToLower(word)
 	switch alone := rest == ""; {
@@ -49,10 +49,7 @@ func Command(d *decision.Decision, ev *event.Command) {
 	default:
 		switchAndSend(d, ev, args)
 	}
-	// Either may be an alias of the other.
-	if after := effectiveModel(d); !agent.SameModel(after, before) && !agent.SameModel(before, after) {
-		d.Answer.Reply(uncachedNotice(ev))
-	}
+	d.Answer.Reply(gearhook.Price(d, ev, before, shapeOf(d)))
 	ReportFiles(d)
 	SelectModel(d)
 }
@@ -106,18 +103,4 @@ func leave(d *decision.Decision) {
 	d.Record.Touch(d.Now)
 	d.Answer.Reply("No active agent: the plain session · model " + text.Line(effectiveModel(d)))
 	d.Answer.Reply(lingeringNotice(d, before))
-}
-
-// uncachedNotice says what a change of model costs, or is "" before the conversation has begun.
-func uncachedNotice(ev *event.Command) string {
-	const thousand = 1000
-	switch n := ev.ContextTokens; {
-	case ev.FromAdapter && !ev.Conversation.Underway:
-		return ""
-	case n >= thousand:
-		return fmt.Sprintf("The model changes, so about %dk tokens will be sent uncached.", (n+thousand/2)/thousand)
-	case n > 0:
-		return fmt.Sprintf("The model changes, so about %d tokens will be sent uncached.", n)
-	}
-	return "The model changes, so all of the conversation's tokens will be sent uncached."
 }

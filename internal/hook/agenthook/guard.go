@@ -152,13 +152,20 @@ func hostAgentRole(d *decision.Decision, name string) agent.Role {
 	if name == "" || role.ReadOnly {
 		return role
 	}
-	def, found := roster(d).Find(name)
-	// The host finds a type by its name alone, so an alias such as "plan" must not capture its own Plan.
-	byItsName := strings.EqualFold(def.Name, name) || (def.Source != agent.Plugin && strings.EqualFold(def.Stem, name))
-	if found && byItsName && def.ReadOnly {
+	if def, found := hostAgent(d, name); found && def.ReadOnly {
 		role.ReadOnly, role.Limits = true, def.Role().Limits
 	}
 	return role
+}
+
+// hostAgent finds a type as the host does, by its name alone: an alias such as "plan" must not capture its own Plan.
+func hostAgent(d *decision.Decision, name string) (def agent.Definition, found bool) {
+	if name == "" {
+		return def, false
+	}
+	def, found = roster(d).Find(name)
+	byItsName := strings.EqualFold(def.Name, name) || (def.Source != agent.Plugin && strings.EqualFold(def.Stem, name))
+	return def, found && byItsName
 }
 
 // StartSubagent binds a subagent to the roles in force, which then hold after a switch too.
@@ -166,5 +173,8 @@ func StartSubagent(d *decision.Decision) {
 	if d.Event.InSubagent() {
 		roles := []agent.Role{d.Record.Role(), d.Record.RunsAs, hostAgentRole(d, d.Event.AgentType)}
 		d.Record.Subagents.Start(d.Event.AgentID, roles, d.Now)
+		if def, found := hostAgent(d, d.Event.AgentType); found && def.Model != "" {
+			d.Record.Subagents.NoteOwnModel(d.Event.AgentID)
+		}
 	}
 }

@@ -10,19 +10,20 @@ import (
 	"marchas/internal/hook/gearhook"
 )
 
-func models(d *decision.Decision) agent.Models {
-	selection := d.Event.Selection
-	return agent.Models{Host: d.Event.Host, Current: ownModel(d), Usable: selection.Models, Locked: selection.LockedModels}
-}
-
-// ownModel is the model that the person chose for the session, or "" if that is not known yet.
-func ownModel(d *decision.Decision) string {
-	return d.Record.UserModel.Own(cmp.Or(d.Event.Selection.Model, d.Record.Model))
-}
-
 // effectiveModel names the model on which the next request will run.
 func effectiveModel(d *decision.Decision) string {
-	return cmp.Or(d.Record.Active.Model, ownModel(d), "inherited")
+	return cmp.Or(gearhook.NextModel(d), "inherited")
+}
+
+// shapeOf adds the agent's part of a request's start, where the host lets a switch change that.
+func shapeOf(d *decision.Decision) gearhook.Shape {
+	shape := gearhook.ShapeOf(d)
+	if d.Event.Host.LiveSystemPrompt {
+		prompt := SystemPrompt(d)
+		prompt.Agent = ""
+		shape.Prompt, shape.Tools = fmt.Sprint(prompt), fmt.Sprint(d.Record.Active.ReadOnly, d.Record.Active.Limits)
+	}
+	return shape
 }
 
 // HostModel notes a change of model made with the host's own controls.
@@ -33,6 +34,7 @@ func HostModel(d *decision.Decision, ev *event.Command) {
 		return
 	}
 	d.Record.ChoseModel()
+	gearhook.ChoseModel(d)
 	if own := d.Record.Active.Model; own != "" && !agent.SameModel(own, ev.Args) {
 		d.Answer.Reply(fmt.Sprintf("Agent %s has its own model, %s, which returns at the next prompt. /agent model REF changes it.", d.Record.Agent, own))
 	}
@@ -50,7 +52,8 @@ func SelectModel(d *decision.Decision) {
 	if onAgentsModel && record.UserModel.Effort != "" {
 		level = record.UserModel.Effort
 	}
-	if wanted := record.Route(hosts); wanted != hosts {
+	record.SelectedFor = gearhook.Model(d)
+	if wanted := record.Route(hosts, record.SelectedFor); wanted != hosts {
 		record.UserModel.Effort = level
 		d.Answer.Select = &event.Selected{Model: wanted, Effort: level}
 	}

@@ -27,7 +27,7 @@ func overridable(d *decision.Decision, what, own string) (agent.Definition, bool
 
 // overrideModel answers /agent model.
 func overrideModel(d *decision.Decision, ref string) {
-	def, ok := overridable(d, "model", ownModel(d))
+	def, ok := overridable(d, "model", gearhook.OwnModel(d))
 	if !ok {
 		return
 	}
@@ -38,7 +38,7 @@ func overrideModel(d *decision.Decision, ref string) {
 	if strings.EqualFold(ref, "reset") {
 		o.Model = ""
 	} else if ref != "" {
-		if _, err := models(d).Resolve(ref); err != nil {
+		if _, err := gearhook.Models(d).Resolve(ref); err != nil {
 			d.Answer.Reply(text.Line(fmt.Sprintf("Nothing changed: %v.", err)))
 			return
 		}

@@ -6,6 +6,7 @@ import (
 	"marchas/internal/auto"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/session"
 	"marchas/internal/phone/local"
 )
@@ -22,6 +23,12 @@ func Command(d *decision.Decision, args, costWarning string) {
 		d.Answer.Reply("hwip-auto: this Claude Code runs no plugin modules, so the run would have no tools and no clock; " +
 			"use version 2.1.287 or later, where modules are allowed")
 		return
+	}
+	if command.Escalate != "" {
+		if obstacle := gearhook.Obstacle(d, command.Escalate); obstacle != "" {
+			d.Answer.Reply("hwip-auto: no run has started, because of --escalate. " + obstacle)
+			return
+		}
 	}
 	request := auto.Request{Kind: auto.OnCommand, Text: args, Cwd: ev.Cwd, Mode: ev.PermissionMode, ReadOnly: readOnlyAgent(d.Record)}
 	d.Then(func(answer *event.Answer) {

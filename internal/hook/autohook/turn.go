@@ -51,6 +51,12 @@ func EndTurn(background bool) Decider {
 	}
 }
 
+// CarryOn sends the model back to work after a turn that marchas itself has ended, which is no idle turn.
+func CarryOn(d *decision.Decision, run *auto.Run) (changed bool) {
+	d.Answer.ToModel(auto.Tag + " The gear has changed, and the run goes on. " + run.Next(d.Now))
+	return false
+}
+
 // FailTurn tells hwip-auto of a turn that ended in an error of the API.
 func FailTurn(ev *event.StopFailure) Decider {
 	return func(d *decision.Decision, _ *auto.Run) (changed bool) {

@@ -24,6 +24,7 @@ func Start(d *decision.Decision) {
 	}
 	d.Then(func(*event.Answer) { prune(d.Now, d.Session()) })
 	find(d)
+	gearhook.ForgetTurns(d)
 	record.ToolChanges.Rewound()
 	if source != event.Reloaded {
 		record.Ultracode = gear.UltracodeOff
@@ -57,6 +58,7 @@ func Start(d *decision.Decision) {
 // Load answers an adapter's news of a conversation that was resumed, forked or rewound.
 func Load(d *decision.Decision, ev *event.SessionLoad) {
 	find(d)
+	gearhook.ForgetTurns(d)
 	d.Record.ToolChanges.Rewound()
 	if ev.Swapped {
 		d.Record.Ultracode = gear.UltracodeUnknown

@@ -36,6 +36,10 @@ type Fields struct {
 	Model  string       `json:"model,omitempty"`
 	Effort effort.Level `json:"effort,omitempty"`
 	Label  *UsageLabel  `json:"tag,omitempty"`
+	// AskRouted has the adapter ask about a virtual model's request again, once the router has chosen.
+	AskRouted bool `json:"ask_routed,omitempty"`
+	// EndTurn has the adapter end the turn with these words, in place of a step's request.
+	EndTurn string `json:"end_turn,omitempty"`
 	// Select is the model on which the adapter is to put the session.
 	Select *Selected `json:"select,omitempty"`
 	// Picker is a list to choose from. Its values are arguments of the command that was given.
@@ -82,6 +86,10 @@ type View struct {
 	Completions map[string][]Choice  `json:"completions,omitempty"`
 	Agent       *session.AgentPrompt `json:"agent,omitempty"`
 	ShellPrefix *string              `json:"shell_prefix,omitempty"`
+	// OnePrompt is true while the turn has a gear of its own, so that the adapter must report its end.
+	OnePrompt *bool `json:"one_prompt,omitempty"`
+	// BoundsSubagents is true while the gear has a say in subagents' requests.
+	BoundsSubagents *bool `json:"bounds_subagents,omitempty"`
 }
 
 // Span is a stretch of the band in one colour; without one it is dim.

@@ -76,7 +76,7 @@ func typed(c Common, o object) Event {
 
 	// Only the adapters send these.
 	case "TurnStep":
-		return &Step{c}
+		return &Step{c, o.flag("routed")}
 	case "Command":
 		c.BeforeWork, c.HooksOnly = true, false
 		name := strings.ToLower(strings.Trim(o.text("command"), "/ "))
@@ -195,6 +195,7 @@ func decodeEnvironment(h *host.Host, getenv Getenv) Environment {
 func decodeSelection(o object) Selection {
 	s := Selection{Model: o.text("model"), NamesEffort: o.has("effort"), Models: o.list("models"), LockedModels: o.list("locked_models")}
 	s.Effort, _ = effort.Parse(o.text("effort"))
+	s.Virtual = o.flag("virtual")
 	for _, name := range o.list("levels") {
 		if level, ok := effort.Parse(name); ok && !slices.Contains(s.Levels, level) {
 			s.Levels = append(s.Levels, level)
@@ -232,8 +233,24 @@ func decodePrompt(c Common, o object) Event {
 func decodeCommand(c Common, o object, slash Slash) *Command {
 	return &Command{
 		Common: c, Slash: slash,
-		Busy: o.flag("busy"), Picker: o.flag("picker"), Pending: o.flag("pending"), ContextTokens: o["context_tokens"].Int(),
+		Busy: o.flag("busy"), Picker: o.flag("picker"), Pending: o.flag("pending"), Cache: decodeCache(o),
 	}
+}
+
+func decodeCache(o object) Cache {
+	told := objectOf(o["cache"])
+	cache := Cache{
+		Cold:    told.has("warm") && !told.flag("warm"),
+		Tokens:  cmp.Or(told["tokens"].Int(), o["context_tokens"].Int()),
+		Dollars: map[string]float64{},
+	}
+	for model, dollars := range objectOf(told["usd"]) {
+		cache.Dollars[model] = dollars.Float()
+	}
+	if told.has("survives") {
+		cache.Survives = append([]string{}, told.list("survives")...)
+	}
+	return cache
 }
 
 func decodeToolCall(c Common, o object) ToolCall {

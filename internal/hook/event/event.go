@@ -78,6 +78,19 @@ type Selection struct {
 	Levels []effort.Level
 	// Models and LockedModels are the host's models with and without credentials, if it lists them.
 	Models, LockedModels []string
+	// Virtual is true of a model that is only a router, which chooses a real one and its effort for each request.
+	Virtual bool
+}
+
+// Cache is what the host says of the conversation's prompt cache. The zero Cache may be warm.
+type Cache struct {
+	Cold bool
+	// Tokens is how much would be sent anew, or 0 if that is not known.
+	Tokens int64
+	// Dollars is what sending them costs on each model that the host has a price for.
+	Dollars map[string]float64
+	// Survives names the changes that leave the cache alone: effort, prompt and tools. It is nil if the host does not say.
+	Survives []string
 }
 
 // Source is how a session came to start.
@@ -127,7 +140,11 @@ const (
 )
 
 // Step is a request that is about to leave.
-type Step struct{ Common }
+type Step struct {
+	Common
+	// Routed is true of a virtual model's request, asked about again once the router has chosen.
+	Routed bool
+}
 
 // ToolCall is a call that is about to run.
 type ToolCall struct {
@@ -173,8 +190,7 @@ type Command struct {
 	Busy    bool // a turn is under way
 	Picker  bool // the host can show a list to choose from
 	Pending bool // the host has yet to accept its own command
-	// ContextTokens is the size of the conversation, or 0 if it is not known.
-	ContextTokens int64
+	Cache   Cache
 }
 
 // CommandOutput is what one of the host's own commands printed.
@@ -232,7 +248,7 @@ type StopFailure struct {
 // Interrupt is a turn that the person cut short.
 type Interrupt struct{ Common }
 
-// TurnEnd is the end of a turn that had a sandboxed shell or ended in a dialog, with or without a Stop.
+// TurnEnd is the end of a turn that had a sandboxed shell or a gear of its own, or ended in a dialog, with or without a Stop.
 type TurnEnd struct{ Common }
 
 // TurnOver is the end of a run's turn, whether or not Stop was asked about it.

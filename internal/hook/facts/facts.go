@@ -59,7 +59,9 @@ type Facts struct {
 	// PrefixHidden says whether the host's own sandbox would keep our shell prefix from starting.
 	PrefixHidden func() (host.Hiding, bool)
 
-	InRun    func() bool
+	InRun func() bool
+	// RunGear is the gear that the session's run wants for its present attempt, or "".
+	RunGear  func() string
 	RunScope func(*auto.Run) unattended.Scope
 	// VxProject is the project that holds a folder.
 	VxProject func(dir string) (*task.Project, error)
@@ -96,6 +98,7 @@ func OnDisk(ev *event.Common) *Facts {
 		PrefixHidden: sync.OnceValues(func() (host.Hiding, bool) { return prefixHidden(ev) }),
 
 		InRun:     func() bool { return ledger.Live(ev.SessionID) },
+		RunGear:   func() string { return runGear(ev.SessionID) },
 		RunScope:  scopeOf,
 		VxProject: task.Find,
 	}
@@ -144,6 +147,14 @@ func parentOf(conversation event.Conversation) session.ID {
 	header := make([]byte, 4<<10)
 	n, _ := file.Read(header)
 	return session.ID(gjson.GetBytes(header[:n], "id").Str)
+}
+
+func runGear(sessionID string) string {
+	run, err := ledger.Load(sessionID)
+	if err != nil {
+		return "" // the run's own deciders tell of one that can't be read
+	}
+	return run.Gear()
 }
 
 func scopeOf(run *auto.Run) unattended.Scope {

@@ -17,12 +17,15 @@ import (
 // NotRewritten says what a session without an adapter lacks.
 const NotRewritten = "Effort and model are not being rewritten: this Claude Code runs no plugin modules. Postures, agent prompts and guards still apply."
 
+// assumedEffort is where a model starts that takes the place of one without effort.
+const assumedEffort = effort.Medium
+
 // Gear is the gear that applies: medium where gears are off.
 func Gear(d *decision.Decision) gear.Gear {
 	settings := d.Facts.Settings()
-	g := settings.Gears.Get(d.Record.Name())
+	g := settings.Gears.Get(d.Record.InForce())
 	// Plain medium is the same either way, so most sessions never look for the files that turn gears off.
-	isPlain := g.Name == gear.Medium && g.Min == "" && g.Max == ""
+	isPlain := g.Name == gear.Medium && !g.BoundsEffort() && g.Model == "" && !g.BoundsSubagents()
 	if !isPlain && settings.GearsOff() != "" {
 		return gear.BuiltIn().Get(gear.Medium)
 	}
@@ -36,20 +39,41 @@ func Request(d *decision.Decision) gear.Request {
 	if len(levels) == 0 {
 		levels = d.Event.Host.Efforts
 	}
-	return gear.Request{Session: record.Baseline, Agent: record.Active.Effort, Manual: record.Manual, Levels: levels}
+	request := gear.Request{Session: record.Baseline, Agent: record.Active.Effort, Manual: record.Manual && record.Loans.Gear() == "", Levels: levels}
+	if record.Virtual {
+		request.Session, request.Routed = "", true
+	}
+	return request
+}
+
+// RoutedRequest is what decides the effort of a virtual model's request, now that the router has chosen.
+func RoutedRequest(d *decision.Decision) gear.Request {
+	request := Request(d)
+	request.Session, request.Levels, request.Routed = d.Event.Selection.Effort, d.Event.Selection.Levels, false
+	return request
+}
+
+// EffortOnNewModel is the level to send where a model without effort gives way to another, or "" for that model's own.
+func EffortOnNewModel(d *decision.Decision) effort.Level {
+	request, g := Request(d), Gear(d)
+	if g.BoundsEffort() {
+		request.Session, request.Manual = assumedEffort, false
+	}
+	return g.Effort(request)
 }
 
 // NoteStep records the model and the effort with which the host would send a request.
 func NoteStep(d *decision.Decision) {
-	d.Record.Levels = d.Event.Selection.Levels
+	d.Record.Levels, d.Record.Virtual = d.Event.Selection.Levels, d.Event.Selection.Virtual
 	d.Record.Step(d.Event.Selection.Model, selectedEffort(d))
 }
 
-// NoteSelection records the effort and the model's levels, from any other event that carries them.
+// NoteSelection records the effort, the model's levels and the host's models, from any other event that carries them.
 func NoteSelection(d *decision.Decision) {
 	if levels := d.Event.Selection.Levels; len(levels) > 0 {
-		d.Record.Levels = levels
+		d.Record.Levels, d.Record.Virtual = levels, d.Event.Selection.Virtual
 	}
+	noteModels(d)
 	if level := selectedEffort(d); level != "" {
 		d.Record.Baseline = level
 	}
@@ -71,7 +95,7 @@ func Instruction(d *decision.Decision) string {
 	}
 	g := Gear(d)
 	g.Posture = d.Facts.Settings().Posture(g)
-	return g.Instruction()
+	return g.Instruction(LoanSpan(d))
 }
 
 // PostureLost reports whether a compaction has taken the posture, and it has not come back.
@@ -95,6 +119,9 @@ func ReportConfig(d *decision.Decision) {
 	d.ToUserOnce(strings.Join(lines, "\n"))
 	if _, ok := settings.Gears.Find(d.Record.Name()); !ok {
 		d.ToUserOnce("The config no longer has the gear " + d.Record.Name() + ", so this session runs in medium.")
+	}
+	if fault := modelFault(d, Gear(d)); fault != "" && (d.Event.Host.RewritesModel || listsModels(d)) {
+		d.ToUserOnce(fmt.Sprintf("Gear %s goes without its model, since %s.", Gear(d).Name, fault))
 	}
 }
 

@@ -31,6 +31,16 @@ type Record struct {
 	Cwd  string `json:"cwd,omitempty"`
 	// Levels are those of the session's model, if the host lists them.
 	Levels []effort.Level `json:"levels,omitempty"`
+	// Virtual is true while the session's model is only a router.
+	Virtual bool `json:"virtual,omitempty"`
+	// GearModels are the gears' models as the host takes them, where only some events list the host's.
+	GearModels map[string]string `json:"gear_models,omitempty"`
+	// SelectedFor is the gear's model, or "", for which the adapter last set the session's model.
+	SelectedFor string `json:"selected_for,omitempty"`
+	// LastSent is what the last main request went with, and so what the prompt cache is good for.
+	LastSent Sent `json:"last_sent,omitzero"`
+	// Restarting is true from a turn that was ended to let a run's gear take effect until it goes on.
+	Restarting bool `json:"restarting,omitempty"`
 	// Told is what the conversation holds.
 	Told Told `json:"told,omitzero"`
 	// Compacting is true from PreCompact until the posture is back.
@@ -50,6 +60,12 @@ type Record struct {
 	Planning Planning `json:"planning,omitzero"`
 	// Reported is a digest of each notice that is given only once.
 	Reported []string `json:"reported,omitempty"`
+}
+
+// Sent is the model and the effort of a request.
+type Sent struct {
+	Model  string       `json:"model,omitempty"`
+	Effort effort.Level `json:"effort,omitempty"`
 }
 
 // Exists reports whether the record was ever stored.
@@ -76,6 +92,7 @@ func (r *Record) Touch(now time.Time) { r.ShiftedAt = now.UTC().Truncate(time.Se
 func (r Record) ForkOf(parent Record, now time.Time) Record {
 	if !r.Shifted {
 		r.Gears = parent.Gears
+		r.Loans = gear.Loans{}
 	}
 	// MARCHAS_AGENT has had its say if the parent started with it too.
 	if !r.Chosen || r.StartedAs != "" && r.StartedAs == parent.StartedAs {

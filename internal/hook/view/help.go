@@ -23,10 +23,11 @@ func GearHelp(d *decision.Decision) string {
 		rows = append(rows, []string{"/marcha " + g.Name, g.Bounds()})
 	}
 	rows = append(rows,
+		[]string{"/marcha GEAR PROMPT", "send one prompt in that gear, then return"},
 		[]string{"/marcha next", "shift to the next gear"},
 		[]string{"/marcha stats", "show what this session has used"},
 	)
-	return help(d, "A gear sets how hard the model thinks.", rows, event.Marcha)
+	return help(d, "A gear sets how hard the model thinks, and can choose the model.", rows, event.Marcha)
 }
 
 // AgentHelp answers /agent help.
