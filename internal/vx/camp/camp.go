@@ -135,10 +135,14 @@ func completeCheckout(ctx context.Context, t *task.Locked, out console.Console) 
 	if on, _ := (git.Client{Dir: t.Path}).CurrentBranch(ctx); t.CampIsGone() || on != t.Branch {
 		return assignSlot(ctx, t, "", out)
 	}
-	if unfilled(t.Path) {
-		return fillWorktree(ctx, t)
+	if !unfilled(t.Path) {
+		return nil
 	}
-	return nil
+	if _, err := unlockIndex(ctx, t.Path); err != nil {
+		return err
+	}
+	_, _ = t.Git().Run(ctx, "worktree", "unlock", "--", t.Path) // git locks one while it adds it
+	return fillWorktree(ctx, t)
 }
 
 // reserve holds a new task and, while start runs, the project's checkouts.

@@ -85,6 +85,16 @@ func (l landing) inTheWay(ctx context.Context, t *task.Locked, complaint string)
 		"move them away, or stop tracking them on %s", t.Branch)
 }
 
+// recoverLanding deals with a landing that was killed, perhaps together with its git.
+func recoverLanding(ctx context.Context, p *task.Project, out console.Console) error {
+	if l, none := landingFile(p).Load(); none == nil {
+		if _, err := unlockIndex(ctx, l.Dir); err != nil {
+			return err
+		}
+	}
+	return finishLanding(ctx, p, out)
+}
+
 // finishLanding tidies up after the landing on record, if there is one. If that moved the
 // checkout, its submodules follow. If it did not, the files that it wrote are put back.
 func finishLanding(ctx context.Context, p *task.Project, out console.Console) error {

@@ -23,7 +23,7 @@ func Land(ctx context.Context, t *task.Locked, settings config.Land, out console
 	if t.Status == task.Shipped {
 		return mergePullRequest(ctx, t, settings, out)
 	}
-	if err := withCheckouts(t, func() error { return finishLanding(ctx, t.Project, out) }); err != nil {
+	if err := withCheckouts(t, func() error { return recoverLanding(ctx, t.Project, out) }); err != nil {
 		return err
 	}
 	if !onlyStrikeRemains(ctx, t) {

@@ -198,7 +198,7 @@ func addWorktree(ctx context.Context, t *task.Locked, out console.Console) error
 func fillWorktree(ctx context.Context, t *task.Locked) error {
 	err := shareKeys(t.Project, t.Path)
 	if err == nil {
-		_, err = git.Client{Dir: t.Path}.Uninterruptible().Run(ctx, "checkout", "--quiet", "--no-recurse-submodules")
+		_, err = git.Client{Dir: t.Path}.Uninterruptible().Run(ctx, "checkout", "--quiet", "--force", "--no-recurse-submodules")
 	}
 	if err != nil && unfilled(t.Path) {
 		_, _ = t.Git().Uninterruptible().Run(ctx, "worktree", "remove", "--force", "--", t.Path) // it holds only what the checkout wrote

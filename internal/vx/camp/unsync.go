@@ -32,11 +32,17 @@ func (s *syncer) recover(ctx context.Context) error {
 	if plan == nil {
 		return nil
 	}
-	if s.pausedByThisSync(ctx) {
+	torn, err := unlockIndex(ctx, s.Path)
+	if err != nil {
+		return err
+	}
+	head, _ := s.camp.CommitOf(ctx, "HEAD")
+	onBranch := s.CheckOnBranch(ctx) == nil
+	if s.pausedByThisSync(ctx) || (torn && onBranch && head == plan.From) {
 		s.out.Progress("an earlier sync of %s was cut off, and is undone first", s.ID)
 		return s.undo(ctx, true) // the person may have begun to resolve it
 	}
-	if head, _ := s.camp.CommitOf(ctx, "HEAD"); s.CheckOnBranch(ctx) == nil && head != plan.From {
+	if onBranch && head != plan.From {
 		if edits, err := s.madeSincePlan(ctx); plan.Fixed && head == plan.Result && err == nil && len(edits) == 0 {
 			s.out.Progress("an earlier sync of %s was cut off before its checks had passed", s.ID)
 			return s.finish(ctx)
