@@ -181,7 +181,7 @@ func (b board) addRemote(ctx context.Context) {
 				row.Remote.Error = text.Line(err.Error())
 				return nil
 			}
-			row.Remote.State, row.Remote.Draft, row.Remote.ReviewDecision = string(pr.State), pr.Draft, string(pr.ReviewDecision)
+			row.Remote.State, row.Remote.Draft, row.Remote.ReviewDecision = string(pr.State), pr.Draft, pr.ReviewDecision
 			row.Remote.Failing = append(row.Remote.Failing, pr.Failing()...)
 			row.Remote.Pending = append(row.Remote.Pending, pr.Pending()...)
 			row.Remote.Passed = append(row.Remote.Passed, pr.Passed()...)

@@ -85,19 +85,20 @@ func printBoard(env *cli.Env, b board) {
 		status task.Status
 		style  console.Style
 	}{{task.Running, console.Yellow}, {task.Done, console.Green}, {task.Shipped, console.Cyan}} {
-		var entries []string
+		var entries strings.Builder
+		count := 0
 		for at, row := range b.Tasks {
 			if row.Status != group.status {
 				continue
 			}
-			entry := "  " + lines[at]
+			count++
+			entries.WriteString("  " + lines[at])
 			for _, note := range row.notes() {
-				entry += "    " + text.Line(note) + "\n"
+				entries.WriteString("    " + text.Line(note) + "\n")
 			}
-			entries = append(entries, entry)
 		}
-		if len(entries) > 0 {
-			env.Printf("%s (%d)\n%s", console.Paint(env.Stdout, group.style, string(group.status)), len(entries), strings.Join(entries, ""))
+		if count > 0 {
+			env.Printf("%s (%d)\n%s", console.Paint(env.Stdout, group.style, string(group.status)), count, entries.String())
 		}
 	}
 	if b.Yolo {

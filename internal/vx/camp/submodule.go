@@ -50,14 +50,15 @@ func (u submoduleUpdate) update(ctx context.Context, section, path string) error
 	}
 	sub := git.Client{Dir: filepath.Join(u.dir, path)}
 	donor := filepath.Join(u.donor, path)
-	if isCheckout(sub.Dir) {
+	switch {
+	case isCheckout(sub.Dir):
 		head, _ := sub.CommitOf(ctx, "HEAD") // a clone that was cut off has none
 		if head != "" && head != wanted && head != was {
 			return nil
 		}
-	} else if !u.all && was != "" {
+	case !u.all && was != "":
 		return nil
-	} else if isCheckout(donor) {
+	case isCheckout(donor):
 		u.cloneFrom(ctx, donor, section, path)
 	}
 	if isCheckout(sub.Dir) && isCheckout(donor) {
