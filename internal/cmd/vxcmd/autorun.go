@@ -39,22 +39,39 @@ const (
 	shipLockWait = 30 * time.Minute
 )
 
+// runFlags are the words that go to the run's own command.
+func (o campOptions) runFlags() (words []string) {
+	if o.noPhone {
+		words = append(words, "--no-phone")
+	}
+	for _, pair := range [][]string{{"--escalate", o.escalate}} {
+		if pair[1] != "" {
+			words = append(words, pair...)
+		}
+	}
+	return words
+}
+
 // runLine returns the command that starts the task's run, and refuses a run that could not start.
 func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	if !host.Named(t.Host).SendsEvents {
 		return "", cli.Usagef("--auto needs --harness %s", text.Or(host.Names(func(h *host.Host) bool { return h.SendsEvents })))
 	}
-	asked, err := auto.ParseCommand(options.budget, clock.Now())
-	if err != nil || asked.Verb != auto.Start || asked.Task != "" || strings.TrimSpace(options.budget) == "" {
-		return "", cli.Usagef("--auto takes a duration such as 4h, 90m or \"until 7am\", not %q", options.budget)
+	asked, err := auto.ParseCommand(options.duration, clock.Now())
+	isOnlyTime := asked.Verb == auto.Start && asked.Task == "" && !strings.Contains(options.duration, "--")
+	if err != nil || !isOnlyTime || strings.TrimSpace(options.duration) == "" {
+		return "", cli.Usagef("--auto takes a duration such as 4h, 90m or \"until 7am\", not %q", options.duration)
 	}
 	if asked.Notice != "" {
 		env.Warn("%s", asked.Notice)
 	}
-	args := fmt.Sprintf("%dm", asked.Budget/time.Minute)
-	if options.noPhone {
-		args += " --no-phone"
-	} else if _, err := local.Configured(); err != nil {
+	args := strings.Join(append([]string{fmt.Sprintf("%dm", asked.Budget/time.Minute)}, options.runFlags()...), " ")
+	if flagged, err := auto.ParseCommand(args, clock.Now()); err != nil {
+		return "", cli.Usagef("%v", err)
+	} else if flagged.Task != "" {
+		return "", cli.Usagef("the run's flags take one word each, so %q is left over", flagged.Task)
+	}
+	if _, err := local.Configured(); err != nil && !options.noPhone {
 		return "", fmt.Errorf("--auto starts a run, but %w", err)
 	}
 	if t.Brief() != "" {

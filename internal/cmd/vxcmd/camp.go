@@ -48,8 +48,9 @@ func campCommand() cli.Command {
 			flags.StringVar(&t.Model, "model", "", "the agent's `MODEL`")
 			flags.StringVar(&t.Effort, "thinking", "", "the agent's `EFFORT`")
 			flags.BoolVar(&options.tmux, "tmux", false, "start the agent in a tmux window")
-			flags.StringVar(&options.budget, "auto", "", "with --tmux, start an autonomous run of this `DURATION` on the prompt")
+			flags.StringVar(&options.duration, "auto", "", "with --tmux, start an autonomous run of this `DURATION` on the prompt")
 			flags.BoolVar(&options.noPhone, "no-phone", false, "with --auto, have the run ask in its window instead of on your phone")
+			flags.StringVar(&options.escalate, "escalate", "", "with --auto, give each unit's last attempt this `GEAR`")
 			flags.BoolVar(&options.ship, "ship", false, "with --auto, push the work as a draft pull request if the run ends green")
 			flags.BoolVar(&options.adopt, "adopt", false, "take over an existing branch or worktree (default: this one)")
 			return func(env *cli.Env) error {
@@ -64,7 +65,7 @@ func campCommand() cli.Command {
 type campOptions struct {
 	adopt, tmux, auto, ship, noPhone bool
 	namesHost                        bool
-	budget                           string
+	duration, escalate               string
 }
 
 func hostNames() []string { return host.Names(func(*host.Host) bool { return true }) }
@@ -176,8 +177,8 @@ func firstCommand(env *cli.Env, t *task.Task, options campOptions) (string, erro
 	switch {
 	case options.ship && !options.auto:
 		return "", cli.Usagef("--ship needs --auto, since it ships what the run has made")
-	case options.noPhone && !options.auto:
-		return "", cli.Usagef("--no-phone needs --auto")
+	case len(options.runFlags()) > 0 && !options.auto:
+		return "", cli.Usagef("%s needs --auto", options.runFlags()[0])
 	case options.auto && !options.tmux:
 		return "", cli.Usagef("--auto needs --tmux, which starts the agent")
 	case options.auto:
