@@ -36,15 +36,16 @@ func TestAPlannerRunsTheTestsAndChangesNothing(t *testing.T) {
 		s := w.Headless(host, harness.Options{})
 		wantText(t, tryTool(t, w, s, host.Bash("./check")).Text, "own-port", "ran in the read-only sandbox")
 		wantText(t, tryTool(t, w, s, host.Bash("touch report.txt")).Text, "refused")
-		if host == harness.Claude {
+		w.Config("[readonly]\nunknown = \"refuse\"\n")
+		wantText(t, tryTool(t, w, s, host.Bash("./check")).Text, "refused")
+		w.Config("")
+		if host == harness.Claude { // last, since the monitor's end starts a turn of its own
 			tryTool(t, w, s, fakeapi.Use("Monitor", fakeapi.Input{"command": "./check watched", "description": "the tests", "timeout_ms": 60000}))
 			harness.Eventually(t, "the monitor's end", func() bool {
 				_, since, _ := strings.Cut(w.API.Last().Text(), "<task-notification>")
 				return strings.Contains(since, "own-port") && strings.Contains(since, "<status>")
 			})
 		}
-		w.Config("[readonly]\nunknown = \"refuse\"\n")
-		wantText(t, tryTool(t, w, s, host.Bash("./check")).Text, "refused")
 		wantNoFile(t, w, "report.txt")
 	})
 }

@@ -97,3 +97,16 @@ func TestAPrefixThatClaudeCodesSandboxHidesIsNotSet(t *testing.T) {
 	s.says("agent planner", "no shell command will run")
 	s.runs("ls", "deny")
 }
+
+// After /clear, the adapter's news of the new session may come before its start.
+func TestThePrefixStaysForASubagentThatOutlastsAClear(t *testing.T) {
+	s := planningWithASandbox(t)
+	s.with["adapter"] = true
+	s.send("SubagentStart", fields{"agent_id": "late", "agent_type": "general-purpose"})
+	s.typed("agent build")
+	s.send("SessionEnd", fields{"reason": "clear"})
+
+	next := s.as("next")
+	s.holds(next.send("SessionLoad", fields{"source": "clear", "marks": []string{}}).Get("view.shell_prefix").Str, sandbox.PrefixName)
+	s.holds(next.start("clear").Get("view.shell_prefix").Str, sandbox.PrefixName)
+}

@@ -58,6 +58,7 @@ func Start(d *decision.Decision) {
 // Load answers an adapter's news of a conversation that was resumed, forked or rewound.
 func Load(d *decision.Decision, ev *event.SessionLoad) {
 	find(d)
+	takeOver(d) // this may overtake the session's start, and the subagents of the last one still need the sandbox
 	gearhook.ForgetTurns(d)
 	d.Record.ToolChanges.Rewound()
 	if ev.Swapped {
