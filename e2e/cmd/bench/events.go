@@ -113,7 +113,7 @@ func usualCases(t harness.T) []*process {
 	start.line = append(start.line, "--version")
 	cases := slices.Concat([]*process{start}, u.everyday(""), []*process{launched})
 	if sandbox.Support() != sandbox.None {
-		announced := u.hook("`PreToolUse`, read-only, with a ticket for Claude Code's shell prefix", fixed(u.bash("planning", search)), "")
+		announced := u.hook("`PreToolUse`, read-only, announced to Claude Code's shell prefix", fixed(u.bash("planning", search)), "")
 		announced.env = []string{"CLAUDE_CODE_SHELL_PREFIX=/" + sandbox.PrefixName}
 		cases = append(cases, announced)
 	}

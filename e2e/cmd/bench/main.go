@@ -20,7 +20,8 @@ import (
 func main() {
 	rounds := flag.Int("rounds", 300, "runs of each event")
 	turns := flag.Int("turns", 15, "turns in each host, with and without marchas")
-	only := flag.String("only", "events,heavy,turns", "the tables to print")
+	only := flag.String("only", "events,heavy,held,turns", "the tables to print")
+	hosts := flag.String("hosts", "claude,pi", "the hosts in which to time turns")
 	flag.Parse()
 	os.Exit(harness.Standalone("bench", func(t harness.T) {
 		if *rounds < 1 || *turns < 1 {
@@ -37,8 +38,12 @@ func main() {
 		if len(cases) > 0 {
 			compareProcesses(t, cases, *rounds)
 		}
+		if strings.Contains(*only, "held") {
+			measureHeldChild(t)
+		}
 		if strings.Contains(*only, "turns") {
-			compareTurns(t, *turns)
+			unwanted := func(host harness.Host) bool { return !strings.Contains(*hosts, string(host)) }
+			compareTurns(t, slices.DeleteFunc([]harness.Host{harness.Claude, harness.Pi}, unwanted), *turns)
 		}
 	}))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"time"
 
 	"marchas/e2e/fakeapi"
@@ -10,49 +11,115 @@ import (
 
 const callsInTurn = 20
 
+// A setup is one way to begin a session, and what that measured in each round.
+type setup struct {
+	name     string
+	typed    string
+	noPlugin bool
+	inRun    bool
+
+	starts []time.Duration // from starting the host to its first request
+	turns  []time.Duration // from the prompt to the turn's end
+	calls  []time.Duration // from the request that brings the first call to the one after the last
+}
+
 // compareTurns times whole turns in the real hosts. The stand-in answers at
 // once, so the difference is all that marchas adds.
-func compareTurns(t harness.T, turns int) {
-	fmt.Printf("\n| A turn of %d shell calls | Without marchas | In lazy | Ratio | Added to each call | Under the planner | Ratio |\n", callsInTurn)
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|")
-	for _, host := range []harness.Host{harness.Claude, harness.Pi} {
-		w := harness.New(t)
-		setups := []string{"", "/marcha lazy", "/agent planner"}
-		times := make([][]time.Duration, len(setups))
-		for turn := range turns {
-			for i := range setups {
-				at := (turn + i) % len(setups)
-				times[at] = append(times[at], timeTurn(t, w, host, setups[at]))
+func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
+	fmt.Printf("\n| A turn of %d shell calls | Host | Without marchas | With | Ratio |\n|---|---|--:|--:|--:|\n", callsInTurn)
+	for _, host := range hosts {
+		bare, plain := &setup{noPlugin: true}, &setup{name: "nothing chosen"}
+		setups := []*setup{
+			bare, plain,
+			{name: "in lazy", typed: "/marcha lazy"},
+			{name: "under the planner", typed: "/agent planner"},
+			{name: "in a run", inRun: true},
+		}
+		w, random := harness.New(t), rand.New(rand.NewPCG(1, 2))
+		w.Write(".marchas.toml", "[verify]\ncommands = [\"true\"]\n")
+		w.Git("add", ".")
+		w.Git("commit", "--quiet", "--message", "Add the checks")
+		phone := w.Phone()
+		for range rounds {
+			for _, i := range random.Perm(len(setups)) {
+				setups[i].measure(t, w, phone, host)
 			}
 		}
-		bare, lazy, planner := median(times[0]), median(times[1]), median(times[2])
-		fmt.Printf("| %s | %.0f ms | %.0f ms | %.2f | %.1f ms | %.0f ms | %.2f |\n",
-			harness.Pick(host, "Claude Code", "pi"), bare, lazy, lazy/bare, (lazy-bare)/callsInTurn, planner, planner/bare)
+
+		row := func(name string, without, with []time.Duration) {
+			fmt.Printf("| %s | %s | %.0f ms | %.0f ms | %.2f |\n",
+				name, harness.Pick(host, "Claude Code", "pi"), median(without), median(with), median(with)/median(without))
+		}
+		for _, s := range setups[1:] {
+			if s.inRun { // a run's turn has no end, so only its calls can be compared
+				row(s.name, bare.calls, s.calls)
+			} else {
+				row(s.name, bare.turns, s.turns)
+			}
+		}
+		row("the host's start, up to its first request", bare.starts, plain.starts)
 	}
 }
 
-// timeTurn opens a session, warms it up with one call, and times the next turn.
-func timeTurn(t harness.T, w *harness.World, host harness.Host, setup string) time.Duration {
-	s := w.Headless(host, harness.Options{NoPlugin: setup == ""})
+// measure opens a session, warms it up with one call, and times the next turn.
+func (u *setup) measure(t harness.T, w *harness.World, phone *harness.Phone, host harness.Host) {
+	started := time.Now()
+	s := w.Headless(host, harness.Options{NoPlugin: u.noPlugin})
 	defer s.Close()
-	if setup != "" {
-		s.Send(setup)
+	if u.typed != "" {
+		s.Send(u.typed)
 	}
-	w.API.Script("warm up", host.Bash("echo warm"), fakeapi.Say("Ready."))
+	asked := timedReply(w, "warm up", host.Bash("echo warm"))
+	w.API.Script("", fakeapi.Say("Ready."))
 	s.Send("warm up")
+	u.starts = append(u.starts, (<-asked).Sub(started))
 
-	var replies []fakeapi.Reply
-	for i := range callsInTurn {
-		replies = append(replies, host.Bash(fmt.Sprint("echo call ", i)))
+	if u.inRun {
+		tool := harness.Pick(host, "mcp__marchas__hwip_", "hwip_")
+		w.API.Script("get to work",
+			fakeapi.Use(tool+"start", fields{"plan": "Work."}), fakeapi.Use(tool+"unit", fields{"title": "Work"}))
 	}
-	w.API.Script("get to work", append(replies, fakeapi.Say("Done."))...)
-	start := time.Now()
-	s.Send("get to work")
-	took := time.Since(start)
+	first := timedReply(w, "", host.Bash("echo call"))
+	for range callsInTurn - 1 {
+		w.API.Script("", host.Bash("echo call"))
+	}
+	last, killed := make(chan time.Time, 1), make(chan struct{})
+	w.API.On(fakeapi.Rule{Func: func(*fakeapi.Request) fakeapi.Reply {
+		last <- time.Now()
+		if u.inRun {
+			<-killed // or the run would go on asking
+		}
+		return fakeapi.Say("Done.")
+	}})
 
-	last := w.API.Last()
-	if len(last.Results()) != callsInTurn+1 || last.LastResult().IsError || setup == "/marcha lazy" && last.Effort() != "medium" {
-		t.Fatalf("the turn after %q did not go as scripted: %s", setup, last)
+	if u.inRun {
+		s.Submit("/hwip-auto 1h get to work")
+		phone.Press("Start")
+	} else {
+		prompted := time.Now()
+		s.Send("get to work")
+		u.turns = append(u.turns, time.Since(prompted))
 	}
-	return took
+	u.calls = append(u.calls, (<-last).Sub(<-first))
+	if u.inRun {
+		s.Kill()
+		close(killed)
+		w.Must("hwip-auto", "stop")
+	}
+
+	request := w.API.Last()
+	worked := len(request.Results()) > callsInTurn && !request.LastResult().IsError
+	if shifted := request.Effort() == "medium"; !worked || shifted != (u.typed == "/marcha lazy") {
+		t.Fatalf("the turn %s did not go as scripted: %s", u.name, request)
+	}
+}
+
+// timedReply scripts one reply, and tells when it was asked for.
+func timedReply(w *harness.World, when string, reply fakeapi.Reply) <-chan time.Time {
+	asked := make(chan time.Time, 1)
+	w.API.On(fakeapi.Rule{When: when, Func: func(*fakeapi.Request) fakeapi.Reply {
+		asked <- time.Now()
+		return reply
+	}})
+	return asked
 }
