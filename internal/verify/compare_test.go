@@ -124,6 +124,23 @@ func TestAFailedScriptOfPnpmIsRed(t *testing.T) {
 	}
 }
 
+func TestARunnerBehindAScriptGoesOnAfterAFailure(t *testing.T) {
+	const echoes = "#!/bin/sh\necho \"$@\"\n"
+	dir := string(project{"bin/cargo": echoes, "bin/pytest": echoes, "check.sh": "cargo build\ncargo test -- -q\npytest -xq\nexit 1\n"}.write(t))
+	for _, name := range []string{"cargo", "pytest"} {
+		if err := os.Chmod(filepath.Join(dir, "bin", name), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", filepath.Join(dir, "bin")+":"+os.Getenv("PATH"))
+	steps := follow(place{Folder(dir), "."}, "sh check.sh")
+	job := Job{Dir: dir, Env: []string{"PATH=" + pathPastFailures(steps, t.TempDir())}}
+	failure, err := job.runPlain(t.Context(), "sh check.sh")
+	if want := "build\ntest --no-fail-fast -- -q\n-xq --maxfail=0"; err != nil || failure.Output != want {
+		t.Errorf("%+v, %v", failure, err)
+	}
+}
+
 func TestARunnerThatRefusesTheOptionsRunsWithoutThem(t *testing.T) {
 	dir := string(project{"jest": "#!/bin/sh\ntest $# = 0\n"}.write(t))
 	if err := os.Chmod(filepath.Join(dir, "jest"), 0o700); err != nil {

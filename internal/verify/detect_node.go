@@ -57,6 +57,12 @@ func scriptChecks(p place) checks {
 			}
 		}
 	}
+	hasTests := func(folder string) bool {
+		return len(p.glob(folder+"/*[._]test.[jt]s*"))+len(p.glob(folder+"/*[._]spec.[jt]s*")) > 0
+	}
+	if found[testRole] == nil && manager == "bun" && slices.ContainsFunc([]string{".", "*", "src/*"}, hasTests) {
+		found[testRole] = []string{"bun test"} // it needs no script
+	}
 	return found
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -82,22 +81,6 @@ func withNaming(root place, line, reports string) string {
 		}
 	}
 	return strings.TrimSpace(line) + added
-}
-
-// inEveryPackage has a line that ends in pnpm -r, or in a script that is just that, go on after a package fails.
-// No other run of pnpm may get --no-bail, by a flag or the environment: it would end a failed script with status 0.
-func inEveryPackage(line string, last step) (string, bool) {
-	parts := chain(line)
-	own := parts[len(parts)-1]
-	command := own
-	if name := last.soleScript(); name != "" && script(last.place, "pre"+name)+script(last.place, "post"+name) == "" {
-		command = strings.TrimSpace(script(last.place, name))
-	}
-	isRecursive := regexp.MustCompile(`^pnpm (?:run )?(?:-r|--recursive|--filter)[ =]`).MatchString(command)
-	if !isRecursive || !strings.HasPrefix(own, "pnpm ") || len(chain(command)) != 1 {
-		return line, false
-	}
-	return line[:strings.LastIndex(line, own)] + "pnpm --no-bail" + strings.TrimPrefix(command, "pnpm"), true
 }
 
 // soleScript returns the script of "npm run NAME" or "npm test", or "".
@@ -185,6 +168,9 @@ func namingEnv(ctx context.Context, dir string, steps []step, line, reports stri
 		"PYTEST_ADDOPTS=" + os.Getenv("PYTEST_ADDOPTS") + " -rfE --maxfail=0 --continue-on-collection-errors --junitxml=" + shell.Quote(filepath.Join(reports, junitFile)),
 		// With pretty set, mypy breaks a message at a place that depends on its line number.
 		"MYPY_FORCE_TERMINAL_WIDTH=2000",
+	}
+	if path := pathPastFailures(steps, reports); path != "" {
+		env = append(env, "PATH="+path)
 	}
 	isTask := func(s step) bool {
 		return s.runsScripts() || s.scriptFile() != "" || shell.Among(s.program(), "make just")

@@ -48,6 +48,7 @@ func TestFind(t *testing.T) {
 		{goChecked, project{".marchas.toml": "[gears.lazy]\npostur = 'x'", "go.mod": ""}},
 
 		{"npm run lint; npm run type-check; npm run build; npm run test", project{"package.json": scripts}},
+		{"bun test", project{"package.json": "{}", "bun.lock": "", "src/a.test.ts": ""}},
 		{"pnpm run test", project{"package.json": hasTest, "pnpm-lock.yaml": ""}},
 		{"yarn run test", project{"package.json": `{"packageManager":"yarn@4.1.0","scripts":{"test":"jest"}}`}},
 		{"bun run test", project{"package.json": hasTest, "bun.lock": ""}},

@@ -205,7 +205,7 @@ func (s *stream) report() (report Report) {
 	for _, f := range found {
 		report.Faults = append(report.Faults, f.name)
 	}
-	report.Incomplete = report.Incomplete || len(s.findings.found) >= maxNames
+	report.Incomplete = report.Incomplete || s.pytest.stopped || len(s.findings.found) >= maxNames
 	return report
 }
 

@@ -60,6 +60,7 @@ func TestOutputThatCannotBeTrusted(t *testing.T) {
 	for what, printed := range map[string]string{
 		"go test without -v":       "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tm\t0.1s\n",
 		"pytest without a summary": "FF\n2 failed in 0.10s\n",
+		"pytest -x":                "=== short test summary info ===\nFAILED a.py::test_a\n!!! stopping after 1 failures !!!\n1 failed in 0.10s\n",
 		"jest with one name of 2":  "FAIL a.test.js\n  ● one\nTests:       2 failed, 2 total\n",
 	} {
 		if !read(printed, "", "").Incomplete {

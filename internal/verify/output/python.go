@@ -19,6 +19,7 @@ var (
 type pytest struct {
 	tally
 	listing bool
+	stopped bool // by -x, before every test had run
 }
 
 func (p *pytest) read(line string) bool {
@@ -26,6 +27,7 @@ func (p *pytest) read(line string) bool {
 		p.listing = strings.Contains(line, "short test summary")
 		return true
 	}
+	p.stopped = p.stopped || (strings.HasPrefix(line, "!") && strings.Contains(line, " stopping after "))
 	if m := pytestResult().FindStringSubmatch(line); m != nil && p.listing {
 		switch name := m[2]; {
 		case !strings.Contains(name, "::"):
