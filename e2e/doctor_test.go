@@ -32,6 +32,10 @@ func TestDoctorChecksTheHosts(t *testing.T) {
 	w.Must("marchas-hook", "install")
 	wantText(t, w.Must("marchas-hook", "doctor"), "Claude Code 2.1.358 loads", "pi 1.10.0 loads", "adapters match", "barrier", "No problems")
 
+	w.Write("~/guard/index.js", "export default () => {}")
+	w.Must("pi", "install", w.Path("~/guard"))
+	wantFinding(t, w, "note", "pi", "guard", "move marchas to the end")
+
 	w.Write("~/.pi/agent/extensions/clone/package.json", `{"name": "marchas"}`)
 	wantFinding(t, w, "problem", "pi", "a second copy", "extensions/clone")
 	w.Must("rm", "-r", w.Path("~/.pi/agent/extensions"))

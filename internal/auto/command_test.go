@@ -114,8 +114,8 @@ func TestWhatNeverStartsARun(t *testing.T) {
 		"stat": "/hwip-auto status", "statsu": "/hwip-auto status", "status --json": "/hwip-auto status", "sotp now": "/hwip-auto stop",
 		"cancel": "/hwip-auto stop", "reprot": "/hwip-auto report", "extnd 1h": "/hwip-auto extend",
 		"--nophone 2h x": "--no-phone", "2h --dry-run x": "not a flag", "2h x --no-fone": "--no-phone", "fix the tests --dry-run": "in quotes", "-n 2h x": "not a flag",
-		"--no-phone=no x": "no value",
-		"-5m x":           "not a duration", "1:30": "not a duration", "30m1h": "not a duration", "1,5h": "not a duration", "for 1:30 x": "not a duration",
+		"--no-phone=no x": "no value", "2h x --escalate": "needs a value", "--escalate= 2h x": "needs a gear",
+		"-5m x": "not a duration", "1:30": "not a duration", "30m1h": "not a duration", "1,5h": "not a duration", "for 1:30 x": "not a duration",
 		"until 25:00 x": "not a time", "until morning x": "not a time", "extend 0": "not a duration", "extend 5x": "not a duration", "extend until 7am": "not a duration",
 		strings.Repeat("x", maxTask+1): "longer than",
 	} {

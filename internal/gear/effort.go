@@ -109,10 +109,14 @@ func (g Gear) Idle(r Request, configFile string) string {
 	if !g.BoundsEffort() || !start.Known() || r.overridden() || r.Routed || g.Effort(r) != start {
 		return ""
 	}
-	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {
-		return fmt.Sprintf("This changes nothing now: the model has no level that fits, so the effort stays %s. %s", start, g.setting(configFile))
+	subject := "This"
+	if g.BoundsSubagents() {
+		subject = "Except for subagents, this"
 	}
-	return fmt.Sprintf("This changes nothing at the present effort, %s. %s", start, g.setting(configFile))
+	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {
+		return fmt.Sprintf("%s changes nothing now: the model has no level that fits, so the effort stays %s. %s", subject, start, g.setting(configFile))
+	}
+	return fmt.Sprintf("%s changes nothing at the present effort, %s. %s", subject, start, g.setting(configFile))
 }
 
 func (g Gear) setting(configFile string) string {

@@ -14,6 +14,9 @@ import (
 
 // Command answers /marcha, and reports whether it shifted.
 func Command(d *decision.Decision, ev *event.Command) (shifted bool) {
+	if !ev.Busy && d.Record.Loans.Attempt != "" {
+		FollowRun(d) // a run may have ended since the last request
+	}
 	settings := d.Facts.Settings()
 	name, prompt := text.FirstWord(ev.Args)
 	g, known := settings.Gears.Find(strings.TrimRight(name, ":,"))
@@ -118,11 +121,10 @@ func shift(d *decision.Decision, ev *event.Command, g gear.Gear) (shifted bool) 
 
 // Idle says that the gear changes nothing at the present effort, and which setting would. It is "" otherwise.
 func Idle(d *decision.Decision) string {
-	g := Gear(d)
-	if Model(d) != "" || g.BoundsSubagents() || LoanSpan(d) != "" {
+	if Model(d) != "" || LoanSpan(d) != "" {
 		return ""
 	}
-	return g.Idle(Request(d), config.UserPath())
+	return Gear(d).Idle(Request(d), config.UserPath())
 }
 
 func whenItApplies(h *host.Host) string {

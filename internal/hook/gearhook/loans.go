@@ -40,7 +40,11 @@ func replyUnsent(d *decision.Decision, prompt string) {
 
 // StartTurn puts in the gear that the turn's prompt was promised, and reports whether there is one.
 func StartTurn(d *decision.Decision, prompt string) (lent bool) {
-	return !d.Event.InSubagent() && d.Record.Loans.StartTurn(prompt)
+	if d.Event.InSubagent() {
+		return false
+	}
+	d.Record.Restarting = false // Escape came before that turn's Stop
+	return d.Record.Loans.StartTurn(prompt)
 }
 
 // EndTurn takes back the gear of one prompt, and reports whether there was one.

@@ -73,6 +73,9 @@ func examineHost(ctx context.Context, host install.Host) (findings []Finding, lo
 		default:
 			findings = append(findings, fine(host.Name, "%s loads %s", title, c.Dir))
 			loaded = append(loaded, c.Dir)
+			if len(c.Later) > 0 {
+				findings = append(findings, loadedLater(host, c))
+			}
 		}
 	}
 	if len(copies) == 0 && host.WasRegistered() {
@@ -84,6 +87,11 @@ func examineHost(ctx context.Context, host install.Host) (findings []Finding, lo
 		findings = append(findings, Finding{host.Name, Problem, limit, "take that setting out"})
 	}
 	return findings, loaded
+}
+
+func loadedLater(host install.Host, c install.Copy) Finding {
+	detail := host.Title + " loads these after marchas, so their rules see a read-only agent's command only as marchas-hook sandbox -c '…': "
+	return Finding{host.Name, Note, detail + strings.Join(c.Later, ", "), `if one guards the shell, move marchas to the end of "packages" in its settings.json`}
 }
 
 // pluginFolder asks the folder's own binary about the files around it, since the one that runs

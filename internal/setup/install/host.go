@@ -57,6 +57,8 @@ type Copy struct {
 	Remove string // the command that takes it out
 	// Obstacle, with its fix as a hint, is why the host does not load a copy that is switched on.
 	Obstacle error
+	// Later names the packages that load after it, where those see a sandboxed command only in its rewritten form.
+	Later []string
 }
 
 // Hosts lists every host, installed or not.

@@ -37,6 +37,11 @@ func (p pi) packages(run runner) ([]Copy, error) {
 			all = append(all, p.fromSource(strings.TrimSuffix(source, " (filtered)")))
 		}
 	}
+	for i := range all {
+		for _, later := range all[i+1:] {
+			all[i].Later = append(all[i].Later, later.Name)
+		}
+	}
 	return slices.DeleteFunc(all, func(c Copy) bool { return !c.isInstalled() && !isMarchas(c.Dir) }), err
 }
 
