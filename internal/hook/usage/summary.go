@@ -2,58 +2,106 @@ package usage
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
+	"encoding/json"
 
-	"marchas/internal/sys/text"
+	"marchas/internal/sys/money"
 )
 
 // The names under which requests count when no agent of the person's made them.
 const (
-	NoAgent   = "(none)"
-	Subagents = "(subagents)"
+	NoAgent     = "(none)"
+	Subagents   = "(subagents)"
+	Compactions = "(compactions)"
+	// Other is what a host spends beside the conversation, such as on keeping a cache warm.
+	Other = "(other)"
 )
 
-// Summary is usage by gear and by agent.
-type Summary struct {
-	Total   Counts            `json:"total"`
-	ByGear  map[string]Counts `json:"by_gear"`
-	ByAgent map[string]Counts `json:"by_agent"`
+// unknown stands for a model or a project that was not reported, or not yet recorded.
+const unknown = "(unknown)"
+
+// Grouping is a way to sum rows.
+type Grouping string
+
+// The groupings.
+const (
+	ByGear    Grouping = "gear"
+	ByAgent   Grouping = "agent"
+	ByModel   Grouping = "model"
+	ByProject Grouping = "project"
+	ByDay     Grouping = "day"
+)
+
+// Groupings lists them all.
+func Groupings() []Grouping { return []Grouping{ByGear, ByAgent, ByModel, ByProject, ByDay} }
+
+func (g Grouping) nameOf(row Row) string {
+	switch g {
+	case ByGear:
+		return row.Gear
+	case ByAgent:
+		return cmp.Or(row.Agent, NoAgent)
+	case ByModel:
+		return cmp.Or(row.Model, unknown)
+	case ByProject:
+		return cmp.Or(row.Project, unknown)
+	}
+	return row.Day
 }
 
-func summarise(rows []Row) Summary {
-	s := Summary{ByGear: map[string]Counts{}, ByAgent: map[string]Counts{}}
+func (g Grouping) sum(rows []Row) map[string]Figures {
+	sums := map[string]Figures{}
 	for _, row := range rows {
-		agent := cmp.Or(row.Agent, NoAgent)
-		s.Total = s.Total.plus(row.Counts)
-		s.ByGear[row.Gear] = s.ByGear[row.Gear].plus(row.Counts)
-		s.ByAgent[agent] = s.ByAgent[agent].plus(row.Counts)
+		name := g.nameOf(row)
+		sums[name] = Figures{sums[name].plus(row.Counts)}
 	}
-	return s
+	return sums
 }
 
-// Table shows the summary under a title such as "This session".
-func (s Summary) Table(title string) string {
-	if s.Total.Requests == 0 {
-		return title + ": no requests yet."
+// Summary is usage in every grouping, for JSON.
+type Summary struct {
+	Total     Figures            `json:"total"`
+	ByGear    map[string]Figures `json:"by_gear"`
+	ByAgent   map[string]Figures `json:"by_agent"`
+	ByModel   map[string]Figures `json:"by_model"`
+	ByProject map[string]Figures `json:"by_project"`
+	ByDay     map[string]Figures `json:"by_day"`
+}
+
+// Summarise sums rows.
+func Summarise(rows []Row) Summary {
+	return Summary{Figures{Total(rows)}, ByGear.sum(rows), ByAgent.sum(rows), ByModel.sum(rows), ByProject.sum(rows), ByDay.sum(rows)}
+}
+
+// Figures are counts as people and their scripts read them.
+type Figures struct{ Counts }
+
+// KnownCost is nil if there are requests and the host has priced none of them.
+func (c Counts) KnownCost() *money.Dollars {
+	if c.Cost == 0 && c.Unpriced() > 0 {
+		return nil
 	}
-	var rows [][]string
-	for _, group := range []struct {
-		heading string
-		counts  map[string]Counts
-	}{{"gear", s.ByGear}, {"agent", s.ByAgent}} {
-		rows = append(rows, nil, []string{group.heading, "requests", "rewritten", "output", "cache read", "cache write"})
-		for _, name := range slices.Sorted(maps.Keys(group.counts)) {
-			c, row := group.counts[name], []string{text.Line(name)}
-			for _, n := range []int64{c.Requests, c.Rewritten, c.Output, c.CacheRead, c.CacheWrite} {
-				row = append(row, strconv.FormatInt(n, 10))
-			}
-			rows = append(rows, row)
-		}
+	return &c.Cost
+}
+
+// CostText is as in "$1.20", "$1.20 + unpriced" or "unpriced".
+func (c Counts) CostText() string {
+	switch {
+	case c.KnownCost() == nil:
+		return "unpriced"
+	case c.Unpriced() > 0:
+		return c.Cost.String() + " + unpriced"
 	}
-	head := fmt.Sprintf("%s: %s, %d rewritten. Tokens are as the host reported them.", title, text.Count(int(s.Total.Requests), "request"), s.Total.Rewritten)
-	return head + "\n" + strings.TrimRight(text.Columns(rows), "\n")
+	return c.Cost.String()
+}
+
+// MarshalJSON implements json.Marshaler.
+func (f Figures) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Requests  int64 `json:"requests"`
+		Rewritten int64 `json:"rewritten"`
+		Tokens
+		Cost     *money.Dollars `json:"cost_usd"`
+		Unpriced int64          `json:"unpriced_requests"`
+		Guessed  int64          `json:"guessed_requests"`
+	}{f.Requests, f.Rewritten, f.Tokens, f.KnownCost(), f.Unpriced(), f.Guessed})
 }

@@ -1,0 +1,94 @@
+package budgethook
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"marchas/internal/hook/decision"
+)
+
+// mostPassed bounds the memory of warnings and shifts.
+const mostPassed = 20
+
+// Review warns of each limit that is near, and shifts at one that is reached if on_limit names a gear.
+// Each happens once, so a person who shifts back stays there. It reports whether it shifted.
+func Review(d *decision.Decision) (shifted bool) {
+	gear := gearAtLimit(d)
+	for _, l := range limitsOf(d) {
+		switch {
+		case l.reached() && gear != "":
+			if firstTime(d, "shift "+l.id) {
+				shiftAt(d, l, gear)
+				shifted = true
+			}
+		case l.reached():
+			if firstTime(d, "reached "+l.id) {
+				d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. No further request will be sent. %s", capital(l.title), l.figures, waysOn(l)))
+			}
+		case l.near():
+			if firstTime(d, "near "+l.id) {
+				d.Answer.ToUser(fmt.Sprintf("%s is over %d%% used: %s. %s", capital(l.title), warnAt, l.figures, atTheLimit(d)))
+			}
+		}
+	}
+	return shifted
+}
+
+func shiftAt(d *decision.Decision, l limit, gear string) {
+	d.Record.Shift(gear)
+	d.Record.Touch(d.Now)
+	d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. The session goes on in gear %s.", capital(l.title), l.figures, gear))
+}
+
+// Halt holds back the request that is about to leave if a limit says so, and returns that limit in a few words.
+func Halt(d *decision.Decision) (reason string) {
+	if gearAtLimit(d) != "" {
+		return ""
+	}
+	limits := limitsOf(d)
+	at := slices.IndexFunc(limits, limit.reached)
+	if at < 0 {
+		return ""
+	}
+	l := limits[at]
+	reason = fmt.Sprintf("%s is reached (%s)", l.title, l.figures)
+	d.Answer.Halt = fmt.Sprintf("marchas sent no request: %s. %s", reason, waysOn(l))
+	return reason
+}
+
+// ReportSlip says, at every prompt, that a slip in the config may have cost a budget.
+func ReportSlip(d *decision.Decision) {
+	if lost := d.Facts.Settings().User.Budget.Lost; lost != nil && !d.Record.Budget.Off {
+		d.Answer.ToUser("A budget is not in force until you mend " + lost.String() + ".")
+	}
+}
+
+// gearAtLimit is the gear to shift to, or "" to stop. Where gears are off, a shift would save nothing.
+func gearAtLimit(d *decision.Decision) string {
+	settings := d.Facts.Settings()
+	if settings.User.Budget.OnLimit == "" || settings.GearsOff() != "" {
+		return ""
+	}
+	return settings.User.Budget.OnLimit
+}
+
+func atTheLimit(d *decision.Decision) string {
+	if gear := gearAtLimit(d); gear != "" {
+		return "At the limit, the session shifts to " + gear + "."
+	}
+	return "At the limit, no further request is sent."
+}
+
+func waysOn(l limit) string { return l.raise + ", and /marcha budget off lifts it for this session." }
+
+func firstTime(d *decision.Decision, what string) bool {
+	passed := d.Record.Budget.Passed
+	if slices.Contains(passed, what) {
+		return false
+	}
+	d.Record.Budget.Passed = append(slices.Clip(passed[max(0, len(passed)-mostPassed+1):]), what)
+	return true
+}
+
+func capital(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
