@@ -31,7 +31,7 @@ func (r *Run) WrappingUp(now time.Time) bool {
 
 // Overdue reports whether the binary must now wrap up by itself.
 func (r *Run) Overdue(now time.Time) bool {
-	return r.Timed() && (!now.Before(r.Deadline.Add(Grace)) || !r.Stopped.IsZero() && !now.Before(r.Stopped.Add(Grace)))
+	return r.Timed() && (r.NoGrace || !now.Before(r.Deadline.Add(Grace)) || !r.Stopped.IsZero() && !now.Before(r.Stopped.Add(Grace)))
 }
 
 // HandsOff reports whether the tree may hold the person's own edits, in which
@@ -101,11 +101,12 @@ func (r *Run) Extend(now time.Time, by time.Duration) {
 	by = min(by, MaxBudget-r.Left(now))
 	r.Deadline = r.Deadline.Add(by).Truncate(time.Second)
 	r.Minutes += int(by / time.Minute)
+	r.Spending.extend(by)
 	if r.Stage != Opening {
 		r.Stage = Working
 	}
 	r.Stopped, r.Finished, r.Reason, r.Remaining = time.Time{}, time.Time{}, "", nil
-	r.IdleTurns, r.Unanswered, r.Yielded = 0, 0, false
+	r.IdleTurns, r.Unanswered, r.Yielded, r.NoGrace = 0, 0, false, false
 	if r.Alarm == AtDeadline {
 		r.Alarm = ""
 	}

@@ -32,6 +32,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 	if r.Diffstat.Of != "" {
 		fmt.Fprintf(&b, "Diffstat: %s\n", r.Diffstat.total())
 	}
+	b.WriteString(r.costForReport())
 	b.WriteString(r.verifierForReport())
 
 	section := func(title string, lines []string) {
@@ -119,6 +120,9 @@ func (r *Run) Band(now time.Time) string {
 		parts = append(parts, Span(r.Left(now))+" left")
 	}
 	parts = append(parts, r.Score())
+	if r.Spending.Budget > 0 {
+		parts = append(parts, r.Spending.String())
+	}
 	if u := r.OpenUnit(); u != nil {
 		parts = append(parts, text.Cut(text.Line(u.Title), 40))
 	}
@@ -133,6 +137,9 @@ func (r *Run) Status(now time.Time) string {
 	}
 	if r.Branch != "" {
 		lines = append(lines, r.Score()+" on "+text.Line(r.Branch))
+	}
+	if cost := r.Spending.String(); cost != "" {
+		lines = append(lines, "Cost: "+cost)
 	}
 	if u := r.OpenUnit(); u != nil {
 		lines = append(lines, fmt.Sprintf("Open unit: %s (%d of %d reds)", text.Line(u.Title), len(u.Reds), MaxReds))

@@ -64,6 +64,9 @@ type Run struct {
 	Finished time.Time `json:"finished,omitzero"` // when it last wrapped up
 	Reason   string    `json:"reason,omitempty"`  // why it ends
 
+	Spending Spending `json:"spending,omitzero"`
+	NoGrace bool `json:"no_grace,omitempty"` // the session's own budget has stopped it, so the model can't wrap up
+
 	Paused  bool      `json:"paused,omitempty"`  // the person pressed Escape
 	Away    bool      `json:"away,omitempty"`    // the session was closed, and has not worked since
 	Yielded bool      `json:"yielded,omitempty"` // its time ran out while it was paused or away

@@ -127,5 +127,5 @@ func (r *Run) TakeHeartbeat(now time.Time) string {
 		}
 	}
 	r.Heartbeat = now
-	return b.String() + r.progress() + Span(r.Left(now)) + " left."
+	return b.String() + r.progress() + Span(r.Left(now)) + " left." + r.CostSentence()
 }

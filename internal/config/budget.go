@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -35,22 +36,22 @@ func spelled(value any) string {
 	return fmt.Sprint(value)
 }
 
-func (p *Percent) assign(value any) (want string) {
+func assignPercent(into reflect.Value, value any) (want string) {
 	number, err := strconv.ParseFloat(strings.Trim(spelled(value), " %"), 64)
 	// Less than 1 is most likely a fraction, and as a percentage would stop every session.
 	if inRange := number >= 1 && number <= 100; err != nil || !inRange {
 		return "a percentage from 1 to 100, such as 90"
 	}
-	*p = Percent(number)
+	into.SetFloat(number)
 	return ""
 }
 
-func assignDollars(into *money.Dollars, value any) (want string) {
+func assignDollars(into reflect.Value, value any) (want string) {
 	amount, err := money.Parse(spelled(value))
 	if err != nil {
 		return "a positive number of US dollars up to a million, such as 5 or 2.50"
 	}
-	*into = amount
+	into.SetInt(int64(amount))
 	return ""
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"marchas/internal/sys/money"
 	"marchas/internal/sys/text"
 )
 
@@ -19,8 +20,8 @@ import (
 const mostProblems = 20
 
 // decoder fills a struct from TOML one key at a time, so that a bad key costs only itself.
-// Fields are strings (with a oneof tag for a fixed set), bools, ints, durations, string lists,
-// structs and maps of structs.
+// Fields are strings (with a oneof tag for a fixed set), bools, ints, durations, dollars, percentages,
+// string lists, structs and maps of structs.
 type decoder struct {
 	file      string
 	source    string
@@ -187,6 +188,10 @@ func assign(into reflect.Value, oneOf string, value any) (want string) {
 			return text.Or(strings.Fields(oneOf))
 		}
 		into.SetString(word)
+	case into.Type() == reflect.TypeFor[money.Dollars]():
+		return assignDollars(into, value)
+	case into.Type() == reflect.TypeFor[Percent]():
+		return assignPercent(into, value)
 	case into.Kind() == reflect.Slice:
 		list, ok := textList(value)
 		if !ok {

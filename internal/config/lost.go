@@ -18,10 +18,11 @@ const (
 	VerifySection                           // [verify]
 	DefaultAgentSection                     // default_agent, which may name a restricted agent
 	LandVerifySection                       // verify in [land]
+	BudgetSection // [budget]
 
-	// wholeFile is lost with a file that can't be read. Losing default_agent stops every session,
-	// so that takes a sign that the file sets it.
-	wholeFile = ^Section(0) &^ DefaultAgentSection
+	// wholeFile is lost with a file that can't be read. Losing default_agent stops every session, and losing
+	// a budget warns at every prompt, so those take a sign that the file sets them.
+	wholeFile = ^Section(0) &^ (DefaultAgentSection | BudgetSection)
 )
 
 // Lost returns the first problem that may have cost the section a restriction, or nil if all of it applies.
@@ -47,6 +48,7 @@ func restrictionsOf(file reflect.Type) []restriction {
 		{VerifySection, "verify", keysOf(reflect.TypeFor[Verify]()), nil},
 		{DefaultAgentSection, "default_agent", nil, nil},
 		{LandVerifySection, "land.verify", []string{"verify"}, nil},
+		{BudgetSection, "budget", []string{"session", "day", "plan_percent"}, nil},
 	}
 	return slices.DeleteFunc(all, func(r restriction) bool {
 		_, inFile := fieldAt(file, strings.Split(r.name, "."))

@@ -187,5 +187,5 @@ func (r *Runner) extendBy(ctx context.Context, by time.Duration) (string, error)
 	if run.Stage == auto.Working {
 		r.arm(ctx)
 	}
-	return fmt.Sprintf("Extended: %s left, until %s.", auto.Span(run.Left(clock.Now())), run.Deadline.Local().Format("15:04")), nil
+	return fmt.Sprintf("Extended: %s left, until %s.%s", auto.Span(run.Left(clock.Now())), run.Deadline.Local().Format("15:04"), run.CostSentence()), nil
 }

@@ -24,7 +24,7 @@ func Review(d *decision.Decision) (shifted bool) {
 			}
 		case l.reached():
 			if firstTime(d, "reached "+l.id) {
-				d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. No further request will be sent. %s", capital(l.title), l.figures, waysOn(l)))
+				d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. No further request will be sent.", capital(l.title), l.figures))
 			}
 		case l.near():
 			if firstTime(d, "near "+l.id) {

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -24,6 +25,7 @@ import (
 	"marchas/internal/hook/usage"
 	"marchas/internal/host"
 	"marchas/internal/phone/local"
+	"marchas/internal/sys/money"
 	"marchas/internal/sys/paths"
 	"marchas/internal/vx/task"
 )
@@ -49,7 +51,11 @@ type Facts struct {
 	// Parent is the session that the host names as this one's origin, or "".
 	Parent         func() session.ID
 	TranscriptTags func() ([]session.Tag, error)
-	Usage          func() (usage.Summary, error)
+
+	// Usage is the session's. UsageSince, from a first day on, and SpentOn are all sessions'.
+	Usage      func() ([]usage.Row, error)
+	UsageSince func(first string) ([]usage.Row, error)
+	SpentOn    func(day time.Time) money.Dollars
 
 	// MemoryFolders are where the host has the model keep notes on the project.
 	MemoryFolders func() []string
@@ -88,7 +94,10 @@ func OnDisk(ev *event.Common) *Facts {
 		Handover:       func() (session.Ended, error) { return session.Handover(ev.HostPID, ev.ProjectDir).Load() },
 		Parent:         func() session.ID { return parentOf(ev.Conversation) },
 		TranscriptTags: func() ([]session.Tag, error) { return session.TranscriptTags(ev.Conversation.Transcript) },
-		Usage:          func() (usage.Summary, error) { return usage.OfSession(ev.SessionID) },
+
+		Usage:      sync.OnceValues(func() ([]usage.Row, error) { return usage.OfSession(ev.SessionID) }),
+		UsageSince: usage.Since,
+		SpentOn:    usage.Today,
 
 		MemoryFolders: func() []string {
 			return ev.Host.MemoryFolders(mainCheckoutOf(ev.ProjectDir), ev.Conversation.Transcript)

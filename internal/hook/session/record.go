@@ -58,6 +58,7 @@ type Record struct {
 	ReadOnlyTools []string `json:"read_only_tools,omitempty"`
 	// Planning is where the session stands with its plan.
 	Planning Planning `json:"planning,omitzero"`
+	Budget Budget `json:"budget,omitzero"`
 	// Reported is a digest of each notice that is given only once.
 	Reported []string `json:"reported,omitempty"`
 }
@@ -101,6 +102,9 @@ func (r Record) ForkOf(parent Record, now time.Time) Record {
 		r.Subagents = running
 	}
 	r.UserModel, r.ToolChanges, r.Reported, r.ParentUnknown = parent.UserModel, parent.ToolChanges, parent.Reported, false
+	if r.Budget.Limit == 0 && !r.Budget.Off {
+		r.Budget.Limit = parent.Budget.Limit // the fork spends from zero
+	}
 	r.Planning.KeptBy, r.Planning.Compacted = parent.Planning.KeptBy, parent.Planning.Compacted
 	if r.CreatedAt.IsZero() {
 		r.CreatedAt = now.UTC().Truncate(time.Second)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"marchas/internal/gear"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
@@ -60,5 +61,5 @@ func Band(d *decision.Decision, request gear.Request) []event.Span {
 	if record.Blocked != "" {
 		add("no tool runs until you choose with /agent", "error")
 	}
-	return band
+	return append(band, budgethook.Band(d)...)
 }
