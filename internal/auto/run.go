@@ -65,7 +65,7 @@ type Run struct {
 	Reason   string    `json:"reason,omitempty"`  // why it ends
 
 	Spending Spending `json:"spending,omitzero"`
-	NoGrace bool `json:"no_grace,omitempty"` // the session's own budget has stopped it, so the model can't wrap up
+	NoGrace  bool     `json:"no_grace,omitempty"` // the session's own budget has stopped it, so the model can't wrap up
 
 	Paused  bool      `json:"paused,omitempty"`  // the person pressed Escape
 	Away    bool      `json:"away,omitempty"`    // the session was closed, and has not worked since

@@ -18,7 +18,7 @@ const (
 	VerifySection                           // [verify]
 	DefaultAgentSection                     // default_agent, which may name a restricted agent
 	LandVerifySection                       // verify in [land]
-	BudgetSection // [budget]
+	BudgetSection                           // [budget]
 
 	// wholeFile is lost with a file that can't be read. Losing default_agent stops every session, and losing
 	// a budget warns at every prompt, so those take a sign that the file sets them.

@@ -3,10 +3,10 @@ package hook
 import (
 	"marchas/internal/hook/autohook"
 	"marchas/internal/hook/budgethook"
-	
+
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
-"marchas/internal/hook/usage"
+	"marchas/internal/hook/usage"
 )
 
 // response answers Usage: it counts the response, and then holds the session and its run to their budgets.

@@ -3,6 +3,7 @@ package vxcmd
 import (
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -11,7 +12,9 @@ import (
 	"marchas/internal/auto/ledger"
 	"marchas/internal/auto/runner"
 	"marchas/internal/git"
+	"marchas/internal/hook/usage"
 	"marchas/internal/sys/clock"
+	"marchas/internal/sys/money"
 	"marchas/internal/sys/proc"
 	"marchas/internal/sys/text"
 	"marchas/internal/vx/github"
@@ -48,14 +51,21 @@ type boardTask struct {
 	Setup       string        `json:"setup"`
 	Run         *boardRun     `json:"run"`
 	Remote      *boardRemote  `json:"remote,omitempty"`
+	// Cost is nil if the host has priced none of its requests.
+	Cost *money.Dollars `json:"cost_usd"`
 
+	used      []usage.Row
 	agentLeft bool // its pane closed before it was done
 }
 
 type boardRun struct {
-	State       string    `json:"state"`
-	Deadline    time.Time `json:"deadline"`
-	SecondsLeft int       `json:"seconds_left"`
+	State       string         `json:"state"`
+	Deadline    time.Time      `json:"deadline"`
+	SecondsLeft int            `json:"seconds_left"`
+	Cost        *money.Dollars `json:"cost_usd"`
+	Budget      money.Dollars  `json:"budget_usd,omitempty"`
+
+	spending auto.Spending
 }
 
 type boardRemote struct {
@@ -95,6 +105,10 @@ func readBoard(ctx context.Context, project *task.Project, tasks []*task.Task) b
 	var work errgroup.Group
 	work.SetLimit(runtime.NumCPU() + 1)
 	work.Go(func() error {
+		b.addCosts()
+		return nil
+	})
+	work.Go(func() error {
 		history, err := git.Client{Dir: project.Root}.ReadHistory(ctx, branches)
 		for _, row := range b.Tasks {
 			if ahead, behind, known := history.Distance(row.Branch, row.Base); known && err == nil {
@@ -131,12 +145,36 @@ func (row *boardTask) lookAtPane(ctx context.Context) {
 }
 
 func (row *boardTask) addRun(run *auto.Run, now time.Time) {
-	row.Run = &boardRun{State: run.State(now), Deadline: run.Deadline.UTC()}
+	row.Run = &boardRun{State: run.State(now), Deadline: run.Deadline.UTC(), Budget: run.Spending.Budget, spending: run.Spending}
+	if run.Spending.Cost > 0 || !run.Spending.Unpriced {
+		row.Run.Cost = &run.Spending.Cost
+	}
 	if run.Timed() && !run.WrappingUp(now) {
 		row.Run.SecondsLeft = int(run.Left(now) / time.Second)
 	}
 	if run.Pending(now) != nil {
 		row.Agent = task.Waiting
+	}
+}
+
+// addCosts gives each task what sessions have spent in its camp since it was made. An earlier task may have had that camp.
+func (b board) addCosts() {
+	rows, _ := usage.Since("") // marchas-hook stats reports a file that can't be read
+	byCamp := map[string][]usage.Row{}
+	for _, spent := range rows {
+		byCamp[spent.Worktree] = append(byCamp[spent.Worktree], spent)
+	}
+	delete(byCamp, "")
+	for camp, spent := range byCamp {
+		camp = task.RealPath(camp)
+		for _, row := range b.Tasks {
+			if row.Path == camp {
+				row.used = append(row.used, slices.DeleteFunc(slices.Clone(spent), func(r usage.Row) bool { return r.Latest.Before(row.CreatedAt) })...)
+			}
+		}
+	}
+	for _, row := range b.Tasks {
+		row.Cost = usage.Total(row.used).KnownCost()
 	}
 }
 

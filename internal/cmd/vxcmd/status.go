@@ -10,6 +10,7 @@ import (
 
 	"marchas/internal/auto"
 	"marchas/internal/cmd/cli"
+	"marchas/internal/hook/usage"
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
@@ -26,7 +27,7 @@ func statusCommand() cli.Command {
 		Args:    "[ID] [--remote] [--json]",
 		Summary: "show the project's tasks by state, or one task in full",
 		Details: "For each task it shows the commits ahead of and behind the base, the uncommitted changes, what\n" +
-			"the agent is doing, and a run's time left. It waits for no other command, and only --remote uses the network.",
+			"the agent is doing, a run's time left, and the cost.\nIt waits for no other command, and only --remote uses the network.",
 		Example:  "vx status\nvx status --remote\nvx status fix-login --json",
 		Complete: completeTask,
 		Setup: func(flags *flag.FlagSet) cli.Runner {
@@ -78,7 +79,7 @@ func printBoard(env *cli.Env, b board) {
 	}
 	var cells [][]string
 	for _, row := range b.Tasks {
-		cells = append(cells, []string{row.ID, age(row.UpdatedAt), row.work(), row.doing(), text.Line(row.gist())})
+		cells = append(cells, []string{row.ID, age(row.UpdatedAt), row.work(), row.doing(), row.cost(), text.Line(row.gist())})
 	}
 	lines := slices.Collect(strings.Lines(text.Columns(withoutEmptyColumns(cells)))) // one table, so that the groups line up
 	for _, group := range []struct {
@@ -144,6 +145,18 @@ func (row *boardTask) doing() string {
 		parts = append(parts, "run "+run.State)
 	}
 	return strings.Join(parts, ", ")
+}
+
+// cost is as in "$3.10", or with a run that has a budget, "$3.10 (run: $2.00 of $20.00)".
+func (row *boardTask) cost() string {
+	if len(row.used) == 0 {
+		return ""
+	}
+	cost := usage.Total(row.used).CostText()
+	if row.Run != nil && row.Run.Budget > 0 {
+		cost += " (run: " + row.Run.spending.String() + ")"
+	}
+	return cost
 }
 
 // gist is what most needs knowing about a task.
@@ -246,6 +259,7 @@ func printTask(env *cli.Env, t *boardTask) {
 	}
 	row("agent", t.Host+" "+t.Model+" "+t.Effort)
 	row("now", t.doing())
+	row("cost", t.cost())
 	if t.Pane.Alive(context.Background()) {
 		row("pane", t.Pane.ShowCommand())
 	}

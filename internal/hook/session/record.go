@@ -58,7 +58,7 @@ type Record struct {
 	ReadOnlyTools []string `json:"read_only_tools,omitempty"`
 	// Planning is where the session stands with its plan.
 	Planning Planning `json:"planning,omitzero"`
-	Budget Budget `json:"budget,omitzero"`
+	Budget   Budget   `json:"budget,omitzero"`
 	// Reported is a digest of each notice that is given only once.
 	Reported []string `json:"reported,omitempty"`
 }
