@@ -56,6 +56,7 @@ export interface Answer {
   end_turn?: string;
   model?: string;
   tag?: unknown;
+  halt?: string;
   decision?: string;
   reason?: string;
   hookSpecificOutput?: {

@@ -76,10 +76,12 @@ export class Binary {
   }
 
   /** Sends an event that pi does not wait for, so that later ones do not overtake it. */
-  note(ctx: ExtensionContext, name: string, fields: Fields): Promise<unknown> {
+  note(ctx: ExtensionContext, name: string, fields: Fields, then?: (answer: Answer | undefined) => void): Promise<unknown> {
     return (this.noted = this.noted
       .then(async () => {
-        this.notify(ctx, (await this.exchange(ctx, name, fields))?.text);
+        const answer = await this.exchange(ctx, name, fields);
+        this.notify(ctx, answer?.text);
+        then?.(answer);
       })
       .catch(() => undefined)); // the session has been replaced meanwhile
   }

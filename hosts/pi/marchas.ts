@@ -10,19 +10,24 @@ import { Effort } from "./effort.ts";
 import { guardTools } from "./guard.ts";
 import { pick } from "./picker.ts";
 import { Selection } from "./selection.ts";
+import { countForParent, halt, Spending } from "./spending.ts";
 
 export default function marchas(pi: ExtensionAPI): void {
   const binary = new Binary(pi);
   const effort = new Effort(pi, binary);
-  // pi-subagents loads the user's extensions in its children, in which only the parent's gear has a say.
+  // pi-subagents loads the user's extensions in its children, in which only the parent's gear and budget have a say.
   if (process.env.PI_SUBAGENT_CHILD === "1") {
     pi.on("turn_start", (_event, ctx) => {
       effort.follow(ctx);
     });
+    countForParent(pi, binary);
     return;
   }
 
   const selection = new Selection(pi, binary);
+  const spending = new Spending(pi, binary, () => ({ tag: effort.step?.tag }), (ctx, answer) => {
+    conversation.deliver(ctx, answer);
+  });
   // This comes before the conversation's own handler, which starts a prompt that has waited.
   pi.on("agent_settled", async (_event, ctx) => {
     if (binary.view.one_prompt) await selection.apply(ctx, await binary.send(ctx, "TurnEnd", selection.facts(ctx)));
@@ -32,6 +37,7 @@ export default function marchas(pi: ExtensionAPI): void {
   const situation = (ctx: ExtensionContext): Fields => ({ ...selection.facts(ctx), ...selection.catalog(ctx), underway: conversation.underway(ctx) });
 
   async function runCommand(ctx: ExtensionContext, command: string, args: string): Promise<void> {
+    await spending.catchUp(ctx);
     const moment = { busy: !ctx.isIdle(), picker: ctx.mode === "tui", cache: cacheFacts(ctx) };
     const answer = await binary.send(ctx, "Command", { ...situation(ctx), ...moment, command, args });
     conversation.deliver(ctx, answer);
@@ -83,7 +89,10 @@ export default function marchas(pi: ExtensionAPI): void {
   });
 
   pi.on("session_before_compact", async (_event, ctx) => {
-    await binary.send(ctx, "PreCompact");
+    await spending.catchUp(ctx);
+    const answer = await binary.send(ctx, "PreCompact");
+    binary.notify(ctx, answer?.reason);
+    return answer?.decision === "block" ? { cancel: true } : undefined;
   });
   pi.on("session_compact", async (_event, ctx) => {
     conversation.deliver(ctx, await binary.send(ctx, "SessionStart", { source: "compact", marks: conversation.marks(ctx) }));
@@ -105,6 +114,7 @@ export default function marchas(pi: ExtensionAPI): void {
   });
 
   pi.on("turn_start", async (_event, ctx) => {
+    await spending.catchUp(ctx);
     let answer = await binary.send(ctx, "TurnStep", selection.facts(ctx));
     conversation.deliver(ctx, answer);
     if (answer?.select) {
@@ -112,11 +122,7 @@ export default function marchas(pi: ExtensionAPI): void {
       answer = await binary.send(ctx, "TurnStep", selection.facts(ctx)); // the new model has its own levels
     }
     effort.set(ctx, answer);
-  });
-
-  pi.on("message_end", async ({ message }, ctx) => {
-    const tag = effort.step?.tag;
-    if (message.role === "assistant" && message.usage.totalTokens > 0 && tag) await binary.send(ctx, "Usage", { tag, usage: message.usage });
+    halt(ctx, binary, answer);
   });
 
   guardTools(pi, binary, conversation);

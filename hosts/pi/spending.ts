@@ -1,9 +1,12 @@
 // Reports all that pi counts toward a session's cost, and holds back what a budget forbids.
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Answer, Fields } from "../protocol.ts";
+import type { Binary } from "./binary.ts";
 
-/** Sends an event after those sent before it. */
-type Send = (ctx: ExtensionContext, name: string, fields: Fields) => Promise<Answer | undefined>;
+type Deliver = (ctx: ExtensionContext, answer: Answer | undefined) => void;
+
+/** Names the session to the subagents that it starts in other processes. */
+const PARENT = "MARCHAS_PARENT_SESSION";
 
 /** Only these headers leave the adapter. */
 const PLAN_HEADER = /^(anthropic-ratelimit-unified|x-codex-(primary|secondary))-/;
@@ -18,26 +21,51 @@ function usageIn(entry: SessionEntry, ctx: ExtensionContext): Fields | undefined
   return undefined;
 }
 
+/** Holds back the request of a step, if the answer says so. pi sends none on a signal that is aborted already. */
+export function halt(ctx: ExtensionContext, binary: Binary, answer: Answer | undefined): void {
+  if (!answer?.halt) return;
+  binary.notify(ctx, answer.halt);
+  ctx.abort();
+}
+
+/** In a subagent's own process, counts its responses toward the session that started it, and obeys that one's budget. */
+export function countForParent(pi: ExtensionAPI, binary: Binary): void {
+  const parent = process.env[PARENT] ?? process.env.PI_SUBAGENT_PARENT_SESSION;
+  const spending = new Spending(pi, binary, (ctx) => {
+    const own = ctx.sessionManager.getSessionId();
+    return { session_id: parent ?? own, child_session_id: own };
+  });
+  pi.on("turn_start", async (_event, ctx) => {
+    halt(ctx, binary, await spending.ask(ctx));
+  });
+  pi.on("session_before_compact", async (_event, ctx) => ((await spending.ask(ctx))?.halt ? { cancel: true } : undefined));
+}
+
 export class Spending {
   /** How many of the session's entries have been looked at. */
-  private seen = 0;
-  private tag: unknown;
+  private seen: number | undefined;
   private headers: Fields | undefined;
   private reported: Promise<unknown> = Promise.resolve();
-  private readonly send: Send;
+  private readonly binary: Binary;
+  private readonly whose: (ctx: ExtensionContext) => Fields;
+  private readonly deliver: Deliver | undefined;
 
-  constructor(pi: ExtensionAPI, send: Send) {
-    this.send = send;
+  /** `whose` gives the fields that say toward what a response counts. */
+  constructor(pi: ExtensionAPI, binary: Binary, whose: (ctx: ExtensionContext) => Fields, deliver?: Deliver) {
+    this.binary = binary;
+    this.whose = whose;
+    this.deliver = deliver;
     // What a session starts with was counted before, or in a fork's parent.
     pi.on("session_start", (_event, ctx) => {
       this.seen = ctx.sessionManager.getEntries().length;
+      if (process.env.PI_SUBAGENT_CHILD !== "1") process.env[PARENT] = ctx.sessionManager.getSessionId();
     });
     pi.on("after_provider_response", ({ headers }) => {
       this.headers = Object.fromEntries(Object.entries(headers).filter(([name]) => PLAN_HEADER.test(name)));
     });
     pi.on("message_end", ({ message }, ctx) => {
       if (message.role !== "assistant" || message.usage.totalTokens === 0) return;
-      this.report(ctx, { tag: this.tag, usage: message.usage, model: `${message.provider}/${message.responseModel ?? message.model}`, headers: this.headers });
+      this.report(ctx, { usage: message.usage, model: `${message.provider}/${message.responseModel ?? message.model}`, headers: this.headers });
       this.headers = undefined;
     });
 
@@ -47,34 +75,32 @@ export class Spending {
     pi.on("session_tree", (_event, ctx) => this.catchUp(ctx));
     pi.on("session_shutdown", (_event, ctx) => this.catchUp(ctx));
 
-    pi.on("session_before_compact", async (_event, ctx) => ((await this.forbids(ctx)) ? { cancel: true } : undefined));
-    pi.on("session_before_tree", async ({ preparation }, ctx) => (preparation.userWantsSummary && (await this.forbids(ctx)) ? { cancel: true } : undefined));
-    pi.on("cache_warming_decision", async ({ action }, ctx) => (action === "warm" && (await this.forbids(ctx)) ? { action: "stop" } : undefined));
+    pi.on("session_before_tree", async ({ preparation }, ctx) => {
+      const refusal = preparation.userWantsSummary ? (await this.ask(ctx))?.halt : undefined;
+      binary.notify(ctx, refusal);
+      return refusal ? { cancel: true } : undefined;
+    });
+    pi.on("cache_warming_decision", async ({ action }, ctx) => (action === "warm" && (await this.ask(ctx))?.halt ? { action: "stop" } : undefined));
   }
 
   /** Settles once the binary has all that was spent, so that a budget is judged by it. */
   async catchUp(ctx: ExtensionContext): Promise<void> {
     const entries = ctx.sessionManager.getEntries();
-    for (const entry of entries.slice(this.seen)) {
+    for (const entry of entries.slice(this.seen ?? entries.length)) {
       const fields = usageIn(entry, ctx);
-      if (fields) this.report(ctx, fields);
+      if (fields) this.report(ctx, { ...fields, tag: undefined });
     }
     this.seen = entries.length;
     await this.reported;
   }
 
-  /** Applies a step's answer. pi sends no request on a signal that is aborted already. */
-  follow(ctx: ExtensionContext, answer: Answer | undefined): void {
-    this.tag = answer?.tag;
-    if (answer?.halt) ctx.abort();
+  /** Asks whether a request that is no step of the session's own may leave. */
+  async ask(ctx: ExtensionContext): Promise<Answer | undefined> {
+    await this.catchUp(ctx);
+    return this.binary.send(ctx, "SideRequest", this.whose(ctx));
   }
 
   private report(ctx: ExtensionContext, fields: Fields): void {
-    this.reported = this.send(ctx, "Usage", fields).catch(() => undefined); // the session has been replaced meanwhile
-  }
-
-  private async forbids(ctx: ExtensionContext): Promise<boolean> {
-    await this.catchUp(ctx);
-    return (await this.send(ctx, "SideRequest", {}))?.halt !== undefined;
+    this.reported = this.binary.note(ctx, "Usage", { ...this.whose(ctx), ...fields }, (answer) => this.deliver?.(ctx, answer));
   }
 }

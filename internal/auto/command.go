@@ -9,13 +9,15 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"marchas/internal/sys/money"
 	"marchas/internal/sys/text"
 )
 
 // Usage is the help of /hwip-auto.
-const Usage = `/hwip-auto [--no-phone] [--escalate GEAR] [DURATION] [TASK…]  work alone, steered from your phone
+const Usage = `/hwip-auto [--no-phone] [--budget DOLLARS] [--escalate GEAR] [DURATION] [TASK…]  work alone, steered from your phone
   DURATION    2h, 90 min, until 7am, overnight or a number of minutes; 1h if none
   --no-phone  ask at this terminal instead
+  --budget DOLLARS  wrap up once that much is spent
   --escalate GEAR  give each unit's last attempt that gear
   A task in quotes is taken as it is.
 /hwip-auto status | stop [all] | extend [DURATION] | report`
@@ -43,6 +45,7 @@ type Command struct {
 	Budget  time.Duration
 	Task    string
 	NoPhone bool
+	Dollars money.Dollars // what the run may cost, or zero
 	// Escalate names the gear of each unit's last attempt. The hook checks it, since it knows the gears.
 	Escalate string
 	Notice   string // how words that could mean two things were read, or that the budget met a limit

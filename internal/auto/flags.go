@@ -21,6 +21,7 @@ type flag struct {
 func startFlags() []flag {
 	return []flag{
 		{name: "no-phone", set: func(c *Command, _ string) error { c.NoPhone = true; return nil }},
+		{name: "budget", example: "20", set: (*Command).setDollars},
 		{name: "escalate", example: "proactive", set: (*Command).setEscalate},
 	}
 }

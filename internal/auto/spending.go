@@ -18,6 +18,21 @@ type Spending struct {
 	PerMinute money.Dollars `json:"per_minute_usd,omitempty"`
 }
 
+func (c *Command) setDollars(value string) (err error) {
+	if c.Dollars, err = money.Parse(value); err != nil {
+		return fmt.Errorf("--budget: %w", err)
+	}
+	return nil
+}
+
+// BudgetNote tells the person at the start what the run may cost, or is "".
+func (r *Run) BudgetNote() string {
+	if r.Spending.Budget == 0 {
+		return ""
+	}
+	return "Budget: " + r.Spending.Budget.String() + " at list prices. Once that is spent the run wraps up, which takes a few more requests."
+}
+
 // SetBudget bounds what a new run may cost.
 func (r *Run) SetBudget(budget money.Dollars) {
 	r.Spending.Budget, r.Spending.PerMinute = budget, budget/money.Dollars(max(r.Minutes, 1))

@@ -32,6 +32,7 @@ type User struct {
 	Gears        map[string]Gear  `toml:"gears"`
 	Agents       map[string]Agent `toml:"agents"`
 	ReadOnly     ReadOnly         `toml:"readonly"`
+	Budget       Budget           `toml:"budget"`
 	VX
 
 	// DefaultAgentLost is the fault, if any, that may have cost the file its default_agent.
@@ -103,6 +104,7 @@ func parseUser(source string) (User, []Problem) {
 	d.decode(&user)
 	d.checkGears(&user)
 	d.checkAgents(&user)
+	d.checkBudget(&user)
 	user.ReadOnly.Deny = d.denyList(user.ReadOnly.Deny)
 	user.ReadOnly.Lost = Lost(d.sortedProblems(), ReadOnlySection)
 	if user.DefaultAgent == "" {

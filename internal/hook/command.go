@@ -3,6 +3,7 @@ package hook
 import (
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -24,22 +25,32 @@ func command(d *decision.Decision, ev *event.Command) {
 	}
 }
 
+func marcha(d *decision.Decision, ev *event.Command) {
+	switch {
+	case view.AsksForGearHelp(d, ev.Args):
+		d.Answer.Reply(view.GearHelp(d))
+	case budgethook.Takes(d, ev.Args):
+		budgethook.Command(d, ev.Args)
+	default:
+		if shifted := gearhook.Command(d, ev); shifted {
+			agenthook.SelectModel(d)
+			conversation.TellModel(d)
+		}
+	}
+}
+
 func decideCommand(d *decision.Decision, ev *event.Command) {
 	switch ev.Command {
 	case event.Marcha:
 		gearhook.NoteSelection(d)
-		if view.AsksForGearHelp(d, ev.Args) {
-			d.Answer.Reply(view.GearHelp(d))
-		} else if shifted := gearhook.Command(d, ev); shifted {
-			agenthook.SelectModel(d)
-			conversation.TellModel(d)
-		}
+		marcha(d, ev)
 	case event.Agent, event.Agents:
 		gearhook.NoteSelection(d)
 		agenthook.Command(d, ev)
 		conversation.TellModel(d)
 	case event.HwipAuto:
 		gearhook.NoteSelection(d) // --escalate may name a gear with a model
+		budgethook.ReportSlip(d)
 		return
 	case event.HostEffort:
 		gearhook.HostEffort(d, ev)

@@ -6,8 +6,8 @@
 // the session's record, lets them decide on a copy, and saves that if it changed; autohook.OnRun does
 // the same with the session's run. Then the effects run, and package event encodes the answer.
 //
-// The deciders are in one package for each subject: gearhook, agenthook, readonlyhook, planhook, vxhook,
-// autohook and conversation. They read the world through package facts alone.
+// The deciders are in one package for each subject: gearhook, budgethook, agenthook, readonlyhook, planhook,
+// vxhook, autohook and conversation. They read the world through package facts alone.
 //
 // # Failure
 //
@@ -20,6 +20,7 @@ import (
 
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -57,7 +58,9 @@ func decide(d *decision.Decision, ev event.Event) {
 	case *event.Step:
 		step(d, ev)
 	case *event.Usage:
-		onRecord(d, func() { gearhook.CountUsage(d, ev) })
+		response(d, ev)
+	case *event.SideRequest:
+		onRecord(d, func() { d.Answer.Halt = budgethook.Stopped(d).Notice })
 	case *event.ToolCall:
 		toolCall(d, ev)
 	case *event.PermissionRequest:
@@ -120,7 +123,7 @@ func decide(d *decision.Decision, ev event.Event) {
 	case *event.Rejoin:
 		autohook.OnRun(d, autohook.Attach)
 	case *event.PreCompact:
-		onRecord(d, func() { conversation.BeforeCompaction(d) })
+		beforeCompaction(d)
 	case *event.SessionEnd:
 		sessionEnd(d, ev)
 	}

@@ -2,6 +2,7 @@ package hook
 
 import (
 	"marchas/internal/hook/agenthook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
@@ -15,7 +16,13 @@ func show(d *decision.Decision, ev event.Event) {
 	if isCommand && !command.HeldBack {
 		d.Answer.Band = view.BandLine(d)
 	}
-	if !d.Event.FromAdapter || d.Event.InSubagent() {
+	if !d.Event.FromAdapter {
+		return
+	}
+	if used, isUsage := ev.(*event.Usage); isUsage {
+		showSpend(d, used)
+	}
+	if d.Event.InSubagent() {
 		return
 	}
 	switch ev.(type) {
@@ -31,6 +38,14 @@ func show(d *decision.Decision, ev event.Event) {
 		if command.Command == event.Agent || command.Command == event.Agents {
 			showChoices(d) // the agent files have just been read again
 		}
+	}
+}
+
+// showSpend keeps the band up to date while subagents work too, unless one's worktree would give another band.
+func showSpend(d *decision.Decision, ev *event.Usage) {
+	elsewhere := ev.Response.Child != "" || (ev.InSubagent() && ev.Cwd != ev.ProjectDir)
+	if !ev.Opening && !elsewhere && len(budgethook.Band(d)) > 0 {
+		d.Answer.View = &event.View{Band: view.Band(d, gearhook.Request(d))}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"marchas/internal/agent"
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -14,13 +15,25 @@ import (
 	"marchas/internal/hook/usage"
 )
 
-// step answers TurnStep: it chooses the model and the effort of one request.
+// step answers TurnStep: it chooses the model and the effort of one request, unless a budget holds it back.
 func step(d *decision.Decision, ev *event.Step) {
 	if ev.Routed {
 		onRecord(d, func() { shapeRoutedRequest(d) })
 		return
 	}
-	onRecord(d, func() { shapeRequest(d) })
+	var stop budgethook.Stop
+	onRecord(d, func() {
+		if stop = budgethook.Stopped(d); stop.Reason != "" {
+			d.Answer.Halt = stop.Notice
+			return
+		}
+		budgethook.Review(d) // another session may have spent the day's budget
+		shapeRequest(d)
+	})
+	if stop.Reason != "" {
+		autohook.OnRun(d, autohook.CutOff(stop.Reason))
+		return
+	}
 	autohook.OnStep(d)
 }
 

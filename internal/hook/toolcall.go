@@ -3,6 +3,7 @@ package hook
 import (
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -17,6 +18,7 @@ func toolCall(d *decision.Decision, ev *event.ToolCall) {
 	onRecord(d, func() {
 		conversation.FindCaller(d)
 		agenthook.Guard(d, ev.Call)
+		budgethook.GuardDelegation(d, ev.Call)
 		planhook.Propose(d, ev)
 	})
 

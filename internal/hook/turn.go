@@ -3,6 +3,7 @@ package hook
 import (
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/conversation"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
@@ -25,6 +26,9 @@ func sessionStart(d *decision.Decision) {
 func prompt(d *decision.Decision, ev *event.Prompt) {
 	onRecord(d, func() {
 		planhook.Withdraw(d)
+		budgethook.Review(d)
+		budgethook.ReportSlip(d)
+		budgethook.ReportUncounted(d)
 		gearhook.StartTurn(d, ev.Text)
 		gearhook.FollowRun(d)
 		conversation.Prompt(d)
@@ -54,6 +58,11 @@ func turnEnd(d *decision.Decision) {
 }
 
 func stop(d *decision.Decision, ev *event.Stop) {
+	if budgethook.IsNotice(ev.Reply) { // no work is done, and no plan is written
+		autohook.OnRun(d, autohook.EndTurn(false))
+		readonlyhook.EndTurn(d)
+		return
+	}
 	var restarts bool
 	onRecord(d, func() {
 		restarts = d.Record.Restarting && !ev.InSubagent()

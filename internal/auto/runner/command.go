@@ -70,6 +70,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 	run := auto.New(rand.Text(), r.Session, e.Project, root, clock.Now(), req.Budget)
 	run.Task, run.Mode, run.Protected = req.Task, e.Mode, protected(ctx, checkout)
 	run.NoPhone, run.Escalate = req.NoPhone, req.Escalate
+	run.SetBudget(req.Dollars)
 	r.noteCamp(&run, checkout)
 	scratch.Sweep()
 	preExisting, err := inspect(ctx, &run, checkout)
@@ -89,6 +90,7 @@ func (r *Runner) begin(ctx context.Context, e auto.Request, req auto.Command) (a
 	notes = append(notes, req.Notice,
 		fmt.Sprintf("Autonomous run of %s, until %s: %s", auto.Span(req.Budget), run.Deadline.Local().Format("15:04"), run.Name()),
 		"Verifier: "+run.Gate(),
+		run.BudgetNote(),
 		run.EscalationNote(),
 		"The opening question "+where+" next. Escape pauses; /hwip-auto stop ends the run.",
 		quotaWarning,

@@ -77,7 +77,7 @@ func Pause(d *decision.Decision, run *auto.Run) (changed bool) {
 	switch {
 	case d.Event.InSubagent():
 		return false
-	case !run.Timed(): // it has wrapped up, so there is nothing to come back to
+	case !run.Timed() || run.NoGrace: // it has wrapped up or must now, so there is nothing to come back to
 		return EndTurn(false)(d, run)
 	case run.Paused:
 		return false

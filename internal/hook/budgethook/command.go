@@ -7,7 +7,6 @@ import (
 
 	"marchas/internal/config"
 	"marchas/internal/hook/decision"
-	"marchas/internal/hook/event"
 	"marchas/internal/hook/usage"
 	"marchas/internal/sys/money"
 	"marchas/internal/sys/text"
@@ -22,20 +21,22 @@ const (
 // Overshoot says by how much a budget can be passed.
 const Overshoot = "A budget is checked between requests, so it can be passed by the cost of those under way: one for each session and subagent."
 
-// Command answers /marcha stats and /marcha budget, and reports whether it was one of them.
-func Command(d *decision.Decision, ev *event.Command) (answered bool) {
-	word, rest := text.FirstWord(ev.Args)
-	switch word = strings.ToLower(word); {
-	case word == Stats:
+// Takes reports whether what follows /marcha is for [Command].
+func Takes(d *decision.Decision, args string) bool {
+	word, _ := text.FirstWord(strings.ToLower(args))
+	return word == Stats || (word == Budget && !HiddenByGear(d))
+}
+
+// Command answers /marcha stats and /marcha budget.
+func Command(d *decision.Decision, args string) {
+	switch word, rest := text.FirstWord(args); {
+	case strings.EqualFold(word, Stats):
 		showStats(d, rest)
-	case word != Budget || HiddenByGear(d):
-		return false
 	case rest == "":
 		showBudget(d)
 	case d.RequirePerson("sets or lifts a budget"):
 		setBudget(d, rest)
 	}
-	return true
 }
 
 // HiddenByGear reports whether the user has a gear that is named budget, which /marcha budget then shifts to.

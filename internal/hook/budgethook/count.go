@@ -40,7 +40,7 @@ func Count(d *decision.Decision, ev *event.Usage) Counted {
 	}
 	if label.Gear == "" {
 		record, _ := d.Facts.Record(d.Session()) // a session without one is in medium
-		label.Gear, label.Agent = record.Name(), cmp.Or(label.Agent, record.Agent)
+		label.Gear, label.Agent = record.InForce(), cmp.Or(label.Agent, record.Agent)
 	}
 	if label.Rewritten {
 		r.Rewritten = r.Requests

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/hook/decision"
+	"marchas/internal/host/tool"
 )
 
 // mostPassed bounds the memory of warnings and shifts.
@@ -41,20 +42,39 @@ func shiftAt(d *decision.Decision, l limit, gear string) {
 	d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. The session goes on in gear %s.", capital(l.title), l.figures, gear))
 }
 
-// Halt holds back the request that is about to leave if a limit says so, and returns that limit in a few words.
-func Halt(d *decision.Decision) (reason string) {
+// Stop is why a session may send no request. The zero Stop lets them leave.
+type Stop struct {
+	Reason string // the limit and its figures
+	Notice string // that, and how to go on
+}
+
+const noticeOpening = "marchas sent no request: "
+
+// Stopped says whether a limit holds the session's requests back.
+func Stopped(d *decision.Decision) Stop {
 	if gearAtLimit(d) != "" {
-		return ""
+		return Stop{}
 	}
 	limits := limitsOf(d)
 	at := slices.IndexFunc(limits, limit.reached)
 	if at < 0 {
-		return ""
+		return Stop{}
 	}
-	l := limits[at]
-	reason = fmt.Sprintf("%s is reached (%s)", l.title, l.figures)
-	d.Answer.Halt = fmt.Sprintf("marchas sent no request: %s. %s", reason, waysOn(l))
-	return reason
+	reason := fmt.Sprintf("%s is reached (%s)", limits[at].title, limits[at].figures)
+	return Stop{reason, noticeOpening + reason + ". " + waysOn(limits[at])}
+}
+
+// IsNotice reports whether a turn's last message is no reply of the model's, but the notice in its place.
+func IsNotice(reply string) bool { return strings.HasPrefix(reply, noticeOpening) }
+
+// GuardDelegation keeps a stopped session from starting a subagent whose requests marchas would not see.
+func GuardDelegation(d *decision.Decision, call tool.Call) {
+	if call.Job != tool.Delegate || !call.Unguarded {
+		return
+	}
+	if reason := Stopped(d).Reason; reason != "" {
+		d.Answer.Refuse("No subagent is started: " + reason + ".")
+	}
 }
 
 // ReportSlip says, at every prompt, that a slip in the config may have cost a budget.

@@ -40,6 +40,8 @@ type Fields struct {
 	AskRouted bool `json:"ask_routed,omitempty"`
 	// EndTurn has the adapter end the turn with these words, in place of a step's request.
 	EndTurn string `json:"end_turn,omitempty"`
+	// Halt says why a request must not leave: a budget is spent.
+	Halt string `json:"halt,omitempty"`
 	// Select is the model on which the adapter is to put the session.
 	Select *Selected `json:"select,omitempty"`
 	// Picker is a list to choose from. Its values are arguments of the command that was given.

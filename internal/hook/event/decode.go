@@ -2,7 +2,6 @@ package event
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"slices"
@@ -93,6 +92,8 @@ func typed(c Common, o object) Event {
 		return &ToolHints{c, o.list("read_only"), o.list("others"), o.flag("all")}
 	case "Usage":
 		return decodeUsage(c, o)
+	case "SideRequest":
+		return &SideRequest{c}
 	case "Attachment":
 		if on, known := map[string]bool{"ultra_effort_enter": true, "ultra_effort_exit": false}[o.text("type")]; known {
 			return &Ultracode{c, on}
@@ -267,24 +268,6 @@ func decodeToolCall(c Common, o object) ToolCall {
 		return true
 	})
 	return ToolCall{Common: c, Call: call, Input: func() string { return input.Get(`@pretty:{"sortKeys":true}|@ugly`).Raw }}
-}
-
-func decodeUsage(c Common, o object) *Usage {
-	figures := objectOf(o["usage"])
-	// The first spelling is the Anthropic API's, and the second is pi's.
-	figure := func(first, second string) int64 { return max(0, figures[first].Int(), figures[second].Int()) }
-	u := &Usage{
-		Common:     c,
-		Input:      figure("input_tokens", "input"),
-		Output:     figure("output_tokens", "output"),
-		CacheRead:  figure("cache_read_input_tokens", "cacheRead"),
-		CacheWrite: figure("cache_creation_input_tokens", "cacheWrite"),
-	}
-	if o.has("tag") {
-		u.Label = new(UsageLabel)
-		_ = json.Unmarshal([]byte(o["tag"].Raw), u.Label) // the response counts all the same
-	}
-	return u
 }
 
 func failureReason(o object) string {

@@ -277,13 +277,6 @@ type ToolHints struct {
 	All              bool // these are all the servers' tools
 }
 
-// Usage is a response that has arrived.
-type Usage struct {
-	Common
-	Label                                *UsageLabel // from the answer to its step, if the adapter has it
-	Input, Output, CacheRead, CacheWrite int64
-}
-
 // Ultracode is the host's reminder that its ultracode mode has been turned on or off.
 type Ultracode struct {
 	Common

@@ -32,7 +32,7 @@ type PlanUsage struct {
 	Resets  time.Time // zero if the host does not say
 }
 
-// SideRequest is a request that is about to leave and is no step, such as a compaction's.
+// SideRequest is a request that is about to leave and is no step, such as one that keeps a cache warm.
 type SideRequest struct{ Common }
 
 const week = 7 * 24 * time.Hour

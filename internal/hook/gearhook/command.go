@@ -21,8 +21,6 @@ func Command(d *decision.Decision, ev *event.Command) (shifted bool) {
 	name, prompt := text.FirstWord(ev.Args)
 	g, known := settings.Gears.Find(strings.TrimRight(name, ":,"))
 	switch {
-	case strings.EqualFold(ev.Args, "stats"):
-		showStats(d)
 	case settings.GearsOff() != "":
 		d.Answer.Reply(gearsOff(d))
 		replyUnsent(d, prompt)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"marchas/internal/agent"
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/host/hotkey"
@@ -62,10 +63,13 @@ func Completions(d *decision.Decision) map[string][]event.Choice {
 			agents = append(agents, event.Choice{Value: text.Line(alias), Description: "alias of " + text.Line(def.Name)})
 		}
 	}
+	if !budgethook.HiddenByGear(d) {
+		gears = append(gears, event.Choice{Value: budgethook.Budget, Description: "show, set or lift this session's budget"})
+	}
 	return map[string][]event.Choice{
 		event.Marcha: append(gears, []event.Choice{
 			{Value: "next", Description: "the next gear"},
-			{Value: "stats", Description: "this session's requests and tokens"},
+			{Value: "stats", Description: "this session's tokens and dollars"},
 			{Value: "help", Description: "what /marcha does"},
 		}...),
 		event.Agent: append(agents, []event.Choice{

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/hook/budgethook"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
@@ -25,8 +26,11 @@ func GearHelp(d *decision.Decision) string {
 	rows = append(rows,
 		[]string{"/marcha GEAR PROMPT", "send one prompt in that gear, then return"},
 		[]string{"/marcha next", "shift to the next gear"},
-		[]string{"/marcha stats", "show what this session has used"},
+		[]string{"/marcha stats", "show what this session has cost; it takes --by model and --since 7d"},
 	)
+	if !budgethook.HiddenByGear(d) {
+		rows = append(rows, []string{"/marcha budget [DOLLARS|off]", "show, set or lift this session's budget"})
+	}
 	return help(d, "A gear sets how hard the model thinks, and can choose the model.", rows, event.Marcha)
 }
 
