@@ -57,8 +57,8 @@ func (s Spending) String() string {
 	return cost
 }
 
-// Spend adds the cost of a response, and has the run wrap up once its budget is spent. It reports whether the run changed.
-func (r *Run) Spend(now time.Time, cost money.Dollars, unpriced bool) bool {
+// AddCost adds the cost of a response, and has the run wrap up once its budget is spent. It reports whether the run changed.
+func (r *Run) AddCost(now time.Time, cost money.Dollars, unpriced bool) bool {
 	s, before := &r.Spending, r.Spending
 	s.Cost, s.Unpriced = s.Cost+cost, s.Unpriced || unpriced
 	if s.Unpriced && !before.Unpriced && s.Budget > 0 {

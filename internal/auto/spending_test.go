@@ -32,22 +32,22 @@ func TestASpentBudgetWrapsTheRunUp(t *testing.T) {
 			t.Errorf("want %q in %q", part, text)
 		}
 	}
-	if r.Spend(now, money.Of(11.99), false); r.WrappingUp(now) {
+	if r.AddCost(now, money.Of(11.99), false); r.WrappingUp(now) {
 		t.Fatal("it wraps up with money left")
 	}
 	for _, shown := range []string{r.TakeHeartbeat(now), r.Band(now), r.Status(now), r.Report(now, false)} {
 		holds(shown, "$11.99 of $12.00")
 	}
-	r.Spend(now, money.Of(0.01), false)
+	r.AddCost(now, money.Of(0.01), false)
 	holds(r.Next(now), "its budget of $12.00 is spent. Only wrap-up may run")
 	if r.Overdue(now) || !r.Overdue(now.Add(Grace)) {
 		t.Error("the model does not get the deadline's grace")
 	}
-	r.Spend(now, money.One, true)
+	r.AddCost(now, money.One, true)
 	holds(r.Report(now, false), "$13.00 + unpriced of $12.00, at list prices; another 30m would allow $3.00 more")
 
 	r.Extend(now, Extension)
-	if r.Spend(now, money.One, false); r.WrappingUp(now) || r.Spending.Budget != 16*money.One {
+	if r.AddCost(now, money.One, false); r.WrappingUp(now) || r.Spending.Budget != 16*money.One {
 		t.Errorf("after an extension: %+v", r.Spending)
 	}
 	if r.CutOff(now, "today's budget is reached"); !r.Overdue(now) {

@@ -13,7 +13,7 @@ func OnUsage(d *decision.Decision, added usage.Counts) {
 		return
 	}
 	onRun(d, func(d *decision.Decision, run *auto.Run) (changed bool) {
-		return run.Spend(d.Now, added.Cost, added.Unpriced() > 0)
+		return run.AddCost(d.Now, added.Cost, added.Unpriced() > 0)
 	}, func(*event.Answer, error) {})
 }
 
