@@ -3,12 +3,13 @@ import type { CommandRunResult, EngineInterface, On, UiKeyInput } from "claude-c
 import { COMMANDS, completionsOf } from "../protocol.ts";
 import { deliver, known, notify, send } from "./binary.ts";
 import { drawPicker, followFocus, openPicker, PICKER } from "./picker.ts";
+import { counted, report } from "./spending.ts";
 
 /** A key pressed before the binary had said which are bound. */
 let early: UiKeyInput | undefined;
 
 export async function declareCommands($: EngineInterface): Promise<void> {
-  await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[GEAR [PROMPT]|stats|help]", immediate: true });
+  await $.command.register({ name: "marcha", description: COMMANDS.marcha, argumentHint: "[GEAR [PROMPT]|stats|budget|help]", immediate: true });
   await $.command.register({ name: "agent", description: COMMANDS.agent, argumentHint: "[NAME [PROMPT]|list|off|help]", immediate: true });
 }
 
@@ -28,6 +29,8 @@ async function submit($: EngineInterface, command: string, text: string): Promis
 
 /** Runs one of the binary's commands and returns its reply. */
 async function run($: EngineInterface, command: string, args: string, origin: string): Promise<string | undefined> {
+  report($, {});
+  await counted();
   const [model, usage, turns, surface] = await Promise.all([$.session.model(), $.session.usage(), $.session.turns(), $.session.surface()]);
   const tokens = usage.context.tokens;
   const underway = turns > 0 || tokens !== undefined;

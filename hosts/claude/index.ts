@@ -6,6 +6,7 @@ import { registerAuto } from "./auto.ts";
 import { deliver, known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportServers } from "./hints.ts";
+import { counted, haltsOnScreen, registerSpending, report } from "./spending.ts";
 
 /** A mark that a tool printed is not this conversation's. For older models, though, the host folds a note into a result. */
 function withoutToolOutput(_: string, value: { type?: unknown } | null): unknown {
@@ -17,6 +18,7 @@ async function load($: EngineInterface, fields: Fields): Promise<void> {
   const sent = messages.filter(({ role }) => role !== "assistant");
   const marks = marksIn(JSON.stringify(sent, withoutToolOutput));
   await send($, "SessionLoad", { marks, underway: messages.length > 0, model: await $.session.model(), screen: (await $.session.surface()) !== null, ...fields });
+  report($, { opening: true });
 }
 
 /** Follows a command hook, and adds what was too long for it to tell the model. */
@@ -106,14 +108,16 @@ function followPlanMode(on: On): void {
 
 function shapeRequests(on: On): void {
   on("turn.step", async function* ($, e, next) {
+    await counted();
     const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
-    if (answer?.end_turn) {
-      yield { kind: "text", index: 0, text: answer.end_turn };
-      return { turnId: e.turnId, index: e.index, answer: answer.end_turn, toolUses: [], stopReason: "end_turn", usage: null };
+    const words = answer?.halt ?? answer?.end_turn;
+    if (words) {
+      if (!answer?.halt || !(await haltsOnScreen($, e, words))) yield { kind: "text", index: 0, text: words };
+      return { turnId: e.turnId, index: e.index, answer: words, toolUses: [], stopReason: "end_turn", usage: null };
     }
     const effort = (answer?.effort as TurnStepInput["effort"]) ?? e.effort;
     const result = yield* next({ ...e, model: answer?.model ?? e.model, effort });
-    if (answer && result.usage) void $.session.waitUntil(send($, "Usage", { tag: answer.tag, usage: result.usage }));
+    if (answer && result.usage) report($, { tag: answer.tag, usage: result.usage, agent_id: e.agentId });
     return result;
   });
 
@@ -139,6 +143,7 @@ export function register(on: On): void {
   registerCommands(on);
   registerAuto(on);
   registerHints(on);
+  registerSpending(on);
 
   on("ui.render", { component: "AbovePrompt" }, ($, e, next) => {
     const { Text } = $.ui.resolve(e);

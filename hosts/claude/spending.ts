@@ -1,5 +1,5 @@
 // Reports each response with the host's running totals, and holds back what a budget forbids.
-import type { EngineInterface, On, TurnStepChunk, TurnStepInput, TurnStepResult } from "claude-code";
+import type { EngineInterface, On, TurnStepInput } from "claude-code";
 import type { Fields } from "../protocol.ts";
 import { deliver, notify, send } from "./binary.ts";
 
@@ -19,40 +19,41 @@ export function report($: EngineInterface, fields: Fields & { agent_id?: string 
   const reading = Promise.all([$.session.usage().catch(() => undefined), hadSubagents ? $.agent.list().catch(() => []) : [], reported]);
   reported = reading
     .then(async ([usage, agents]) => {
-      const isNews = "usage" in fields || "opening" in fields || usage?.cost?.usd !== lastTotal;
+      const isNews = "usage" in fields || (usage?.cost !== undefined && ("opening" in fields || usage.cost.usd !== lastTotal));
       lastTotal = usage?.cost?.usd;
       if (!isNews) return;
       const totals = usage?.cost && { session: usage.cost, agents: Object.fromEntries(agents.map(({ id, cost }) => [id, cost])) };
-      await deliver($, await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits }));
+      const answer = await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits });
+      const context = answer?.hookSpecificOutput?.additionalContext;
+      if (context) await deliver($, { context: [context] });
     })
     .catch(() => undefined); // the session has ended meanwhile
   void $.session.waitUntil(reported);
 }
 
-/** Answers a step in the model's place. A subagent's caller reads why it ended, and so does a script. */
-export async function* halt($: EngineInterface, e: TurnStepInput, text: string): AsyncGenerator<TurnStepChunk, TurnStepResult> {
-  const result = { turnId: e.turnId, index: e.index, toolUses: [], usage: null };
-  if (e.agentId === undefined && (await $.session.surface()) !== null) {
-    // As after Escape, no Stop hook runs, and so none can send the turn back to work.
-    notify($, text);
-    await $.turn.abort({ turnId: e.turnId }).catch(() => undefined); // it has just ended
-    return { ...result, answer: "", stopReason: null };
-  }
-  yield { kind: "text", index: 0, text };
-  yield { kind: "stop", stopReason: "end_turn", usage: null };
-  return { ...result, answer: text, stopReason: "end_turn" };
+/**
+ * Ends the turn of a person's session as Escape does, so that no Stop hook can send it back to work.
+ * It leaves a subagent's and a script's alone, whose callers must read the reason as the turn's answer.
+ */
+export async function haltsOnScreen($: EngineInterface, e: TurnStepInput, reason: string): Promise<boolean> {
+  if (e.agentId !== undefined || (await $.session.surface()) === null) return false;
+  notify($, reason);
+  await $.turn.abort({ turnId: e.turnId }).catch(() => undefined); // it has just ended
+  return true;
 }
 
-export function registerSpending(on: On): void {
+/** Without this hook, a compaction's dollars still count, but its tokens do not. */
+export function countCompactions(on: On): void {
   on("session.compact", async ($, e, next) => {
-    await reported;
-    const answer = await send($, "SideRequest", { agent_id: e.agentId });
-    if (answer?.halt) return { skip: answer.halt };
+    await reported; // its command hook asks the budget
     const result = await next(e);
     if (result.skip === undefined && result.usage) report($, { kind: "compaction", usage: result.usage, model: await $.session.model(), agent_id: e.agentId });
     return result;
   });
+}
 
+export function registerSpending(on: On): void {
+  countCompactions(on);
   // The host also pays for what is no step, such as a request that was cut short.
   on("session.measure", { changed: "cost" }, ($, e, next) => {
     if (e.cost?.usd !== lastTotal) report($, {});
