@@ -194,9 +194,9 @@ func TestTheBandShowsTheSpendAndTheStop(t *testing.T) {
 		s.WaitFor("marchas sent no request")
 		sent := len(w.API.Requests())
 		s.Submit("/compact")
-		s.WaitUntil("a second refusal", func(screen string) bool { return strings.Count(screen, "marchas sent no request") == 2 })
+		s.WaitFor(harness.Pick(host, "Compaction blocked", "Compaction cancelled"))
 		s.Submit("/marcha budget 50")
-		t.Log(s.WaitFor("of $50.00"))
+		s.WaitFor("of $50.00")
 		if len(w.API.Requests()) != sent || w.API.Last().LastResult().Text != "" {
 			t.Error("a request left after the limit")
 		}
@@ -225,7 +225,11 @@ func TestARunEndsWithItsBudgetOrItsSessions(t *testing.T) {
 		wantText(t, w.phone.Press("Done").Get("message").Str, "its budget of $0.10 is spent", "Cost: $0.", "of $0.10")
 		w.next(`"status":"done"`)
 		w.replies <- fakeapi.Say("bye")
-		s.WaitEvent(harness.Pick(host, "result", "agent_settled"))
+		harness.Eventually(t, "the turn's end", func() bool {
+			return slices.ContainsFunc(s.Events(), func(event gjson.Result) bool {
+				return event.Get("result").Str == "bye" || event.Get("type").Str == "agent_settled"
+			})
+		})
 
 		w.Config(fmt.Sprintf("[budget]\nsession = %f\n", hostsTotal(host, s)+0.1))
 		begin("/hwip-auto 1h fix the value")
