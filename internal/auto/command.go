@@ -69,8 +69,11 @@ func parseVerb(words []string) (c Command, isVerb bool, err error) {
 	if len(words) == 0 || isQuoteStart(words[0]) {
 		return Command{}, false, nil
 	}
+	for len(words) > 1 && slices.Contains([]string{"please", "show", "me", "the"}, strings.ToLower(words[0])) {
+		words = words[1:]
+	}
 	first, rest := strings.ToLower(strings.TrimFunc(words[0], notInWord)), strings.Join(words[1:], " ")
-	alone := onlyFiller(wordsOf(rest))
+	alone := onlyFiller(wordsOf(strings.TrimPrefix(rest, "of ")))
 	switch verb := Verb(first); {
 	case verb == StopRun && alone && StopsAll(first+" "+rest):
 		return Command{Verb: StopAll}, true, nil
@@ -85,7 +88,8 @@ func parseVerb(words []string) (c Command, isVerb bool, err error) {
 	meant := nearVerb(first)
 	flagFollows := strings.HasPrefix(rest, "-")
 	extension := meant == ExtendRun && meantAsExtension(rest)
-	if meant != "" && (alone || flagFollows || extension) {
+	namesARun := len(words) == 2 && (Verb(first) == StopRun || isNumber(rest)) // "stop shop", "report 2"
+	if meant != "" && (alone || flagFollows || extension || namesARun) {
 		return Command{}, true, fmt.Errorf("%q started no run; did you mean /hwip-auto %s? If it is a task, put it in quotes",
 			text.Cut(strings.Join(words, " "), 40), meant)
 	}
@@ -95,7 +99,7 @@ func parseVerb(words []string) (c Command, isVerb bool, err error) {
 // meantAsExtension tells "extend by 1 hour" from "extend the parser".
 func meantAsExtension(rest string) bool {
 	_, err := ParseExtension(rest)
-	first, _ := text.FirstWord(strings.ToLower(rest))
+	first, _ := text.FirstWord(strings.TrimPrefix(strings.ToLower(rest), "to "))
 	return err == nil || numeric(first) || isUntil(first) || first == "by" || first == "for"
 }
 
@@ -175,6 +179,8 @@ func (c *Command) takeLeading(words []string, now time.Time) (rest []string, rea
 			if taken, err = c.takeFlag(words); err != nil {
 				return nil, read, "", err
 			}
+		} else if read.words == 0 && isStartWord(words, now) {
+			taken = 1
 		} else if read.words == 0 {
 			read = readSpan(words, now)
 			taken, spelled = read.words, strings.Join(words[:read.words], " ")
@@ -187,6 +193,19 @@ func (c *Command) takeLeading(words []string, now time.Time) (rest []string, rea
 		words = words[taken:]
 	}
 	return words, read, spelled, nil
+}
+
+// isStartWord tells the needless verb in "start 2h fix it" from the task "start the server" or "start 3 workers".
+func isStartWord(words []string, now time.Time) bool {
+	if !strings.EqualFold(words[0], string(Start)) {
+		return false
+	}
+	if len(words) == 1 {
+		return true
+	}
+	_, flagFollows := findFlag(words[1])
+	next := readSpan(words[1:], now)
+	return flagFollows || (next.words > 0 && !next.bare)
 }
 
 // lastSpan reads "for 2 hours", "until 7am" or "overnight" at the end of a task, if a run could last that long.

@@ -22,6 +22,10 @@ func TestADurationAndATask(t *testing.T) {
 		"For 2 Hours, fix it":         "2h|fix it",
 		"2 hours x":                   "2h|x",
 		"90 min x":                    "1h30m|x",
+		"start":                       "1h|",
+		"start 2h fix x":              "2h|fix x",
+		"start 3 workers":             "1h|start 3 workers",
+		"show the status in the bar":  "1h|show the status in the bar",
 		"2h, fix x":                   "2h|fix x",
 		"2h - fix x":                  "2h|fix x",
 		"1 hour and 30 minutes x":     "1h30m|x",
@@ -100,6 +104,7 @@ func TestVerbs(t *testing.T) {
 	for args, want := range map[string]string{
 		"STOP": "stop 0m", "Stop now": "stop 0m", "stop.": "stop 0m", "stop the run 🛑": "stop 0m", "stop all": "stop all 0m",
 		"status?": "status 0m", "--status": "status 0m", "report please": "report 0m", "--help": "help 0m", "-h": "help 0m", "--no-phone stop": "stop 0m",
+		"please stop": "stop 0m", "show me the report": "report 0m", "status of the run": "status 0m",
 		"extend": "extend 30m", "extend +1h": "extend 1h", "extend 1 hour": "extend 1h", "Extend by 30 min": "extend 30m",
 		"extend the run by an hour": "extend 1h", "extend 45 more minutes": "extend 45m",
 	} {
@@ -112,6 +117,7 @@ func TestVerbs(t *testing.T) {
 func TestWhatNeverStartsARun(t *testing.T) {
 	for args, want := range map[string]string{
 		"stat": "/hwip-auto status", "statsu": "/hwip-auto status", "status --json": "/hwip-auto status", "sotp now": "/hwip-auto stop",
+		"stop shop": "in quotes", "report 2": "/hwip-auto report", "extend to 7am": "not a duration",
 		"cancel": "/hwip-auto stop", "reprot": "/hwip-auto report", "extnd 1h": "/hwip-auto extend",
 		"--nophone 2h x": "--no-phone", "2h --dry-run x": "not a flag", "2h x --no-fone": "--no-phone", "fix the tests --dry-run": "in quotes", "-n 2h x": "not a flag",
 		"--no-phone=no x": "no value", "2h x --escalate": "needs a value", "--escalate= 2h x": "needs a gear",

@@ -124,7 +124,9 @@ func TestTheRepositorysCommitHooksStillApply(t *testing.T) {
 	g.write(".git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached | grep secret\n")
 	g.must(os.Chmod(filepath.Join(g.dir, ".git/hooks/pre-commit"), 0o700))
 	g.edit("leak", "secret")
-	g.has(g.commit()["output"], "+secret")
+	result := g.commit()
+	g.has(result["output"], "+secret")
+	g.want(result, "failed", "the pre-commit hook failed with exit status 1")
 	g.write("value.txt", "fine")
 	g.want(g.commit(), "status", "committed")
 }

@@ -92,7 +92,11 @@ func (t *tree) runHook(ctx context.Context, s git.Snapshot, name string, args ..
 	// By GIT_EDITOR, git tells a hook that no editor will open.
 	job := verify.Job{Dir: t.run.Root, Commands: []string{line}, Env: slices.Concat(s.Staged.Env, []string{"GIT_EDITOR=:"}), Limit: t.run.Limit}
 	job.Starting = func(string) { t.Progress("running the " + name + " hook") }
-	return verify.Run(ctx, job)
+	err = verify.Run(ctx, job)
+	if failure, failed := errors.AsType[*verify.Failure](err); failed {
+		failure.Command = "the " + name + " hook" // the line is two long paths
+	}
+	return err
 }
 
 func isExecutable(file string) bool {
