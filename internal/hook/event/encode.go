@@ -3,6 +3,7 @@ package event
 import (
 	"bytes"
 	"encoding/json"
+	"reflect"
 	"strings"
 
 	"marchas/internal/host/tool"
@@ -36,10 +37,14 @@ type hookOutput struct {
 
 // Encode returns the answer to an event as one line of JSON, or nil if there is nothing to say.
 func (a Answer) Encode(ev Event) ([]byte, error) {
+	out := a.outputFor(ev)
+	if reflect.ValueOf(out).IsZero() {
+		return nil, nil // as after most tool calls, whose process then never sets up the encoder
+	}
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(a.outputFor(ev)); err != nil || line.String() == "{}\n" {
+	if err := encoder.Encode(out); err != nil || line.String() == "{}\n" {
 		return nil, err
 	}
 	return line.Bytes(), nil
