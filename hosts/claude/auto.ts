@@ -16,6 +16,7 @@ let attached: Attached | undefined;
 let turnId: string | undefined;
 let state = "idle";
 let hadDialog = false;
+let toolNames: string[] = [];
 let dropTools: (() => unknown)[] = [];
 
 // The tools are registered when the session starts, and hidden until a run. One that joins a
@@ -24,6 +25,19 @@ async function registerTools($: EngineInterface): Promise<void> {
   if (dropTools.length > 0) return;
   const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
   for (const tool of tools) dropTools.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
+  toolNames = tools.map(({ name }) => TOOL_PREFIX + name);
+}
+
+/** Why the host would keep a run's tools from the model, if it would. */
+async function toolsRefused($: EngineInterface): Promise<string | undefined> {
+  try {
+    await registerTools($);
+    const verdicts = await Promise.all(toolNames.map((tool) => $.tool.check({ tool, input: {} })));
+    const denial = verdicts.find(({ decision, rule }) => decision === "deny" && rule !== undefined);
+    return denial && `the permission rule ${String(denial.rule)} denies them`;
+  } catch (cause) {
+    return cause instanceof Error ? cause.message : String(cause);
+  }
 }
 
 /** Offers the tools and starts the watcher, unless this session has them. */
@@ -111,7 +125,8 @@ export function registerAuto(on: On): void {
   });
 
   on("command.run", { command: "hwip-auto" }, async ($, e) => {
-    const answer: RunAnswer | undefined = await send($, "Command", { command: e.command, args: e.args, origin: e.origin.kind }, RUN_TIMEOUT);
+    const fields = { command: e.command, args: e.args, origin: e.origin.kind, tools_refused: await toolsRefused($) };
+    const answer: RunAnswer | undefined = await send($, "Command", fields, RUN_TIMEOUT);
     if (answer?.wake) await detach($); // the watcher of a run that has just ended may not have said so yet
     if (answer?.run) await attach($);
     await deliver($, answer);

@@ -8,9 +8,10 @@ const PREFIX_NAME = "/marchas-shell";
 const held = new HeldChild<Child>();
 let isSetUp = false;
 let isBuilding = false;
+let dropsInstructions = false;
 
 /** What the module remembers between events. Drawing reads this, so a redraw starts no process. */
-export const known: { view: View; busy: boolean; autonomous: boolean; failure?: string; setUp?: Promise<void> } = {
+export const known: { view: View; busy: boolean; autonomous: boolean; managed?: true; failure?: string; setUp?: Promise<void> } = {
   view: {},
   busy: false,
   autonomous: false,
@@ -113,9 +114,22 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
   const view = (known.view = { ...before, ...change });
   if (JSON.stringify(view.band) !== JSON.stringify(before.band)) $.ui.invalidate("ui.render");
   if (view.shell_prefix !== before.shell_prefix) {
-    await $.env.set("CLAUDE_CODE_SHELL_PREFIX", view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX")));
+    const prefix = view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX"));
+    await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix).catch(() => undefined); // a policy pins it, which the guard sees for itself
   }
-  if (view.agent?.hide_context !== before.agent?.hide_context) $.ui.invalidate("prompt.context");
+  if (view.agent?.hide_context !== before.agent?.hide_context) {
+    if (known.managed) await dropInstructions($, view.agent?.hide_context === true);
+    $.ui.invalidate("prompt.context");
+  }
+}
+
+/** Uses the host's own switch for CLAUDE.md, unless the person has. It would drop the organisation's text too. */
+async function dropInstructions($: EngineInterface, drop: boolean): Promise<void> {
+  const present = await $.env.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS");
+  const mayChange = drop ? !present && !("claudeMd" in (await $.settings.read({ source: "policy" }))) : dropsInstructions;
+  if (!mayChange) return;
+  dropsInstructions = drop;
+  await $.env.set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", drop ? "1" : undefined).catch(() => undefined); // a policy pins it
 }
 
 /** Puts an answer's messages for the model into the conversation, unseen. */

@@ -115,9 +115,11 @@ export function registerCommands(on: On): void {
   });
 
   // Unlike /model, this covers the picker's key, and does not fire for a cancelled change.
-  on("classic.PostModelSwitch", { source: ["command", "picker", "sdk"] }, async ($, e, next) => {
-    const answer = await send($, "Command", { command: "model", args: e.to_model });
+  on("config.set", { key: "model" }, async ($, e, next) => {
+    const result = await next(e);
+    if (result.deny !== undefined) return result;
+    const answer = await send($, "Command", { command: "model", args: await $.session.model(), origin: e.origin.kind });
     notify($, answer?.text);
-    return next(e);
+    return result;
   });
 }

@@ -3,9 +3,10 @@
 import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
-import { deliver, known, send, setUp } from "./binary.ts";
+import { known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportServers } from "./hints.ts";
+import { catchUp, registerManaged } from "./managed.ts";
 import { counted, haltsOnScreen, registerSpending, report } from "./spending.ts";
 
 /** A mark that a tool printed is not this conversation's. For older models, though, the host folds a note into a result. */
@@ -21,18 +22,15 @@ async function load($: EngineInterface, fields: Fields): Promise<void> {
   report($, { opening: true });
 }
 
-/** Follows a command hook, and adds what was too long for it to tell the model. */
-async function refreshed<Result extends { additionalContext?: string[] }>($: EngineInterface, result: Result, tell: boolean): Promise<Result> {
-  const context = (await send($, "Refresh", { tell }))?.hookSpecificOutput?.additionalContext;
-  return context ? { ...result, additionalContext: [...(result.additionalContext ?? []), context] } : result;
-}
-
 function followSession(on: On): void {
   // This runs before the command hooks, which need the binary and must know that there is a module.
+  // A managed host skips it, and then they put off what depends on that until the first prompt.
   on("classic.SessionStart", async ($, e, next) => {
     await setUp($);
     const result = await next(e);
-    return e.source === "compact" && e.agent_id === undefined ? refreshed($, result, true) : result;
+    if (e.source !== "compact" || e.agent_id !== undefined) return result;
+    const context = (await send($, "Refresh", { tell: true }))?.hookSpecificOutput?.additionalContext;
+    return context ? { ...result, additionalContext: [...(result.additionalContext ?? []), context] } : result;
   });
 
   on("session.start", async ($, e, next) => {
@@ -52,14 +50,22 @@ function followSession(on: On): void {
     return result;
   });
 
-  // The command hook of each may change what is shown, or whether the shell must be confined.
-  on("classic.UserPromptSubmit", async ($, e, next) => {
+  // What is added once the turn has started misses its first request.
+  on("prompt.submit", { text: /^/ }, async ($, e, next) => {
+    await catchUp($, "Refresh", { tell: true });
     const result = await next(e);
-    return refreshed($, result, result.block === undefined);
+    if (e.text.startsWith("/marchas:")) await send($, "Refresh"); // the command hook has answered it, and no turn starts
+    return result;
   });
-  on("classic.SubagentStart", async ($, e, next) => {
-    const result = await next(e);
+
+  // The command hook before each may have changed what is shown, or whether the shell must be confined.
+  on("turn.step", { index: 0, agentId: /^/ }, async function* ($, e, next) {
     await send($, "Refresh");
+    return yield* next(e);
+  });
+  on("tool.call", { tool: "ExitPlanMode" }, async ($, e, next) => {
+    const result = await next(e);
+    await catchUp($, "Refresh", { tell: true });
     return result;
   });
 
@@ -67,8 +73,7 @@ function followSession(on: On): void {
     await reportServers($);
     if (e.agentId !== undefined) return next(e);
     known.busy = true;
-    const context = (await send($, "TurnStart", { text: e.text.slice(0, 200) }))?.hookSpecificOutput?.additionalContext;
-    if (context) await deliver($, { context: [context] });
+    await catchUp($, "TurnStart", { text: e.text.slice(0, 200) });
     return next(e);
   });
   on("turn.complete", async ($, e, next) => {
@@ -79,11 +84,6 @@ function followSession(on: On): void {
     return next(e);
   });
 
-  on("prompt.attachment", { type: ["ultra_effort_enter", "ultra_effort_exit"] }, async ($, e, next) => {
-    await send($, "Attachment", { type: e.type });
-    return next(e);
-  });
-
   on("state.set", { plugin: "modo-autonomo", key: "isOn" }, async ($, e, next) => {
     const result = await next(e);
     const wasOn = known.autonomous;
@@ -91,19 +91,6 @@ function followSession(on: On): void {
     if (known.autonomous && !wasOn) await send($, "Autonomy");
     return result;
   });
-}
-
-function followPlanMode(on: On): void {
-  on("prompt.attachment", { type: "plan_mode" }, async ($, e, next) => {
-    await send($, "PlanFile", { path: e.detail?.planFilePath, agent_id: e.agentId });
-    return next(e);
-  });
-  on("classic.PermissionRequest", { tool_name: "ExitPlanMode" }, async ($, e, next) => {
-    const result = await next(e);
-    if (result.decision) await send($, "PlanAnswered");
-    return result;
-  });
-  on("classic.PostToolUse", { tool_name: "ExitPlanMode" }, async ($, e, next) => refreshed($, await next(e), true));
 }
 
 function shapeRequests(on: On): void {
@@ -120,25 +107,11 @@ function shapeRequests(on: On): void {
     if (answer && result.usage) report($, { tag: answer.tag, usage: result.usage, agent_id: e.agentId });
     return result;
   });
-
-  // The system prompt and the first context are fixed at a conversation's first request.
-  on("prompt.compose", async (_, e, next) => {
-    const { sections } = await next(e);
-    const text = known.view.agent?.prompt;
-    if (!text) return { sections };
-    return { sections: [{ id: "marchas:agent", text, scope: "session" }, ...sections.filter(({ scope }) => scope === "session")] };
-  });
-  on("prompt.context", async (_, e, next) => {
-    const context = await next(e);
-    return known.view.agent?.hide_context ? { blocks: context.blocks.filter(({ name }) => name !== "claudeMd"), instructionFiles: [] } : context;
-  });
-  on("prompt.attachment", { type: ["instructions", "nested_memory"] }, (_, e, next) => (known.view.agent?.hide_context ? { text: null } : next(e)));
-  on("prompt.attachment", { type: "skill_listing" }, (_, e, next) => (known.view.agent?.hide_skills ? { text: null } : next(e)));
 }
 
 export function register(on: On): void {
+  registerManaged(on);
   followSession(on);
-  followPlanMode(on);
   shapeRequests(on);
   registerCommands(on);
   registerAuto(on);

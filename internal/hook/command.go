@@ -21,7 +21,7 @@ func command(d *decision.Decision, ev *event.Command) {
 		readonlyhook.EndTurn(d)
 	}
 	if ev.Command == event.HwipAuto {
-		autohook.Command(d, ev.Args, gearhook.RunWarning(d))
+		autohook.Command(d, ev, gearhook.RunWarning(d))
 	}
 }
 

@@ -84,7 +84,7 @@ func decide(d *decision.Decision, ev event.Event) {
 	case *event.Typed:
 		autohook.Typed(d, ev)
 	case *event.Refresh:
-		onRecord(d, func() { conversation.Refresh(d, ev) })
+		refresh(d, ev)
 	case *event.DialogOver:
 		autohook.OnRun(d, autohook.DialogOver)
 

@@ -39,11 +39,20 @@ func prompt(d *decision.Decision, ev *event.Prompt) {
 	readonlyhook.EndTurn(d)
 }
 
+func refresh(d *decision.Decision, ev *event.Refresh) {
+	onRecord(d, func() {
+		if ev.Tell && conversation.LeftToAdapter(d) {
+			conversation.TellModel(d)
+		}
+	})
+}
+
 // turnStart covers a turn whose prompt no hook has seen.
 func turnStart(d *decision.Decision, ev *event.TurnStart) {
 	handOver(d, func() bool {
 		lent := gearhook.StartTurn(d, ev.Text)
-		return planhook.StartTurn(d, ev) || lent
+		isUntold := d.Event.Host.CommandHooks && conversation.LeftToAdapter(d)
+		return planhook.StartTurn(d, ev) || lent || isUntold
 	})
 }
 

@@ -47,6 +47,8 @@ type Host struct {
 	SandboxBy SandboxBy
 	// ownSandbox reads the settings of the host's own sandbox. It is nil if there is none.
 	ownSandbox func(project string) OwnSandbox
+	// policy reads what an organisation imposes. It is nil if the host has no such thing.
+	policy func() Policy
 	// RunsLoginShell is true where commands run in $SHELL. Elsewhere they run in bash.
 	RunsLoginShell bool
 	// Variables name what the host tells its children through the environment.

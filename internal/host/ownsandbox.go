@@ -69,7 +69,7 @@ func claudeSandbox(project string) OwnSandbox {
 	read(filepath.Join(claudeDir(), "settings.json"), claudeDir(), false)
 	read(filepath.Join(project, ".claude", "settings.json"), project, true)
 	read(filepath.Join(project, ".claude", "settings.local.json"), project, true)
-	for _, managed := range ClaudePolicy().files {
+	for _, managed := range claudePolicy().files {
 		s.add(managed.path, managed.settings, project, false)
 	}
 	return s

@@ -1,9 +1,12 @@
 package host
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -12,15 +15,26 @@ import (
 
 // Policy is the settings that an organisation imposes on a host, as far as files show them.
 // What comes through a macOS profile or Windows's registry is not in it, so an empty one proves nothing.
-type Policy struct{ files []policyFile }
+type Policy struct {
+	folder string
+	files  []policyFile
+}
 
 type policyFile struct {
 	path     string
 	settings gjson.Result
 }
 
-// ClaudePolicy reads Claude Code's managed file, its drop-ins, and its copy of the server's settings.
-func ClaudePolicy() Policy {
+// Policy reads what the organisation imposes on the host. It is empty for a host that has no such thing.
+func (h *Host) Policy() Policy {
+	if h.policy == nil {
+		return Policy{}
+	}
+	return h.policy()
+}
+
+// claudePolicy reads Claude Code's managed file, its drop-ins, and its copy of the server's settings.
+func claudePolicy() Policy {
 	folder := "/etc/claude-code"
 	switch runtime.GOOS {
 	case "darwin":
@@ -31,10 +45,11 @@ func ClaudePolicy() Policy {
 	return readPolicy(folder, filepath.Join(claudeDir(), "remote-settings.json"))
 }
 
-func readPolicy(folder, fromServer string) (p Policy) {
+func readPolicy(folder, fromServer string) Policy {
+	p := Policy{folder: folder}
 	dropIns, _ := filepath.Glob(filepath.Join(folder, "managed-settings.d", "[^.]*.json")) // the pattern is sound
-	for _, path := range append(append([]string{filepath.Join(folder, "managed-settings.json")}, dropIns...), fromServer) {
-		if settings := settingsIn(path); settings.Exists() {
+	for _, path := range slices.Concat([]string{filepath.Join(folder, "managed-settings.json")}, dropIns, []string{fromServer}) {
+		if settings := settingsIn(path); len(settings.Map()) > 0 {
 			p.files = append(p.files, policyFile{path, settings})
 		}
 	}
@@ -47,6 +62,14 @@ func settingsIn(file string) gjson.Result {
 	return gjson.Parse(content)
 }
 
+// Files lists the files that set anything.
+func (p Policy) Files() (paths []string) {
+	for _, f := range p.files {
+		paths = append(paths, f.path)
+	}
+	return paths
+}
+
 // Get returns a setting, by a path of gjson's, and the file that gives it. A later file wins.
 func (p Policy) Get(key string) (value gjson.Result, file string) {
 	for _, f := range p.files {
@@ -57,12 +80,105 @@ func (p Policy) Get(key string) (value gjson.Result, file string) {
 	return value, file
 }
 
-// ForbidsHooks names the setting that keeps a user's hooks from running, as "KEY in FILE", or is "".
-func (p Policy) ForbidsHooks() string {
-	for _, key := range []string{"disableAllHooks", "allowManagedHooksOnly"} {
-		if value, file := p.Get(key); value.Bool() {
-			return key + " in " + file
+// The methods below name a setting as "KEY in FILE", or return "".
+
+// names names the setting at key if its value passes the test.
+func (p Policy) names(key string, test func(gjson.Result) bool) string {
+	if value, file := p.Get(key); value.Exists() && test(value) {
+		return strings.ReplaceAll(key[strings.LastIndex(key, ".")+1:], `\`, "") + " in " + file
+	}
+	return ""
+}
+
+// lists names the list at key if one of its entries passes the test. The files' lists add up.
+func (p Policy) lists(key string, test func(gjson.Result) bool) string {
+	for _, f := range p.files {
+		if slices.ContainsFunc(f.settings.Get(key).Array(), test) {
+			return key + " in " + f.path
 		}
 	}
 	return ""
+}
+
+func isOff(value gjson.Result) bool { return value.Type == gjson.False }
+
+// Enables reports whether the organisation switches the plugin on itself, which exempts it from some of its limits.
+func (p Policy) Enables() bool { return p.plugin(gjson.Result.Bool) != "" }
+
+// plugin names the organisation's entry for marchas, from whichever marketplace, if it passes the test.
+func (p Policy) plugin(test func(gjson.Result) bool) (named string) {
+	for _, f := range p.files {
+		for id := range f.settings.Get("enabledPlugins").Map() {
+			if value, file := p.Get("enabledPlugins." + gjson.Escape(id)); strings.HasPrefix(id, "marchas@") && test(value) {
+				named = "enabledPlugins in " + file
+			}
+		}
+	}
+	return named
+}
+
+// ForbidsHooks names the setting that keeps a user's own hooks from running.
+func (p Policy) ForbidsHooks() string {
+	return cmp.Or(p.names("disableAllHooks", gjson.Result.Bool), p.names("allowManagedHooksOnly", gjson.Result.Bool))
+}
+
+// ForbidsPlugin names the setting that keeps all of marchas from running.
+func (p Policy) ForbidsPlugin() string {
+	if p.Enables() {
+		return p.names("disableAllHooks", gjson.Result.Bool)
+	}
+	return cmp.Or(p.ForbidsHooks(), p.plugin(isOff))
+}
+
+// ForbidsModules names the setting that leaves marchas only its command hooks. Any value but false counts.
+func (p Policy) ForbidsModules() string {
+	_, file := p.Get("extraKnownMarketplaces")
+	if p.Enables() && file != "" {
+		return "" // it is the organisation's own module
+	}
+	key := "pluginConfigs." + gjson.Escape("cc-plugin-sec-default@builtin") + ".options.allowManagedModsOnly"
+	return p.names(key, func(value gjson.Result) bool { return !isOff(value) && value.Type != gjson.Null })
+}
+
+// ForbidsTools names the setting that keeps a run's tools from the model.
+func (p Policy) ForbidsTools() string {
+	denied := cmp.Or(
+		p.lists("deniedMcpServers", func(server gjson.Result) bool { return server.Get("serverName").Str == "marchas" }),
+		p.lists("permissions.deny", func(rule gjson.Result) bool {
+			return rule.Str == "mcp__marchas" || rule.Str == "mcp__*" || strings.HasPrefix(rule.Str, "mcp__marchas__")
+		}))
+	if _, file := p.Get("extraKnownMarketplaces"); p.Enables() && file != "" {
+		return denied
+	}
+	return cmp.Or(denied, p.names("allowedMcpServers", gjson.Result.IsArray))
+}
+
+// ForbidsRuns names a setting under which no run can start.
+func (p Policy) ForbidsRuns() string {
+	return cmp.Or(p.ForbidsPlugin(), p.ForbidsModules(), p.ForbidsTools())
+}
+
+// LimitsMarketplaces names the setting that limits where plugins may come from. Only the host knows whether ours passes.
+func (p Policy) LimitsMarketplaces() string {
+	anything := func(gjson.Result) bool { return true }
+	return cmp.Or(p.names("strictKnownMarketplaces", gjson.Result.IsArray), p.lists("blockedMarketplaces", anything))
+}
+
+// ForbidsSideloading names the setting that refuses --plugin-dir.
+func (p Policy) ForbidsSideloading() string {
+	return p.names("disableSideloadFlags", gjson.Result.Bool)
+}
+
+// PinsShellPrefix names the setting that keeps the sandbox out of the host's shell.
+func (p Policy) PinsShellPrefix() string {
+	return p.names("env.CLAUDE_CODE_SHELL_PREFIX", gjson.Result.Exists)
+}
+
+// HasInstructions reports whether the organisation gives every session instructions of its own.
+func (p Policy) HasInstructions() bool {
+	exists := func(name string) bool {
+		_, err := os.Stat(filepath.Join(p.folder, name))
+		return p.folder != "" && err == nil
+	}
+	return exists("CLAUDE.md") || exists(".claude/rules") || p.names("claudeMd", gjson.Result.Exists) != ""
 }

@@ -21,6 +21,7 @@ var Claude = &Host{
 	GuardsSubagents:     true,
 	SearchesInShell:     true,
 	SandboxBy:           ShellPrefix,
+	policy:              claudePolicy,
 	ownSandbox:          claudeSandbox,
 	RunsLoginShell:      true,
 	ClearKeepsSelection: true,

@@ -57,6 +57,9 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	if !host.Named(t.Host).SendsEvents {
 		return "", cli.Usagef("--auto needs --harness %s", text.Or(host.Names(func(h *host.Host) bool { return h.SendsEvents })))
 	}
+	if policy := host.Named(t.Host).Policy().ForbidsRuns(); policy != "" {
+		return "", hint.Add(fmt.Errorf("--auto starts a run, but %s forbids the hooks or the tools that it needs", policy), "ask your administrator to allow marchas")
+	}
 	asked, err := auto.ParseCommand(options.duration, clock.Now())
 	isOnlyTime := asked.Verb == auto.Start && asked.Task == "" && !strings.Contains(options.duration, "--")
 	if err != nil || !isOnlyTime || strings.TrimSpace(options.duration) == "" {

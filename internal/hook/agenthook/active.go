@@ -152,11 +152,7 @@ func caveats(d *decision.Decision, def agent.Definition, modelErr error) []strin
 	for _, restriction := range def.Unenforced {
 		caveats = append(caveats, "Not enforced: "+text.Line(restriction))
 	}
-	shapesStart := d.Event.Host.LiveSystemPrompt || (d.Record.Active.Opened && d.Event.HasAdapter)
-	if keys := startKeys(promptOf(def)); keys != "" && !shapesStart {
-		caveats = append(caveats, fmt.Sprintf("%s can't honour %s mid-conversation; that needs a session that starts with this agent (%s=%s, or /clear and switch).",
-			d.Event.Host.Title, keys, event.AgentVariable, text.Line(def.Name)))
-	}
+	caveats = append(caveats, startCaveats(d, promptOf(def))...)
 	for _, caveat := range caveats {
 		d.NoteTold(caveat)
 	}

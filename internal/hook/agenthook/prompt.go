@@ -2,14 +2,12 @@ package agenthook
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"marchas/internal/agent"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
-	"marchas/internal/sys/text"
 )
 
 const readOnlyNote = "You are read-only: you can't edit or write files, and only shell commands that change nothing will run."
@@ -52,7 +50,7 @@ func SystemPrompt(d *decision.Decision) session.AgentPrompt {
 	if d.Record.Agent == "" || !d.Event.HasAdapter || !shapesStart {
 		return session.AgentPrompt{}
 	}
-	prompt := activePrompt(d)
+	prompt := allowed(d, activePrompt(d))
 	if !isLive && !prompt.Replace {
 		prompt.Prompt = ""
 	}
@@ -92,29 +90,4 @@ func promptOf(def agent.Definition) session.AgentPrompt {
 		Agent: def.Name, Prompt: def.Prompt,
 		Replace: def.ReplacePrompt && def.Prompt != "", HideContext: def.HideContext, HideSkills: def.HideSkills,
 	}
-}
-
-// startKeys names the keys of an agent's file that shape the start of a request, or is "".
-func startKeys(prompt session.AgentPrompt) string {
-	var keys []string
-	if prompt.Replace {
-		keys = append(keys, "systemPromptMode: replace")
-	}
-	if prompt.HideContext {
-		keys = append(keys, "inheritProjectContext: false")
-	}
-	if prompt.HideSkills {
-		keys = append(keys, "inheritSkills: false")
-	}
-	return strings.Join(keys, " and ")
-}
-
-// lingeringNotice says what the host keeps of the agent with which the conversation began, or is "".
-func lingeringNotice(d *decision.Decision, first session.AgentPrompt) string {
-	keys := startKeys(first)
-	startIsFixed := !d.Event.Host.LiveSystemPrompt && d.Event.Conversation.Underway
-	if keys == "" || !startIsFixed || d.Record.Active.Opened {
-		return ""
-	}
-	return fmt.Sprintf("%s keeps the effect of %s's %s until /compact or /clear.", d.Event.Host.Title, text.Line(first.Agent), keys)
 }

@@ -9,19 +9,19 @@ import (
 	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/session"
 	"marchas/internal/phone/local"
+	"marchas/internal/sys/text"
 )
 
 // Command answers /hwip-auto. The person gets costWarning if a run starts.
-func Command(d *decision.Decision, args, costWarning string) {
-	ev := d.Event
+func Command(d *decision.Decision, typed *event.Command, costWarning string) {
+	ev, args := d.Event, typed.Args
 	command, _ := auto.ParseCommand(args, d.Now) // hwip-auto explains what it can't read
 	onlyLooks := command.Verb == auto.ShowStatus || command.Verb == auto.ShowReport
 	if !onlyLooks && !d.RequirePerson("starts, stops or extends a run") {
 		return
 	}
-	if command.Verb == auto.Start && ev.HooksOnly {
-		d.Answer.Reply("hwip-auto: this Claude Code runs no plugin modules, so the run would have no tools and no clock; " +
-			"use version 2.1.287 or later, where modules are allowed")
+	if why := hostObstacle(d, typed); command.Verb == auto.Start && why != "" {
+		d.Answer.Reply("hwip-auto: " + why)
 		return
 	}
 	if command.Escalate != "" {
@@ -49,6 +49,24 @@ func Command(d *decision.Decision, args, costWarning string) {
 		}
 		answer.InRun = ev.FromAdapter && d.Facts.InRun()
 	})
+}
+
+// hostObstacle says why the host would leave a run without its tools, or is "".
+func hostObstacle(d *decision.Decision, typed *event.Command) string {
+	const askAdministrator = "; ask your administrator to allow marchas"
+	policy := d.Facts.Policy()
+	switch {
+	case typed.HooksOnly && policy.ForbidsModules() != "":
+		return policy.ForbidsModules() + " forbids plugin modules, so the run would have no tools and no clock" + askAdministrator
+	case typed.HooksOnly:
+		return "this Claude Code runs no plugin modules, so the run would have no tools and no clock; " +
+			"use version 2.1.287 or later, where modules are allowed"
+	case typed.Managed && policy.ForbidsTools() != "":
+		return "no run was started, since " + policy.ForbidsTools() + " forbids its tools" + askAdministrator
+	case typed.ToolsRefused != "":
+		return "no run was started, since " + typed.Host.Title + " refuses its tools: " + text.Line(typed.ToolsRefused)
+	}
+	return ""
 }
 
 // readOnlyAgent names the session's agent if it is read-only, and is "" otherwise.

@@ -45,13 +45,22 @@ func Start(d *decision.Decision) {
 		view.Welcome(d)
 	}
 	d.Stamp()
-	needsRewriting := record.EverShifted() || record.Active.Model != "" || record.Active.Effort != ""
-	if ev.HooksOnly && needsRewriting {
-		d.Answer.ToUser(gearhook.NotRewritten)
+	if ev.AdapterMayCome {
+		record.StartUnreported = true
+		return
 	}
+	reportHooksOnly(d)
 	// An adapter may yet say what the conversation holds, so its sessions are told at the prompt.
 	if !ev.HasAdapter {
 		TellModel(d)
+	}
+}
+
+func reportHooksOnly(d *decision.Decision) {
+	record := &d.Record
+	needsRewriting := record.EverShifted() || record.Active.Model != "" || record.Active.Effort != ""
+	if d.Event.HooksOnly && needsRewriting {
+		d.Answer.ToUser(gearhook.NotRewritten)
 	}
 }
 
@@ -76,6 +85,11 @@ func Prompt(d *decision.Decision) {
 		find(d)
 	}
 	gearhook.ReportConfig(d)
+	if d.Record.StartUnreported {
+		d.Record.StartUnreported = false
+		reportHooksOnly(d)
+		agenthook.ReportStart(d)
+	}
 	switch {
 	case d.Record.Blocked == "":
 	case ev.Attended:

@@ -4,7 +4,6 @@ import (
 	"marchas/internal/gear"
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/decision"
-	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
 	"marchas/internal/hook/session"
 )
@@ -20,27 +19,25 @@ func TellModel(d *decision.Decision) {
 	if d.Event.HeldBack {
 		return
 	}
-	posture, instruction := gearhook.Instruction(d), agenthook.Instruction(d)
-	adapterFollows := d.Event.HasAdapter && !d.Event.FromAdapter
-	if adapterFollows && tooLongForAHook(posture, instruction) {
-		return // its Refresh takes them
+	if adapterFollows := d.Event.HasAdapter && !d.Event.FromAdapter; adapterFollows && LeftToAdapter(d) {
+		return
 	}
-	record.Told.Gear = tell(d, session.GearTag, record.Told.Gear, posture, gear.Revocation)
-	record.Told.Agent = tell(d, session.AgentTag, record.Told.Agent, instruction, agentRevocation)
+	record.Told.Gear = tell(d, session.GearTag, record.Told.Gear, gearhook.Instruction(d), gear.Revocation)
+	record.Told.Agent = tell(d, session.AgentTag, record.Told.Agent, agenthook.Instruction(d), agentRevocation)
 }
 
-// Refresh sends through the adapter what the command hook has left to it.
-func Refresh(d *decision.Decision, ev *event.Refresh) {
-	if ev.Tell && tooLongForAHook(gearhook.Instruction(d), agenthook.Instruction(d)) {
-		TellModel(d)
+// LeftToAdapter reports whether what the conversation lacks is too long for a command hook to get across.
+// Claude Code cuts a hook's context to a preview past 10,000 characters, which a run's notes share.
+func LeftToAdapter(d *decision.Decision) bool {
+	const roomInARun, room = 4000, 9000
+	lacking := func(lastTag, message string) int {
+		if last, _ := session.ParseTag(lastTag); last.Digest == session.Digest(message) && !d.Record.Compacting {
+			return 0
+		}
+		return len(message)
 	}
-}
-
-// tooLongForAHook reports whether a command hook might not get the instructions across.
-// Claude Code cuts its context to a preview past 10,000 characters, which a run's notes share.
-func tooLongForAHook(posture, instruction string) bool {
-	const room = 4000
-	return len(posture)+len(instruction) > room
+	size := lacking(d.Record.Told.Gear, gearhook.Instruction(d)) + lacking(d.Record.Told.Agent, agenthook.Instruction(d))
+	return size > room || (size > roomInARun && d.Facts.InRun())
 }
 
 // tell sends message unless the conversation's last tag of that kind stands for it, and returns the tag

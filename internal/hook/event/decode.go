@@ -157,6 +157,9 @@ func decodeCommon(o object, getenv Getenv) Common {
 	// Claude Code's adapter announces itself with the host's process id, which a nested session does not share.
 	c.HasAdapter = c.FromAdapter || (pid != "" && pid == getenv("MARCHAS_MODULE"))
 	c.HooksOnly = getenv(h.Variables.PluginRoot) != "" && !c.HasAdapter
+	isFirst := c.Name == "SessionStart" && c.Conversation.Source != Compaction && c.Conversation.Source != Cleared
+	c.AdapterMayCome = c.HooksOnly && pid != "" && isFirst
+	c.Managed = c.HasAdapter && pid != "" && pid == getenv("MARCHAS_MANAGED")
 	c.ByPerson = originIsPerson(o) && !c.InSubagent() && !fromOwnShell(c.SessionID, getenv)
 	return c
 }
@@ -233,7 +236,7 @@ func decodePrompt(c Common, o object) Event {
 
 func decodeCommand(c Common, o object, slash Slash) *Command {
 	return &Command{
-		Common: c, Slash: slash,
+		Common: c, Slash: slash, ToolsRefused: o.text("tools_refused"),
 		Busy: o.flag("busy"), Picker: o.flag("picker"), Pending: o.flag("pending"), Cache: decodeCache(o),
 	}
 }

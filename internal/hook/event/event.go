@@ -34,6 +34,10 @@ type Common struct {
 	HasAdapter bool
 	// HooksOnly is true in a Claude Code that runs command hooks and no modules.
 	HooksOnly bool
+	// AdapterMayCome is true of a session's start that may have overtaken the adapter's, and so only seems to have none.
+	AdapterMayCome bool
+	// Managed is true where an organisation's settings or login make the host skip some of the adapter's hooks.
+	Managed bool
 
 	// ByPerson is true if the person gave the command or prompt, rather than the model, a plugin or a schedule.
 	ByPerson bool
@@ -191,6 +195,8 @@ type Command struct {
 	Picker  bool // the host can show a list to choose from
 	Pending bool // the host has yet to accept its own command
 	Cache   Cache
+	// ToolsRefused is the host's reason for keeping a run's tools from the model, or "".
+	ToolsRefused string
 }
 
 // CommandOutput is what one of the host's own commands printed.

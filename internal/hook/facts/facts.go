@@ -60,6 +60,11 @@ type Facts struct {
 	// MemoryFolders are where the host has the model keep notes on the project.
 	MemoryFolders func() []string
 
+	// Policy is what the organisation imposes on the host.
+	Policy func() host.Policy
+	// PlanHook names a file with someone else's hook that could approve a plan, or is "".
+	PlanHook func() string
+
 	// SandboxLevel is how much of the sandbox this system can enforce.
 	SandboxLevel func() sandbox.Level
 	// PrefixHidden says whether the host's own sandbox would keep our shell prefix from starting.
@@ -102,6 +107,9 @@ func OnDisk(ev *event.Common) *Facts {
 		MemoryFolders: func() []string {
 			return ev.Host.MemoryFolders(mainCheckoutOf(ev.ProjectDir), ev.Conversation.Transcript)
 		},
+
+		Policy:   sync.OnceValue(ev.Host.Policy),
+		PlanHook: func() string { return ev.Host.PlanHook(ev.ProjectDir) },
 
 		SandboxLevel: sync.OnceValue(sandbox.Support),
 		PrefixHidden: sync.OnceValues(func() (host.Hiding, bool) { return prefixHidden(ev) }),

@@ -31,9 +31,18 @@ func Propose(d *decision.Decision, ev *event.ToolCall) {
 // Offer notes that the host is asking the person about the plan.
 func Offer(d *decision.Decision) {
 	personIsThere := d.Event.Attended || d.Event.HasAdapter // an adapter says so if a hook answers instead
-	if personIsThere && plans(d) {
+	if personIsThere && plans(d) && rival(d) == "" {
 		d.Record.Planning.Offered = true
 	}
+}
+
+// rival names the file of a hook whose approval could not be told from the person's, or is "".
+// A managed host does not show the adapter who answered.
+func rival(d *decision.Decision) string {
+	if !d.Event.Managed {
+		return ""
+	}
+	return d.Facts.PlanHook()
 }
 
 // Withdraw notes that no approval can come of the plan that was last put forward.
@@ -51,6 +60,9 @@ func Approve(d *decision.Decision, ev *event.PlanAccepted) (switched bool) {
 		Withdraw(d)
 		keep(d, session.Plan{Text: ev.Plan, Offered: true}) // the person may have edited it
 		return agenthook.HandTo(d, agenthook.Successor(d))
+	case plans(d) && rival(d) != "":
+		d.Answer.ToUser("A managed " + ev.Host.Title + " does not say whether you or the PermissionRequest hook in " + rival(d) +
+			" approved the plan, so agent " + d.Record.Agent + " stays. /agent " + agenthook.Successor(d) + " carries the plan out.")
 	case plans(d):
 		d.Answer.ToUser("Plan mode has ended without your approval, so agent " + d.Record.Agent + " stays. /agent " + agenthook.Successor(d) + " carries the plan out.")
 	case d.Record.Active.ReadOnly:

@@ -45,6 +45,8 @@ type Record struct {
 	Told Told `json:"told,omitzero"`
 	// Compacting is true from PreCompact until the posture is back.
 	Compacting bool `json:"compacting,omitempty"`
+	// StartUnreported is true from a start at which it was not known whether an adapter runs, until the first prompt.
+	StartUnreported bool `json:"start_unreported,omitempty"`
 	// ParentUnknown is true in a fork that has not found its parent yet.
 	ParentUnknown bool `json:"orphan,omitempty"`
 	// EffortUnchecked is true after a shift made before the session's level was known.

@@ -29,6 +29,7 @@ func hosts(ctx context.Context) []Finding {
 		present++
 		found, loaded := examineHost(ctx, host)
 		findings = append(findings, found...)
+		findings = append(findings, policyFindings(host.Host, len(loaded) > 0)...)
 		folders = append(folders, loaded...)
 	}
 	switch {

@@ -78,6 +78,10 @@ func (c claude) copies(run runner) ([]Copy, error) {
 			found.Enable = "claude plugin enable " + shell.Quote(id)
 			found.Obstacle = c.ignoredSettings(run, id)
 		}
+		if entry.Get(`errorDetails.#(type%"*policy*")`).Exists() {
+			found.Obstacle = hint.Add(fmt.Errorf("a policy keeps Claude Code from loading %s: %s", id, text.Line(entry.Get("errors.0").Str)),
+				"ask your administrator to allow it")
+		}
 		copies = append(copies, found)
 	}
 	return copies, err

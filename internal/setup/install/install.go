@@ -9,6 +9,7 @@
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +65,10 @@ func Install(ctx context.Context, out console.Console, from string, completion C
 		if host.Program == "" {
 			say(out, "%s: not found; once you have it, run marchas-hook install", host.Title)
 		} else if err := r.register(ctx, out, host); err != nil {
-			failures = append(failures, fmt.Errorf("not registered with %s: %w", host.Title, err))
+			failures = append(failures, fmt.Errorf("not registered with %s: %w", host.Title, withPolicy(err, host)))
+		} else if setting := host.Policy().ForbidsPlugin(); setting != "" {
+			err := fmt.Errorf("%s will not run marchas, since %s forbids it", host.Title, setting)
+			failures = append(failures, hint.Add(err, "ask your administrator to lift that setting"))
 		} else {
 			ready = append(ready, host.Name)
 		}
@@ -135,6 +139,15 @@ func (r *receipt) add(l link, completion Completion) error {
 		r.Links = append(r.Links, l.path)
 	}
 	return nil
+}
+
+// withPolicy names the organisation's setting that may be behind a host's refusal.
+func withPolicy(err error, host Host) error {
+	policy := host.Policy()
+	if setting := cmp.Or(policy.LimitsMarketplaces(), policy.ForbidsPlugin()); setting != "" {
+		return hint.Add(err, "%s limits plugins; ask your administrator to allow the marketplace in %s", setting, PluginDir())
+	}
+	return err
 }
 
 func (r *receipt) register(ctx context.Context, out console.Console, host Host) error {

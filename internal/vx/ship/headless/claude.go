@@ -32,7 +32,7 @@ func (claude) prepare(a Agent, r Request, scratch string) (launch, error) {
 	case r.noShell:
 		access = []string{"--tools", "Read,Grep,Glob", "--add-dir", r.diffDir, "--permission-mode", "dontAsk"}
 	case !r.Edit:
-		if policy := host.ClaudePolicy().ForbidsHooks(); policy != "" {
+		if policy := host.Claude.Policy().ForbidsHooks(); policy != "" {
 			return launch{}, fmt.Errorf("%w, because of %s", errUnguarded, policy)
 		}
 		// Beside git, only what Claude Code itself holds to be read-only runs.
