@@ -72,7 +72,7 @@ func TestAManagedSessionKeepsALongPromptThroughACompactionInATurn(t *testing.T) 
 	full.Usage = fakeapi.Usage{Input: 990_000, Output: 10}
 	w.API.Script("work on", echo, echo, echo, echo, echo, full)
 	w.API.On(fakeapi.Rule{Times: fakeapi.Always, Func: func(r *fakeapi.Request) fakeapi.Reply {
-		if strings.Contains(r.Text(), "echo once more") {
+		if strings.Contains(r.Text(), "once more") {
 			return fakeapi.Say("done")
 		}
 		return harness.Claude.Bash("echo once more")
