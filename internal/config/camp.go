@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"marchas/internal/sys/paths"
@@ -29,16 +31,32 @@ type Preparation struct {
 // Folder names a project as the user wrote it: by its path, which may start with ~, or by its folder's name.
 type Folder string
 
+// fit is the greater the more exactly f names the project in root, and 0 if it does not.
+func (f Folder) fit(root string) int {
+	path := filepath.Clean(string(f))
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(paths.Home(), rest)
+	}
+	switch name := filepath.Base(root); {
+	case filepath.IsAbs(path) && paths.Same(path, root):
+		return 4
+	case !filepath.IsAbs(path) && path != name && strings.HasSuffix(root, "/"+path): // as in src/shop
+		return 3
+	case path == name:
+		return 2
+	case strings.EqualFold(path, name):
+		return 1
+	}
+	return 0
+}
+
 // For returns the preparation of the project in root. Each key of its own replaces the general one.
 func (c Camp) For(root string) Preparation {
-	own := c.Projects[Folder(filepath.Base(root))]
-	for folder, preparation := range c.Projects {
-		path := string(folder)
-		if rest, ok := strings.CutPrefix(path, "~/"); ok {
-			path = filepath.Join(paths.Home(), rest)
-		}
-		if filepath.IsAbs(path) && paths.Same(path, root) {
-			own = preparation
+	var own Preparation
+	best := 0
+	for _, folder := range slices.Sorted(maps.Keys(c.Projects)) {
+		if fit := folder.fit(root); fit > best {
+			own, best = c.Projects[folder], fit
 		}
 	}
 	if own.Copy == nil {

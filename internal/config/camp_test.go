@@ -23,11 +23,18 @@ setup = "general"
 setup = "by path"
 [camp.projects."my.App"]
 copy = []
+[camp.projects.Shop]
+setup = "by name"
+[camp.projects."work/shop"]
+setup = "by its end"
 `)
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	for root, want := range map[string]string{app: "{[.env] [by path]}", "/other/my.App": "{[] [general]}", "/other/lib": "{[.env] [general]}"} {
+	for root, want := range map[string]string{
+		app: "{[.env] [by path]}", "/other/my.App": "{[] [general]}", "/other/lib": "{[.env] [general]}",
+		"/work/shop": "{[.env] [by its end]}", "/homework/shop": "{[.env] [by name]}",
+	} {
 		if got := fmt.Sprint(user.Camp.For(root)); got != want {
 			t.Errorf("%s: got %s, want %s", root, got, want)
 		}

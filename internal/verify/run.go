@@ -45,6 +45,14 @@ func (f *Failure) Error() string {
 	return fmt.Sprintf("%s failed with exit status %d", f.Command, f.Code)
 }
 
+// Report is the output, followed by the new failures, which a long one would bury.
+func (f *Failure) Report() string {
+	if len(f.New) == 0 {
+		return f.Output
+	}
+	return f.Output + "\n\n" + text.Count(len(f.New), "new failure") + ":" + text.Listed(f.New, text.Line)
+}
+
 // NotInstalled reports that the shell found no such program.
 func (f *Failure) NotInstalled() bool { return f.Code == 127 }
 

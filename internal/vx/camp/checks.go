@@ -43,6 +43,6 @@ func runChecks(ctx context.Context, t *task.Locked, baseTip string, out console.
 // showOutput prints what a command said, if err is its failure.
 func showOutput(err error, out console.Console) {
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
-		_, _ = fmt.Fprintln(out.Stderr, failure.Output)
+		_, _ = fmt.Fprintln(out.Stderr, failure.Report())
 	}
 }

@@ -39,7 +39,7 @@ func (s *shipment) runStep(ctx context.Context, step, key string, commands []str
 	job := verify.Job{Dir: s.task.Path, Commands: commands, Limit: limit, Starting: func(command string) { s.out.Progress("%s: %s", step, command) }}
 	known, err := verify.AgainstBase(ctx, job, verify.Base{Name: s.task.Base, Commit: s.base})
 	if failure, ok := errors.AsType[*verify.Failure](err); ok && failure.Output != "" {
-		_, _ = fmt.Fprintln(s.out.Stderr, failure.Output)
+		_, _ = fmt.Fprintln(s.out.Stderr, failure.Report())
 	}
 	if len(known) > 0 {
 		s.known = append(s.known, known...)

@@ -64,11 +64,11 @@ func (t *Task) AmendedSinceShip() bool { return t.PR != nil && t.Status != Shipp
 
 // Brief is all that the task's agent has been told: the prompt, then each amendment.
 func (t *Task) Brief() string {
-	brief := t.Prompt
+	parts := []string{t.Prompt}
 	for _, amendment := range t.Amendments {
-		brief += "\n\n" + amendment.Text
+		parts = append(parts, amendment.Text)
 	}
-	return strings.TrimSpace(brief)
+	return strings.TrimSpace(strings.Join(parts, "\n\n"))
 }
 
 // Preparing is how far the set-up of a camp has come.
