@@ -11,6 +11,7 @@ import (
 
 	"marchas/internal/sys/clock"
 	"marchas/internal/sys/paths"
+	"marchas/internal/sys/scratch"
 )
 
 // Each project has a folder of build caches, named by the digest of its path. It holds:
@@ -79,7 +80,7 @@ func pruneCaches() {
 			project, _ := os.ReadFile(filepath.Join(dir, "project"))
 			gone := len(project) > 0 && paths.Missing(string(project))
 			if unused || gone {
-				_ = os.RemoveAll(dir) // the next command goes on with what is left
+				scratch.RemoveAll(dir) // the next command goes on with what is left
 			}
 		}
 	}

@@ -208,6 +208,9 @@ func TestAnOverlayStartsFromTheUsersGoCache(t *testing.T) {
 		if output, _ := run("ls $GOCACHE/ab"); output != want || snapshot(users) != before {
 			t.Errorf("the next command saw %q, or the real cache changed", output)
 		}
+		if mount, _ := run(`grep " $GOCACHE " /proc/self/mounts`); overlaid && !strings.Contains(mount, "volatile") {
+			t.Errorf("the end of a command waits for the disk: %s", mount)
+		}
 	})
 }
 

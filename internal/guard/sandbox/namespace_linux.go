@@ -30,7 +30,8 @@ func (j job) runInNamespaces() (status int, ran bool) {
 		return 0, false
 	}
 	defer func() { _ = ready.Close() }()
-	defer func() { _ = os.RemoveAll(j.workFolder()) }()
+	j.removeWorkFolder() // the kernel refuses one that a killed command has left
+	defer j.removeWorkFolder()
 
 	cmd := j.process("/proc/self/exe")
 	cmd.Args = []string{innerName, mountNamespace(), strconv.FormatBool(j.Isolated)}

@@ -156,7 +156,8 @@ func (o *overlay) mount(folder, lower, upper, work string) error {
 	if folder == "/" { // a mount on the root is never seen, so the grant would be for the real files
 		return unix.EINVAL
 	}
-	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off", lower, upper, work)
+	// Without volatile, the command's end would wait for all that the machine has yet to write to that disk.
+	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off,volatile", lower, upper, work)
 	if err := unix.Mount("overlay", folder, "overlay", 0, options); err != nil {
 		return err
 	}

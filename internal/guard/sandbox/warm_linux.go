@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+
+	"marchas/internal/sys/scratch"
 )
 
 // warmCache is one of the user's real caches, seen through an overlay whose changes are kept for the project.
@@ -36,5 +38,7 @@ func (j job) warmCaches() []warmCache {
 
 // workFolder is for the kernel's own use. It must be on the file system of the changes, and serve one command.
 func (j job) workFolder() string {
-	return filepath.Join(filepath.Dir(j.cache), "work-"+filepath.Base(j.temp))
+	return filepath.Join(filepath.Dir(j.cache), "work-"+digest(j.temp))
 }
+
+func (j job) removeWorkFolder() { scratch.RemoveAll(j.workFolder()) }

@@ -46,17 +46,22 @@ func Named(name string) (Folder, error) {
 
 // Remove deletes the folder, as far as it can.
 func (f Folder) Remove() {
-	if os.RemoveAll(f.Path) != nil {
-		// It holds a folder that its owner cannot write to.
-		_ = filepath.WalkDir(f.Path, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		_ = os.RemoveAll(f.Path)
-	}
+	RemoveAll(f.Path)
 	_ = f.lock.Close()
+}
+
+// RemoveAll deletes a tree as far as it can, including the folders that their owner cannot write to.
+func RemoveAll(root string) {
+	if os.RemoveAll(root) == nil {
+		return
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(root)
 }
 
 // Sweep removes the user's folders whose process ended without Remove.
