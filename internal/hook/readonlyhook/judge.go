@@ -28,7 +28,7 @@ func Judge(d *decision.Decision, role agent.Role, call tool.Call) {
 	verdict := readonly.JudgeTool(call, policy)
 
 	switch {
-	case verdict.Class == readonly.Unknown && !verdict.Unreadable && call.Job == tool.Shell && takesUnknown(d):
+	case verdict.Class == readonly.Unknown && !verdict.Unreadable && call.Job == tool.Shell && takesUnknown(d, verdict):
 		d.Sandbox = max(d.Sandbox, needOf(verdict))
 	case verdict.Class != readonly.Reads:
 		d.Answer.Refuse(verdict.Refusal(role.Name))

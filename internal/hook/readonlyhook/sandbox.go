@@ -70,14 +70,16 @@ func modeFor(need decision.Sandbox) sandbox.Mode {
 
 // takesUnknown reports whether a command that the guard can't judge goes to the sandbox rather than being refused.
 // Unless the person has asked for that, it does only where the sandbox is sure to be applied.
-func takesUnknown(d *decision.Decision) bool {
+// A line that only keeps temporary files is fully understood, so it needs no more than the sandbox that reads get.
+func takesUnknown(d *decision.Decision, verdict readonly.Verdict) bool {
 	settings, ev := d.Facts.ReadOnly(), d.Event
+	countsAsARead := verdict.OnlyScratch && sandboxesReads(d)
 	switch {
-	case settings.Sandbox == "off" || settings.Unknown == "refuse":
+	case settings.Sandbox == "off", settings.Unknown == "refuse" && !countsAsARead:
 		return false
 	case settings.Unknown == "sandbox":
 		return true
-	case obstacle(d, true) != nil:
+	case obstacle(d, !verdict.OnlyScratch) != nil:
 		return false
 	case ev.Host.SandboxBy == host.Rewrite:
 		return ev.FromAdapter // nobody else is known to run the rewritten line

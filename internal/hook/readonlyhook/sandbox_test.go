@@ -16,22 +16,25 @@ import (
 
 func TestWhatEachSystemPutsInTheSandbox(t *testing.T) {
 	for _, c := range []struct {
-		level             sandbox.Level
-		setting           string
-		read, unknownLine string
+		level                      sandbox.Level
+		setting, unknown           string
+		read, scratch, unknownLine string
 	}{
-		{sandbox.None, "auto", "bare", "refused"},
-		{sandbox.None, "require", "refused", "refused"},
-		{sandbox.FilesOnly, "auto", "open", "refused"},
-		{sandbox.LastResort, "auto", "bare", "closed"},
-		{sandbox.LastResort, "require", "open", "closed"},
-		{sandbox.Full, "auto", "open", "closed"},
+		{sandbox.None, "auto", "", "bare", "refused", "refused"},
+		{sandbox.None, "require", "", "refused", "refused", "refused"},
+		{sandbox.FilesOnly, "auto", "", "open", "open", "refused"},
+		{sandbox.LastResort, "auto", "", "bare", "open", "closed"},
+		{sandbox.LastResort, "auto", "refuse", "bare", "refused", "refused"},
+		{sandbox.LastResort, "require", "", "open", "open", "closed"},
+		{sandbox.Full, "auto", "", "open", "open", "closed"},
+		{sandbox.Full, "auto", "refuse", "open", "open", "refused"},
+		{sandbox.Full, "off", "", "bare", "refused", "refused"},
 	} {
-		for command, want := range map[string]string{"ls": c.read, "python3 x.py": c.unknownLine} {
+		for command, want := range map[string]string{"ls": c.read, `ls >"$TMPDIR/names"`: c.scratch, "python3 x.py": c.unknownLine} {
 			d := &decision.Decision{
 				Event: &event.Common{Host: host.Pi, FromAdapter: true, HasAdapter: true},
 				Facts: &facts.Facts{
-					ReadOnly:     func() config.ReadOnly { return config.ReadOnly{Sandbox: c.setting} },
+					ReadOnly:     func() config.ReadOnly { return config.ReadOnly{Sandbox: c.setting, Unknown: c.unknown} },
 					SandboxLevel: func() sandbox.Level { return c.level },
 					PrefixHidden: func() (host.Hiding, bool) { return host.Hiding{}, false },
 				},
@@ -42,7 +45,7 @@ func TestWhatEachSystemPutsInTheSandbox(t *testing.T) {
 				effect(&d.Answer)
 			}
 			if got := fate(d.Answer); got != want {
-				t.Errorf("level %d, sandbox = %q: %s is %s, not %s", c.level, c.setting, command, got, want)
+				t.Errorf("level %d, sandbox = %q, unknown = %q: %s is %s, not %s", c.level, c.setting, c.unknown, command, got, want)
 			}
 		}
 	}
