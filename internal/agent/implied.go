@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"marchas/internal/host/tool"
 	"marchas/internal/shell"
@@ -44,10 +46,8 @@ func (l Limits) admitsSearch(call tool.Call, place Place) bool {
 	if err != nil || len(script.Commands) == 0 || len(script.Opaque) > 0 {
 		return false
 	}
-	for _, command := range script.Commands {
-		if r, _, ok := readerOf(command); !ok || r.openEnded {
-			return false
-		}
+	if slices.ContainsFunc(script.Commands, isNoSearch) {
+		return false
 	}
 	for _, found := range readingsOf(call, place) {
 		opensFiles := found.job == tool.Find || found.unsure || len(found.paths)+len(found.globs) > 0
@@ -58,6 +58,38 @@ func (l Limits) admitsSearch(call tool.Call, place Place) bool {
 	return place.onlyReads(call.Command)
 }
 
+func isNoSearch(command *shell.Command) bool {
+	r, words, ok := readerOf(command)
+	return !ok || !r.showsItsFiles(words)
+}
+
+// culprit is the target to name in a refusal. A search that would pass by itself is not to blame for the rest of its line.
+func (l Limits) culprit(call tool.Call, refused target, targets []target, place Place) target {
+	if call.Job != tool.Shell || !l.searchesByShell(place.SearchesInShell) {
+		return refused
+	}
+	for _, t := range targets {
+		if (t.command == nil || isNoSearch(t.command)) && l.decide(call, t, false) == tool.Deny {
+			return t
+		}
+	}
+	return refused
+}
+
+// movesNowhere reports whether a target is a cd to the project's top or the present folder, with which models
+// open many a line. Any other could make an allowed command, such as make, run another folder's files.
+func (l Limits) movesNowhere(call tool.Call, t target, place Place) bool {
+	if t.command == nil || t.command.Name() != "cd" || t.command.Shadowed || !l.Allowlist || !l.names(call) {
+		return false
+	}
+	args := t.command.Args()
+	if len(args) != 1 || args[0].Kind != shell.Literal || !filepath.IsAbs(args[0].Text) {
+		return false
+	}
+	folder := strings.TrimSuffix(args[0].Text, "/")
+	return folder == place.Root || folder == call.Cwd
+}
+
 // admitsFilter reports whether a target only reshapes what a pipe gives it, as tail does in "pytest | tail".
 // The command before it is judged on its own.
 func (l Limits) admitsFilter(call tool.Call, t target, place Place) bool {
@@ -65,7 +97,7 @@ func (l Limits) admitsFilter(call tool.Call, t target, place Place) bool {
 		return false
 	}
 	r, words, ok := readerOf(t.command)
-	if !ok || !r.filter {
+	if !ok || !r.filter || !r.showsItsFiles(words) {
 		return false
 	}
 	// A redirection feeds a command too, but with a file that nothing has allowed it to read.

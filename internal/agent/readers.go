@@ -21,8 +21,9 @@ type reader struct {
 	script bool
 	// filter is true if it opens nothing but its operands, and so may follow an allowed command in a pipe.
 	filter bool
-	// openEnded is true if its script can open further files, so no list of tools implies it.
+	// openEnded is true if it can open further files, so no list of tools implies it, unless isPlain holds of its script.
 	openEnded bool
+	isPlain   func(script string) bool
 }
 
 const contextOptions = "-e|--regexp= -f|--file= -m|--max-count= -A|--after-context= -B|--before-context= -C|--context= "
@@ -38,6 +39,7 @@ var readers = []reader{
 			"-j|--threads= -E|--encoding= --color= --sort= --sortr= --max-filesize= --ignore-file= -.|--hidden -u|--unrestricted -L|--follow --files",
 	},
 	{names: "ls tree find bfs", job: tool.Find},
+	{names: "stat du realpath readlink", job: tool.Find, options: "--files0-from="},
 	{names: "fd fdfind", job: tool.Find, script: true, options: shell.FdOptions},
 	{names: "head tail", job: tool.Read, filter: true, options: "-n|--lines= -c|--bytes="},
 	{names: "cat nl tac wc", job: tool.Read, filter: true, options: "--files0-from="},
@@ -45,9 +47,43 @@ var readers = []reader{
 	{names: "uniq", job: tool.Read, filter: true, options: "-f= -s= -w="},
 	{names: "cut", job: tool.Read, filter: true, options: "-d|--delimiter= -f|--fields= -c|--characters= -b|--bytes="},
 	{names: "tr", filter: true},
-	{names: "cd pwd echo true xargs"},
-	{names: "sed awk jq yq", job: tool.Read, script: true, openEnded: true, options: "-e= -f="},
+	{names: "cd pwd echo true xargs basename dirname test ["},
+	{names: "sed", job: tool.Read, script: true, filter: true, openEnded: true, isPlain: isPlainSed, options: "-e= -f= -n -E -r"},
+	{names: "awk", job: tool.Read, script: true, filter: true, openEnded: true, isPlain: lacks("getline system ARG @ |"), options: "-e= -f= -F="},
+	{names: "jq", job: tool.Read, script: true, filter: true, openEnded: true, isPlain: lacks("import include modulemeta"), options: "-f= -r -c -s -S"},
+	{names: "yq", job: tool.Read, script: true, openEnded: true, options: "-e= -f="},
 	{names: "less more bat od xxd hexdump strings base64 diff", job: tool.Read, openEnded: true},
+}
+
+// isPlainSed is true of a script that picks lines by number, or is one substitution.
+func isPlainSed(script string) bool {
+	if strings.Trim(script, "0123456789,$;pdq ") == "" {
+		return true
+	}
+	if len(script) < 2 || script[0] != 's' || strings.ContainsAny(script, ";\n") {
+		return false
+	}
+	parts := strings.Split(script[2:], script[1:2])
+	return len(parts) == 3 && strings.Trim(parts[2], "0123456789gpiI") == ""
+}
+
+func lacks(words string) func(script string) bool {
+	return func(script string) bool {
+		return !slices.ContainsFunc(strings.Fields(words), func(word string) bool { return strings.Contains(script, word) })
+	}
+}
+
+// showsItsFiles reports whether, with these arguments, the program opens no file but those that the line names.
+func (r reader) showsItsFiles(words []shell.Word) bool {
+	if r.isPlain == nil {
+		return !r.openEnded
+	}
+	args := shell.Grammar{Options: r.options}.Parse(words)
+	isUnusual := func(option shell.Option) bool { return !option.Listed() }
+	if len(args.Operands) == 0 || len(args.Unsure) > 0 || args.Has("-e", "-f") || slices.ContainsFunc(args.Options, isUnusual) {
+		return false
+	}
+	return args.Operands[0].Kind == shell.Literal && r.isPlain(args.Operands[0].Text)
 }
 
 // reading is what one search or command opens.

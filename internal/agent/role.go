@@ -56,10 +56,10 @@ func (r Role) Permit(call tool.Call, place Place) tool.Ruling {
 		}
 		searches := limits.admitsSearch(call, place)
 		for _, target := range targets {
-			implied := searches || isConversation(call) || limits.admitsFilter(call, target, place)
+			implied := searches || isConversation(call) || limits.admitsFilter(call, target, place) || limits.movesNowhere(call, target, place)
 			switch limits.decide(call, target, implied) {
 			case tool.Deny:
-				return tool.Refuse(r.refusal(call, target, limits, place))
+				return tool.Refuse(r.refusal(call, limits.culprit(call, target, targets, place), limits, place))
 			case tool.Ask:
 				ruling = tool.Ruling{Decision: tool.Ask, Reason: fmt.Sprintf("Agent %s asks before it uses %s.", r.Name, call.Name)}
 			case tool.Pass, tool.Allow:

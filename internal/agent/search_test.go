@@ -57,10 +57,12 @@ func TestWhatAListMeans(t *testing.T) {
 			[]string{
 				"$ grep -rn foo .", "$ rg -n foo | head -20", "$ find . -name '*.go' | sort", "$ ls -la src 2>/dev/null", "$ cd src && rg --files | wc -l",
 				"$ git grep foo", "$ find . -name '*.go' | xargs grep -l foo", "$ head -5 src/a.go", "AskUserQuestion", "ExitPlanMode", "Skill review",
+				"$ sed -n 1,20p a", "$ grep -rn a . | awk -F: '{print $1}' | sed 's|^./||g'", "$ [ -d src ] && du -sh src/*", "$ stat -c %s a", "$ jq -r .name a",
 			},
 			[]string{
 				"$ find . -delete", "$ grep a b > c", "$ rg --pre ./x a", "$ ls; rm a", "$ ls $(touch a)", "$ ls | tee a", "$ ls | sort -o a", "$ ./grep a",
-				"$ find . -exec rm {} +", "$ curl localhost", "$ git log", "$ sed -n p a", "$ ls | uniq - a", "$ PATH=. ls", "Write a",
+				"$ find . -exec rm {} +", "$ curl localhost", "$ git log", "$ ls | uniq - a", "$ PATH=. ls", "Write a",
+				"$ sed -i s/a/b/ a", "$ sed 's/a/b/w c' a", "$ sed s/a/b/e a", `$ awk '{print > "b"}' a`,
 			},
 		},
 		{list("read"), []string{"Read a"}, []string{"$ ls", "$ grep a b", "$ cat a"}},
@@ -76,6 +78,8 @@ func TestWhatAListMeans(t *testing.T) {
 				"Grep .env", "Grep alias", "Read alias", "Grep secrets", "Glob secrets", "Grep", "Grep . .e*", "$ grep a .env", "$ grep -e a .env", "$ grep -r a",
 				"$ grep a .e*", "$ cd src && grep a ../.env", "$ grep a < .env", "$ grep -f .env src/a.go", "$ rg a", "$ rg --hidden -g '!secrets' a", "$ cat ~/repo/.env",
 				"$ find . | xargs grep a", "$ find . -exec cat {} +", "$ grep a $f", "$ ls secrets", "$ git grep a",
+				"$ sed -n 1p .env", "$ ls | sed 'r .env'", "$ ls | sed 's/a/b/;r .env'", "$ ls | sed -e p -e 'r .env'", "$ awk -F= '{print $2}' .env", "$ du -a secrets",
+				`$ awk 'BEGIN {getline x < ".env"; print x}'`, "$ jq --rawfile a .env -n '$a'", "$ du --files0-from .env", "$ ls | xargs sed -n p",
 			},
 		},
 		{
@@ -90,8 +94,11 @@ func TestWhatAListMeans(t *testing.T) {
 		},
 		{
 			list("bash(pytest:*)"),
-			[]string{"$ pytest | tail", "$ pytest -q 2>&1 | grep -v ok | sort | uniq -c | head -n 5"},
-			[]string{"$ tail", "$ pytest | tail .env", "$ pytest; tail < .env", "$ pytest | tee a", "$ pytest | sort -o a", "$ pytest | grep -r a", "$ pytest | sh", "$ ls | tail"},
+			[]string{"$ pytest | tail", "$ pytest -q 2>&1 | grep -v ok | sort | uniq -c | head -n 5", "$ pytest | sed -n 1,5p | jq .", "$ cd " + place.Root + " && pytest"},
+			[]string{
+				"$ tail", "$ pytest | tail .env", "$ pytest; tail < .env", "$ pytest | tee a", "$ pytest | sort -o a", "$ pytest | grep -r a", "$ pytest | sh", "$ ls | tail",
+				"$ pytest | sed 'r .env'", "$ cd docs && pytest", "$ cd " + place.Root + "/docs && pytest",
+			},
 		},
 		{
 			list("write(*.md), write(~/notes/**)"),
@@ -113,6 +120,16 @@ func TestWhatAListMeans(t *testing.T) {
 	place.SearchesInShell = false
 	if got := (Role{Limits: []Limits{list("grep")}}).Permit(typedCall("$ grep a b", place), place); got.Decision != tool.Deny {
 		t.Error("the shell searches on a host that has a tool for it")
+	}
+}
+
+func TestARefusalNamesWhatIsNoSearch(t *testing.T) {
+	place := project(t)
+	role := Role{Limits: []Limits{{Allowlist: true, Allow: []string{"read", "grep"}}}}
+	for line, want := range map[string]string{"$ grep -r a . | python3 x.py": "`python3 x.py`", "$ grep -r a . >out": "`>out`"} {
+		if got := role.Permit(typedCall(line, place), place).Reason; !strings.Contains(got, want) {
+			t.Errorf("%s: want %s in %q", line, want, got)
+		}
 	}
 }
 

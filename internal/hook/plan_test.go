@@ -152,6 +152,7 @@ func TestAUsersOwnNameWinsOverHelp(t *testing.T) {
 	s := newSitting(t)
 	s.says("marcha HELP", "/marcha lazy", "F7")
 	s.says("agent help", "/agent off", "F5 for agent planner")
+	s.says("agent --help", "/agent off")
 	s.config("[gears.help]\nmax_effort = \"low\"\n")
 	s.userAgent("help", "description: x")
 	s.typed("marcha help")

@@ -80,7 +80,7 @@ func (f *file) noteWhatIsDropped(old *file) {
 	}
 	if len(dropped) > 0 {
 		problem := config.Problem{File: f.File, Line: f.line("name"), Message: fmt.Sprintf(
-			"replaces the whole agent %s, which now %s; to change only its model, thinking or shortcut, remove this file and set them under [agents.%[1]s] in %[3]s",
+			"replaces the whole agent %s, which then %s; to change only its model, thinking or shortcut, remove this file and set them under [agents.%[1]s] in %[3]s",
 			f.Name, strings.Join(dropped, " and "), config.UserPath())}
 		f.warnings, f.Caveats = append(f.warnings, problem), append(f.Caveats, problem.String())
 	}

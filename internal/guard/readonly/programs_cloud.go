@@ -40,7 +40,8 @@ func checkAws(c *call) finding {
 		return unknown("has a service and a command that cannot be told")
 	case service == "s3" && verb == "cp" && len(rest) == 2 && strings.HasPrefix(rest[0].Prefix, "s3://") && !rest[0].Many && rest[1].Is("-"):
 		return finding{}
-	case shell.Among(service+":"+verb, "s3:ls configure:list configure:get logs:tail logs:filter-log-events dynamodb:scan dynamodb:query"), verb == "help":
+	case shell.Among(service+":"+verb, "s3:ls configure:list configure:get logs:tail logs:filter-log-events dynamodb:scan dynamodb:query"),
+		service == "cloudformation" && verb == "validate-template", verb == "help":
 		return finding{}
 	case shell.Among(first, "describe list head lookup search") && first != verb:
 		return finding{}

@@ -11,7 +11,7 @@ import (
 var shellPrograms = []rule{
 	{names: "echo printf true false : test [ cd pwd pushd popd dirs type help times sleep wait exit return break continue shift " +
 		"read mapfile readarray getopts export declare typeset local readonly unset unalias umask ulimit clear tput printenv"},
-	{names: "command builtin eval trap timeout gtimeout nice stdbuf gstdbuf xargs gxargs caffeinate chronic nohup"},
+	{names: "command builtin eval trap timeout gtimeout nice stdbuf gstdbuf xargs gxargs caffeinate chronic nohup unbuffer"},
 	{names: "exec", runs: "-a=", style: inOrder},
 	{names: "env genv", runs: "-P= -a|--argv0=", options: "-u|--unset= -C|--chdir= -S|--split-string=", style: inOrder, lenient: true},
 	{names: "time gtime", outputs: "-o|--output=", options: "-f|--format=", style: inOrder},

@@ -30,7 +30,7 @@ func Command(d *decision.Decision, ev *event.Command) {
 	case args == "", word == "list" && alone:
 		Reread(d)
 		list(d)
-	case word == "help" && alone && !exists(d, word):
+	case view.IsHelp(word) && alone && !exists(d, word):
 		d.Answer.Reply(view.AgentHelp(d))
 	case word == "model":
 		Reread(d)

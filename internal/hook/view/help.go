@@ -14,7 +14,12 @@ import (
 // AsksForGearHelp reports whether /marcha was given "help", and the user has no gear of that name.
 func AsksForGearHelp(d *decision.Decision, args string) bool {
 	_, isGear := d.Facts.Settings().Gears.Find(args)
-	return !isGear && slices.Contains([]string{"help", "--help", "-h"}, strings.ToLower(args))
+	return !isGear && IsHelp(args)
+}
+
+// IsHelp reports whether a word asks for a command's help.
+func IsHelp(word string) bool {
+	return slices.Contains([]string{"help", "--help", "-h"}, strings.ToLower(word))
 }
 
 // GearHelp answers /marcha help.
