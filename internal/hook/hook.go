@@ -33,8 +33,9 @@ import (
 )
 
 // Handle answers an event.
-func Handle(ev event.Event) (answer event.Answer) {
-	d := newDecision(ev.Shared())
+func Handle(ev event.Event) event.Answer { return handle(newDecision(ev.Shared()), ev) }
+
+func handle(d *decision.Decision, ev event.Event) (answer event.Answer) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			answer = afterCrash(d, ev, cause)
