@@ -17,6 +17,7 @@ func TestAReadOnlyAgentDelegatesOnlyWhereSubagentsAreGuarded(t *testing.T) {
 		d := &decision.Decision{
 			Event: &event.Common{Host: host.Named(name)},
 			Facts: &facts.Facts{
+				Root:     func() string { return "/" },
 				ReadOnly: func() config.ReadOnly { return config.ReadOnly{} },
 				Agents:   func() agentfile.Catalog { return agentfile.Catalog{} },
 			},
