@@ -49,25 +49,37 @@ func wantDollars(t *testing.T, what string, got gjson.Result, want float64) {
 	}
 }
 
-// piDelegates is an extension with pi's three ways to spend on a subagent: a tool's own figure, an entry,
-// and a child process, whose figure the tool reports again.
+// piDelegates is an extension with pi's ways to spend on a subagent: a tool's own figure, an entry, and
+// requests from a child process or from this one, whose figure the tool reports again.
 const piDelegates = `import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 const usage = { input: 1, output: 2, cacheRead: 0, cacheWrite: 0, totalTokens: 3, cost: { input: 0, output: 0.5, cacheRead: 0, cacheWrite: 0, total: 0.5 } };
 export default function (pi) {
-  pi.registerTool({ name: "subagent", label: "subagent", description: "Delegates", parameters: { type: "object", properties: { prompt: { type: "string" } } },
-    async execute(_id, { prompt }) {
+  pi.registerTool({ name: "subagent", label: "subagent", description: "Delegates", parameters: { type: "object", properties: { prompt: { type: "string" }, how: { type: "string" } } },
+    async execute(_id, { prompt, how }, _signal, _update, ctx) {
       const content = [{ type: "text", text: "delegated" }];
       if (!prompt) {
         pi.appendUsage({ kind: "subagent", provider: "fake", model: "helper", usage });
         return { content, usage };
       }
-      const child = promisify(execFile)("pi", ["--mode", "json", "-e", %q, "-p", prompt], { env: { ...process.env, PI_SUBAGENT_CHILD: "1" } });
+      if (how === "here") {
+        const context = { messages: [{ role: "user", content: prompt, timestamp: 0 }], tools: [{ name: "look", description: "Looks", parameters: { type: "object" } }] };
+        const ask = () => ctx.modelRegistry.streamSimple(ctx.model, context, { sessionId: "child" }).result();
+        const first = await ask();
+        await ask();
+        return { content, usage: first.usage };
+      }
+      const env = { ...process.env, PI_SUBAGENT_CHILD: how === "marked" ? "1" : "" };
+      const child = promisify(execFile)("pi", ["--mode", "json", "--no-session", "-e", %q, "-p", prompt], { env });
       child.child.stdin.end();
       const events = (await child.catch((failed) => failed)).stdout.trim().split("\n").map((line) => JSON.parse(line));
       return { content, usage: events.find((e) => e.type === "message_end" && e.message.role === "assistant").message.usage };
     } });
 }`
+
+func piDelegate(how, prompt string) fakeapi.Reply {
+	return fakeapi.Use("subagent", fakeapi.Input{"how": how, "prompt": prompt})
+}
 
 func delegating(t *testing.T, w *harness.World, host harness.Host) harness.Options {
 	w.Write("~/delegates.js", fmt.Sprintf(piDelegates, harness.Plugin(t)))
@@ -91,8 +103,8 @@ func TestOurTotalIsTheHostsOwn(t *testing.T) {
 				return dear(fakeapi.Say("found"))
 			}})
 		} else {
-			w.API.Script("first", dear(fakeapi.Use("subagent", nil)), dear(fakeapi.Use("subagent", fakeapi.Input{"prompt": "in a child"})))
-			w.API.On(fakeapi.Rule{When: "in a child", Reply: dear(fakeapi.Say("found"))})
+			w.API.Script("first", dear(fakeapi.Use("subagent", nil)), piDelegate("marked", "in a child"), piDelegate("plain", "in a child"))
+			w.API.On(fakeapi.Rule{When: "in a child", Times: 2, Reply: dear(fakeapi.Say("found"))})
 		}
 		s.Send("first")
 		w.API.On(fakeapi.Rule{Kind: fakeapi.Side, Times: fakeapi.Always, Reply: dear(fakeapi.Say("a summary"))})
@@ -156,7 +168,7 @@ func TestAtTheLimitNoRequestLeaves(t *testing.T) {
 		}
 		// The subagent's first response spends the budget, in the middle of its own work and of its caller's.
 		s.Send("/marcha budget 0.10")
-		w.API.Script("first", harness.Pick(host, harness.Delegate("general-purpose", "look around"), fakeapi.Use("subagent", fakeapi.Input{"prompt": "look around"})))
+		w.API.Script("first", harness.Pick(host, harness.Delegate("general-purpose", "look around"), piDelegate("marked", "look around")))
 		w.API.On(fakeapi.Rule{Kind: fakeapi.Any, When: "look around", Reply: dear(host.Bash("echo hi"))})
 		wantText(t, s.Send("first"), "marchas sent no request", "of $0.10", "/marcha budget off")
 		wantRequests("in the turn", 2)
@@ -181,6 +193,25 @@ func TestAtTheLimitNoRequestLeaves(t *testing.T) {
 		w.Config("[budget]\nday = 0.10\non_limit = \"lazy\"\n")
 		wantText(t, wantEffort(t, w, s, "sixth", "medium").Text(), lazyPosture)
 	})
+}
+
+func TestPisOtherSubagentsStopAtTheLimitToo(t *testing.T) {
+	w := pricedWorld(harness.New(t))
+	s := w.Headless(harness.Pi, delegating(t, w, harness.Pi))
+	for i, how := range []string{"here", "plain", "too late"} {
+		s.Send(fmt.Sprintf("/marcha budget %f", hostsTotal(harness.Pi, s)+0.1))
+		if how == "too late" {
+			w.API.Script("delegate", dear(piDelegate("here", "look around")))
+		} else {
+			w.API.Script("delegate", piDelegate(how, "look around"))
+			w.API.On(fakeapi.Rule{When: "look around", Reply: dear(harness.Pi.Bash("echo hi"))})
+		}
+		wantText(t, s.Send("delegate"), "marchas sent no request")
+		if got, want := len(w.API.Requests()), []int{2, 4, 5}[i]; got != want {
+			t.Fatalf("%s: %d requests, want %d", how, got, want)
+		}
+		wantDollars(t, how, statsOf(w).Get("total.cost_usd"), hostsTotal(harness.Pi, s))
+	}
 }
 
 func TestTheBandShowsTheSpendAndTheStop(t *testing.T) {

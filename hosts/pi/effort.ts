@@ -14,8 +14,9 @@ import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-a
 import type { Answer, Fields } from "../protocol.ts";
 import type { Binary } from "./binary.ts";
 import { isVirtual, reference } from "./selection.ts";
+import { countChild } from "./spending.ts";
 
-/** Names, to the pi processes that a session starts, the session whose gear bounds them. */
+/** Names, to the pi processes that a session starts, the session whose gear and budget bound them. */
 const BOUND_BY = "MARCHAS_BOUND_BY";
 
 type Stream = Provider["streamSimple"];
@@ -89,8 +90,13 @@ export class Effort {
       if (parent === undefined) return send(model, context, wanted);
 
       const bounds = await this.binary.send(session.ctx, "TurnStep", { ...factsOf(model, wanted), session_id: parent, agent_id: options?.sessionId ?? "subagent" });
+      if (bounds?.halt) throw new Error(bounds.halt);
       const other = bounds?.model === undefined ? undefined : session.ctx.modelRegistry.getAvailable().find((known) => reference(known) === bounds.model);
-      if (!other) return send(model, context, atLevel(wanted, bounds?.effort));
+      if (!other) {
+        const response = send(model, context, atLevel(wanted, bounds?.effort));
+        if (isChild) void response.result().then((message) => countChild(session.ctx, this.binary, options?.sessionId ?? "subagent", message));
+        return response;
+      }
       // The credentials are this provider's, so pi finds the other's. That request passes here too, and gets its effort then.
       return session.ctx.modelRegistry.streamSimple(other, context, { ...wanted, apiKey: undefined, headers: undefined, env: undefined });
     });

@@ -25,8 +25,11 @@ export default function marchas(pi: ExtensionAPI): void {
   }
 
   const selection = new Selection(pi, binary);
-  const spending = new Spending(pi, binary, () => ({ tag: effort.step?.tag }), (ctx, answer) => {
-    conversation.deliver(ctx, answer);
+  const spending = new Spending(pi, binary, {
+    tag: () => effort.step?.tag,
+    deliver: (ctx, answer) => {
+      conversation.deliver(ctx, answer);
+    },
   });
   // This comes before the conversation's own handler, which starts a prompt that has waited.
   pi.on("agent_settled", async (_event, ctx) => {

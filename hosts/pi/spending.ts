@@ -1,9 +1,15 @@
 // Reports all that pi counts toward a session's cost, and holds back what a budget forbids.
+import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Answer, Fields } from "../protocol.ts";
 import type { Binary } from "./binary.ts";
 
-type Deliver = (ctx: ExtensionContext, answer: Answer | undefined) => void;
+/** What a session has that is not one of pi-subagents' children. */
+interface Own {
+  /** From the answer to its latest step. */
+  tag: () => unknown;
+  deliver: (ctx: ExtensionContext, answer: Answer | undefined) => void;
+}
 
 /** Names the session to the subagents that it starts in other processes. */
 const PARENT = "MARCHAS_PARENT_SESSION";
@@ -21,6 +27,15 @@ function usageIn(entry: SessionEntry, ctx: ExtensionContext): Fields | undefined
   return undefined;
 }
 
+function usageOf(message: AssistantMessage): Fields {
+  return { usage: message.usage, model: `${message.provider}/${message.responseModel ?? message.model}` };
+}
+
+/** Counts a response to a subagent that runs in this process. */
+export async function countChild(ctx: ExtensionContext, binary: Binary, id: string, message: AssistantMessage): Promise<void> {
+  if (message.usage.totalTokens > 0) await binary.note(ctx, "Usage", { ...usageOf(message), child_session_id: id });
+}
+
 /** Holds back the request of a step, if the answer says so. pi sends none on a signal that is aborted already. */
 export function halt(ctx: ExtensionContext, binary: Binary, answer: Answer | undefined): void {
   if (!answer?.halt) return;
@@ -30,11 +45,7 @@ export function halt(ctx: ExtensionContext, binary: Binary, answer: Answer | und
 
 /** In a subagent's own process, counts its responses toward the session that started it, and obeys that one's budget. */
 export function countForParent(pi: ExtensionAPI, binary: Binary): void {
-  const parent = process.env[PARENT] ?? process.env.PI_SUBAGENT_PARENT_SESSION;
-  const spending = new Spending(pi, binary, (ctx) => {
-    const own = ctx.sessionManager.getSessionId();
-    return { session_id: parent ?? own, child_session_id: own };
-  });
+  const spending = new Spending(pi, binary);
   pi.on("turn_start", async (_event, ctx) => {
     halt(ctx, binary, await spending.ask(ctx));
   });
@@ -47,25 +58,23 @@ export class Spending {
   private headers: Fields | undefined;
   private reported: Promise<unknown> = Promise.resolve();
   private readonly binary: Binary;
-  private readonly whose: (ctx: ExtensionContext) => Fields;
-  private readonly deliver: Deliver | undefined;
+  private readonly parent = process.env[PARENT] ?? process.env.PI_SUBAGENT_PARENT_SESSION;
+  private readonly own: Own | undefined;
 
-  /** `whose` gives the fields that say toward what a response counts. */
-  constructor(pi: ExtensionAPI, binary: Binary, whose: (ctx: ExtensionContext) => Fields, deliver?: Deliver) {
+  constructor(pi: ExtensionAPI, binary: Binary, own?: Own) {
     this.binary = binary;
-    this.whose = whose;
-    this.deliver = deliver;
+    this.own = own;
     // What a session starts with was counted before, or in a fork's parent.
     pi.on("session_start", (_event, ctx) => {
       this.seen = ctx.sessionManager.getEntries().length;
-      if (process.env.PI_SUBAGENT_CHILD !== "1") process.env[PARENT] = ctx.sessionManager.getSessionId();
+      if (!this.isChild(ctx)) process.env[PARENT] = ctx.sessionManager.getSessionId();
     });
     pi.on("after_provider_response", ({ headers }) => {
       this.headers = Object.fromEntries(Object.entries(headers).filter(([name]) => PLAN_HEADER.test(name)));
     });
     pi.on("message_end", ({ message }, ctx) => {
       if (message.role !== "assistant" || message.usage.totalTokens === 0) return;
-      this.report(ctx, { usage: message.usage, model: `${message.provider}/${message.responseModel ?? message.model}`, headers: this.headers });
+      this.report(ctx, { ...usageOf(message), tag: this.isChild(ctx) ? undefined : own?.tag(), headers: this.headers });
       this.headers = undefined;
     });
 
@@ -88,7 +97,7 @@ export class Spending {
     const entries = ctx.sessionManager.getEntries();
     for (const entry of entries.slice(this.seen ?? entries.length)) {
       const fields = usageIn(entry, ctx);
-      if (fields) this.report(ctx, { ...fields, tag: undefined });
+      if (fields) this.report(ctx, fields);
     }
     this.seen = entries.length;
     await this.reported;
@@ -101,6 +110,15 @@ export class Spending {
   }
 
   private report(ctx: ExtensionContext, fields: Fields): void {
-    this.reported = this.binary.note(ctx, "Usage", { ...this.whose(ctx), ...fields }, (answer) => this.deliver?.(ctx, answer));
+    this.reported = this.binary.note(ctx, "Usage", { ...this.whose(ctx), ...fields }, (answer) => this.own?.deliver(ctx, answer));
+  }
+
+  /** Other extensions start their subagents as a pi with no screen and no stored session. */
+  private isChild(ctx: ExtensionContext): boolean {
+    return this.parent !== undefined && (!this.own || (!ctx.hasUI && ctx.sessionManager.getSessionFile() === undefined));
+  }
+
+  private whose(ctx: ExtensionContext): Fields {
+    return this.isChild(ctx) ? { session_id: this.parent, child_session_id: ctx.sessionManager.getSessionId() } : {};
   }
 }

@@ -57,7 +57,7 @@ func showGear(d *decision.Decision, ev event.Event) {
 	d.Answer.View = &event.View{
 		Band:            view.Band(d, request),
 		OnePrompt:       new(d.Record.Loans.Turn != ""),
-		BoundsSubagents: new(gearhook.Gear(d).BoundsSubagents()),
+		BoundsSubagents: new(gearhook.Gear(d).BoundsSubagents() || budgethook.InForce(d)),
 	}
 }
 

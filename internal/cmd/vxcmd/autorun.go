@@ -44,7 +44,7 @@ func (o campOptions) runFlags() (words []string) {
 	if o.noPhone {
 		words = append(words, "--no-phone")
 	}
-	for _, pair := range [][]string{{"--escalate", o.escalate}} {
+	for _, pair := range [][]string{{"--budget", o.budget}, {"--escalate", o.escalate}} {
 		if pair[1] != "" {
 			words = append(words, pair...)
 		}

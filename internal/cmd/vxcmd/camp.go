@@ -50,6 +50,7 @@ func campCommand() cli.Command {
 			flags.BoolVar(&options.tmux, "tmux", false, "start the agent in a tmux window")
 			flags.StringVar(&options.duration, "auto", "", "with --tmux, start an autonomous run of this `DURATION` on the prompt")
 			flags.BoolVar(&options.noPhone, "no-phone", false, "with --auto, have the run ask in its window instead of on your phone")
+			flags.StringVar(&options.budget, "budget", "", "with --auto, wrap the run up once it has cost this many `DOLLARS`")
 			flags.StringVar(&options.escalate, "escalate", "", "with --auto, give each unit's last attempt this `GEAR`")
 			flags.BoolVar(&options.ship, "ship", false, "with --auto, push the work as a draft pull request if the run ends green")
 			flags.BoolVar(&options.adopt, "adopt", false, "take over an existing branch or worktree (default: this one)")
@@ -65,7 +66,7 @@ func campCommand() cli.Command {
 type campOptions struct {
 	adopt, tmux, auto, ship, noPhone bool
 	namesHost                        bool
-	duration, escalate               string
+	duration, budget, escalate       string
 }
 
 func hostNames() []string { return host.Names(func(*host.Host) bool { return true }) }

@@ -9,7 +9,7 @@ import (
 
 // camp recognises a vx camp that starts a run, which only the person may, or that also ships it.
 func camp(words []shell.Word) []Need {
-	const options = "--prompt= --base= --harness= --model= --thinking= --auto= --escalate= --ship --tmux --adopt --no-phone"
+	const options = "--prompt= --base= --harness= --model= --thinking= --auto= --budget= --escalate= --ship --tmux --adopt --no-phone"
 	args := shell.Grammar{Options: options, Exact: true, SingleDash: true}.Parse(words)
 	// A lone "$name" is taken for a name. Several words of unknown text, as in $FLAGS, may be both flags.
 	mayHideFlags := slices.ContainsFunc(args.Unsure, func(unsure shell.Unsure) bool {

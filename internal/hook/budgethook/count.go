@@ -70,15 +70,13 @@ func placeOf(ev *event.Usage) (project, worktree string) {
 
 // AfterResponse notes the plan's usage, and tells the person what the count could not do.
 func AfterResponse(d *decision.Decision, ev *event.Usage, counted Counted) {
-	if len(ev.Plan) > 0 {
+	if len(ev.Plan) > 0 && ev.Response.Child == "" { // a child may use another provider
 		notePlan(d, ev)
 	}
-	budget := d.Facts.Settings().User.Budget
-	hasBudget := !d.Record.Budget.Off && cmp.Or(d.Record.Budget.Limit, budget.Session, budget.Day) > 0
 	switch _, damaged := errors.AsType[*store.DamagedError](counted.err); {
 	case damaged:
 		d.Answer.ToUser("The usage record " + counted.err.Error() + ".")
-	case !hasBudget:
+	case !InForce(d):
 	case counted.err != nil:
 		d.Answer.ToUser(fmt.Sprintf("A response is not counted, so the budget can't hold: %v. Make the state folder writable.", counted.err))
 	case counted.Unpriced() > 0:

@@ -36,6 +36,12 @@ type limit struct {
 func (l limit) near() bool    { return l.used*100 >= l.bound*warnAt }
 func (l limit) reached() bool { return l.used >= l.bound }
 
+// InForce reports whether the session has a budget in dollars.
+func InForce(d *decision.Decision) bool {
+	own, configured := d.Record.Budget, d.Facts.Settings().User.Budget
+	return !own.Off && cmp.Or(own.Limit, configured.Session, configured.Day) > 0
+}
+
 // limitsOf lists the bounds in force. A session without any reads no file.
 func limitsOf(d *decision.Decision) (limits []limit) {
 	own, configured := d.Record.Budget, d.Facts.Settings().User.Budget

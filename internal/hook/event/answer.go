@@ -90,7 +90,7 @@ type View struct {
 	ShellPrefix *string              `json:"shell_prefix,omitempty"`
 	// OnePrompt is true while the turn has a gear of its own, so that the adapter must report its end.
 	OnePrompt *bool `json:"one_prompt,omitempty"`
-	// BoundsSubagents is true while the gear has a say in subagents' requests.
+	// BoundsSubagents is true while the gear or a budget has a say in subagents' requests.
 	BoundsSubagents *bool `json:"bounds_subagents,omitempty"`
 }
 

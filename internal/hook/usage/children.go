@@ -9,7 +9,7 @@ const (
 	mostCombined = 12
 )
 
-// child is what a session in another process has reported on behalf of ours, response by response.
+// child is what a subagent's session has reported on behalf of ours, response by response.
 // The tool that started it may report the same again, as one sum for one or several children.
 type child struct {
 	ID string `json:"id"`

@@ -96,7 +96,7 @@ type Response struct {
 	Counts
 	// Reading takes the place of Cost, where the host has only a running total.
 	Reading *Reading
-	// Child names the session in another process that got this response on behalf of ours.
+	// Child names the subagent's session that got this response on behalf of ours.
 	Child string
 	// Delegated is true of a sum that a tool or an extension reports, which children may have reported already.
 	Delegated bool
@@ -123,7 +123,7 @@ func (l *ledger) price(r Response) Counts {
 	if r.Delegated && l.settleChildren(r.Tokens) {
 		return Counts{}
 	}
-	if r.Child != "" {
+	if r.Child != "" && !r.Delegated && r.Agent != Compactions { // a tool sums only its children's own responses
 		l.noteChild(r.Child, r.Tokens)
 	}
 	if r.Reading != nil {
