@@ -53,7 +53,6 @@ export function countCompactions(on: On): void {
 }
 
 export function registerSpending(on: On): void {
-  countCompactions(on);
   // The host also pays for what is no step, such as a request that was cut short.
   on("session.measure", { changed: "cost" }, ($, e, next) => {
     if (e.cost?.usd !== lastTotal) report($, {});
