@@ -14,6 +14,7 @@ import (
 	"marchas/internal/auto/ledger"
 	"marchas/internal/auto/runner"
 	"marchas/internal/cmd/cli"
+	"marchas/internal/config"
 	"marchas/internal/host"
 	"marchas/internal/phone"
 	"marchas/internal/phone/local"
@@ -74,6 +75,9 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	} else if flagged.Task != "" {
 		return "", cli.Usagef("the run's flags take one word each, so %q is left over", flagged.Task)
 	}
+	if err := checkGear(options.escalate); err != nil {
+		return "", err
+	}
 	if _, err := local.Configured(); err != nil && !options.noPhone {
 		return "", fmt.Errorf("--auto starts a run, but %w", err)
 	}
@@ -82,6 +86,16 @@ func runLine(env *cli.Env, t *task.Task, options campOptions) (string, error) {
 	}
 	_, err = auto.ParseCommand(args, clock.Now()) // a run's task has a lower limit than a prompt
 	return runCommand + " " + args, err
+}
+
+// checkGear catches a slip that the run would otherwise refuse in a window that nobody watches.
+func checkGear(name string) error {
+	user, _ := config.LoadUser() // the camp's set-up reports the problems
+	gears := user.GearSet()
+	if _, known := gears.Find(strings.ToLower(name)); known || name == "" {
+		return nil
+	}
+	return cli.Usagef("--escalate must be %s, not %q", text.Or(gears.Names()), name)
 }
 
 // shipWhenGreen records the person's consent, and leaves a process waiting for the run. It is a
