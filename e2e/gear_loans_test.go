@@ -130,3 +130,21 @@ func TestEscalateGivesTheLastAttemptItsGear(t *testing.T) {
 		wantSent(t, w.last, own, "medium")
 	})
 }
+
+func TestABudgetsGearReachesTheNextRequestOfTheTurn(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := harness.New(t)
+		w.Config("[budget]\nsession = 1\non_limit = 'eco'\n")
+		dear := host.Bash("echo hi")
+		dear.Usage = fakeapi.Usage{Input: 10, Output: 100_000}
+		w.API.Script("work", dear, fakeapi.Say("finished"))
+		wantText(t, w.Headless(host, onDefaults(w, host)).Send("work"), "finished")
+		requests := w.API.Requests(fakeapi.Main)
+		if len(requests) != 2 {
+			t.Fatalf("requests: %v", requests)
+		}
+		wantSent(t, requests[0], "opus", "medium")
+		wantSent(t, requests[1], "sonnet", "low")
+		wantTimes(t, requests[1].Text(), "The person wants to spend little", 1)
+	})
+}

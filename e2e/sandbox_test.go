@@ -33,7 +33,11 @@ func TestAPlannerRunsTheTestsAndChangesNothing(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := testingWorld(t)
 		w.SetJSON("~/.claude/settings.json", "permissions.allow", []string{"Monitor", "Bash(./check *)"})
+		w.SetJSON("~/.pi/agent/settings.json", "shellCommandPrefix", `mine() { ./check; }`)
 		s := w.Headless(host, harness.Options{})
+		if host == harness.Pi {
+			wantText(t, tryTool(t, w, s, host.Bash("mine")).Text, "own-port")
+		}
 		wantText(t, tryTool(t, w, s, host.Bash("./check")).Text, "own-port", "ran in the read-only sandbox")
 		wantText(t, tryTool(t, w, s, host.Bash("touch report.txt")).Text, "refused")
 		w.Config("[readonly]\nunknown = \"refuse\"\n")

@@ -3,7 +3,7 @@
 import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
-import { known, send, setUp } from "./binary.ts";
+import { deliver, known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportServers } from "./hints.ts";
 import { catchUp, registerManaged } from "./managed.ts";
@@ -97,6 +97,8 @@ function shapeRequests(on: On): void {
   on("turn.step", async function* ($, e, next) {
     await counted();
     const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
+    const context = answer?.hookSpecificOutput?.additionalContext;
+    if (context) await deliver($, { context: [context] });
     const words = answer?.halt ?? answer?.end_turn;
     if (words) {
       if (!answer?.halt || !(await haltsOnScreen($, e, words))) yield { kind: "text", index: 0, text: words };

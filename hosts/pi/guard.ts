@@ -10,8 +10,10 @@ const UNJUDGED =
 
 export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conversation): void {
   reportHints(pi, binary);
+  let hasSetup: boolean | undefined; // pi too reads it once for each load
   pi.on("tool_call", async (event, ctx) => {
-    const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId });
+    hasSetup ??= Boolean(pi.getSettings().shellCommandPrefix);
+    const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId, shell_setup: hasSetup });
     if (!answer) return hasMarker(ctx) || binary.unsavedAgent ? { block: true, reason: UNJUDGED } : undefined;
     conversation.deliver(ctx, answer);
 

@@ -43,10 +43,11 @@ func shapeRequest(d *decision.Decision) {
 		labelUsage(d, usage.Subagents)
 		return
 	}
-	if changed := gearhook.FollowRun(d); changed {
-		changeGearMidTurn(d)
+	runShifted := gearhook.FollowRun(d)
+	if (runShifted || d.Record.ShiftedMidTurn) && d.Event.FromAdapter {
+		conversation.TellModel(d)
 	}
-	if d.Answer.EndTurn != "" {
+	if ended := gearhook.Restart(d, runShifted); ended {
 		return
 	}
 	chooseModel(d)
@@ -54,18 +55,6 @@ func shapeRequest(d *decision.Decision) {
 	chooseEffort(d)
 	d.Record.LastSent = session.Sent{Model: cmp.Or(d.Answer.Model, d.Event.Selection.Model), Effort: cmp.Or(d.Answer.Effort, gearhook.Request(d).Session)}
 	labelUsage(d, d.Record.Agent)
-}
-
-// changeGearMidTurn has a run's gear reach the very next request. A model that takes its effort per message
-// would not get it with tool results alone, so there the turn ends, and Stop sends the model back to work.
-func changeGearMidTurn(d *decision.Decision) {
-	switch {
-	case d.Event.Host.LiveEffort:
-		conversation.TellModel(d)
-	case d.Event.FromAdapter && d.Facts.InRun():
-		d.Record.Restarting = true
-		d.Answer.EndTurn = "Shifting to " + gearhook.Gear(d).Name + "."
-	}
 }
 
 // shapeRoutedRequest bounds the effort that a virtual model's router has chosen.

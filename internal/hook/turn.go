@@ -72,19 +72,13 @@ func stop(d *decision.Decision, ev *event.Stop) {
 		readonlyhook.EndTurn(d)
 		return
 	}
-	var restarts bool
+	var resumed bool
 	onRecord(d, func() {
-		restarts = d.Record.Restarting && !ev.InSubagent()
-		if restarts {
-			d.Record.Restarting = false
-		} else {
+		if resumed = gearhook.Resume(d); !resumed {
 			planhook.KeepReply(d, ev.Reply)
 		}
-		if changed := gearhook.FollowRun(d); restarts || (changed && d.Facts.InRun()) {
-			conversation.TellModel(d)
-		}
 	})
-	if restarts {
+	if resumed {
 		autohook.OnRun(d, autohook.CarryOn)
 		return
 	}

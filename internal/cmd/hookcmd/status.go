@@ -87,11 +87,14 @@ type statusReport struct {
 }
 
 type gearStatus struct {
-	Name      string `json:"name"`
-	MinEffort string `json:"min_effort,omitempty"`
-	MaxEffort string `json:"max_effort,omitempty"`
-	Default   bool   `json:"default"`
-	bounds    string
+	Name              string `json:"name"`
+	MinEffort         string `json:"min_effort,omitempty"`
+	MaxEffort         string `json:"max_effort,omitempty"`
+	Model             string `json:"model,omitempty"`
+	SubagentMaxEffort string `json:"subagent_max_effort,omitempty"`
+	SubagentModel     string `json:"subagent_model,omitempty"`
+	Default           bool   `json:"default"`
+	bounds            string
 }
 
 func gatherStatus(env *cli.Env) (statusReport, error) {
@@ -103,7 +106,11 @@ func gatherStatus(env *cli.Env) (statusReport, error) {
 	}
 	gears := user.GearSet()
 	for _, g := range gears {
-		report.Gears = append(report.Gears, gearStatus{g.Name, string(g.Min), string(g.Max), g.Name == gears.Get(user.DefaultGear).Name, g.Bounds()})
+		report.Gears = append(report.Gears, gearStatus{
+			Name: g.Name, MinEffort: string(g.Min), MaxEffort: string(g.Max), Model: g.Model,
+			SubagentMaxEffort: string(g.SubagentMax), SubagentModel: g.SubagentModel,
+			Default: g.Name == gears.Get(user.DefaultGear).Name, bounds: g.Bounds(),
+		})
 	}
 	ids, err := sessionsToShow(env.Args)
 	for _, id := range ids {

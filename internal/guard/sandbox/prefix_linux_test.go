@@ -114,6 +114,20 @@ func TestWrapKeepsTheCommandWhole(t *testing.T) {
 	}
 }
 
+func TestTheUsersFunctionsAndAliasesRunInTheSandbox(t *testing.T) {
+	prefixWorld(t)
+	self, _ := os.Executable()
+	for setup, command := range map[string]string{
+		"greet() { echo \"it's $1\"; { : >made; } 2>&-; }\nshopt -s expand_aliases\nalias hi='greet \"me\"'": "hi; exit 3",
+		"set -eu": `echo "it's me"; exit 3`,
+	} {
+		out, status := output(t, "bash", "-c", setup+"\n"+sandbox.WrapAfterSetup(self, command, sandbox.Open))
+		if out != "it's me\n" || status != 3 || exists("made") {
+			t.Errorf("after %q: %d %q", setup, status, out)
+		}
+	}
+}
+
 func TestASignalReachesTheCommand(t *testing.T) {
 	prefixWorld(t)
 	self, _ := os.Executable()

@@ -105,6 +105,17 @@ func Wrap(binary, command string, mode Mode) string {
 	return commandLine(binary, mode.command(command)) + ` --shell "${BASH-}"`
 }
 
+// WrapAfterSetup is Wrap for a shell that has run the user's own set-up first, and hands on its functions and aliases.
+// The functions travel in the environment, since all of them may be too long for one argument.
+func WrapAfterSetup(binary, command string, mode Mode) string {
+	const (
+		exportFunctions = `[ -z "${BASH-}" ] || declare -fx $(compgen -A function) >/dev/null; `
+		aliases         = `"$([ -z "${BASH-}" ] || { shopt -p expand_aliases; alias -p; })"`
+	)
+	// The script is the line's last word, so this adds to its start. An alias counts from the next line.
+	return exportFunctions + commandLine(binary, mode.command("")) + aliases + quote("\n"+command) + ` --shell "${BASH-}"`
+}
+
 func commandLine(binary string, c Command) string {
 	line := quote(binary) + " sandbox"
 	if c.Isolated {

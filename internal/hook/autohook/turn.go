@@ -51,9 +51,9 @@ func EndTurn(background bool) Decider {
 	}
 }
 
-// CarryOn sends the model back to work after a turn that marchas itself has ended, which is no idle turn.
+// CarryOn tells the model where the run stands after a turn that marchas itself has ended, which is no idle turn.
 func CarryOn(d *decision.Decision, run *auto.Run) (changed bool) {
-	d.Answer.ToModel(auto.Tag + " The gear has changed, and the run goes on. " + run.Next(d.Now))
+	d.Answer.ToModel(auto.Tag + " " + run.Next(d.Now))
 	return false
 }
 

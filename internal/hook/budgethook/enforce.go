@@ -38,6 +38,7 @@ func Review(d *decision.Decision) (shifted bool) {
 
 func shiftAt(d *decision.Decision, l limit, gear string) {
 	d.Record.Shift(gear)
+	d.Record.ShiftedMidTurn = true
 	d.Record.Touch(d.Now)
 	d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. The session goes on in gear %s.", capital(l.title), l.figures, gear))
 }

@@ -147,6 +147,7 @@ func decodeCommon(o object, getenv Getenv) Common {
 	if c.Cwd == "" {
 		c.Cwd, _ = os.Getwd() // without one, nothing that depends on a folder applies
 	}
+	c.Env.ShellSetup = o.flag("shell_setup")
 	c.ProjectDir = cmp.Or(getenv(h.Variables.ProjectDir), c.Cwd)
 	if o.has("can_ask") {
 		c.Attended = o.flag("can_ask")

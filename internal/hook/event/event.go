@@ -133,6 +133,7 @@ type Environment struct {
 	Debug       bool
 	LoginShell  string // in which the host runs commands, or "" for bash
 	ShellPrefix string // through which the host starts its shell
+	ShellSetup  bool   // the host runs the user's own set-up before each command, in the same shell
 	InsideHost  bool   // false for an event that was piped in by hand
 	TmuxPane    string
 }

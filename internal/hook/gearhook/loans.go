@@ -43,7 +43,7 @@ func StartTurn(d *decision.Decision, prompt string) (lent bool) {
 	if d.Event.InSubagent() {
 		return false
 	}
-	d.Record.Restarting = false // Escape came before that turn's Stop
+	d.Record.ShiftedMidTurn, d.Record.Restarting = false, false // a prompt carries any effort
 	return d.Record.Loans.StartTurn(prompt)
 }
 

@@ -118,10 +118,15 @@ func wrap(ev *event.Common, answer *event.Answer, command string, mode sandbox.M
 	switch {
 	case ev.Host.SandboxBy == host.Rewrite:
 		binary, err := os.Executable()
-		if err == nil {
-			answer.Rewrite = sandbox.Wrap(binary, command, mode)
+		if err != nil {
+			return err
 		}
-		return err
+		rewrite := sandbox.Wrap
+		if ev.Env.ShellSetup {
+			rewrite = sandbox.WrapAfterSetup
+		}
+		answer.Rewrite = rewrite(binary, command, mode)
+		return nil
 	case sandbox.IsPrefix(ev.Env.ShellPrefix):
 		return sandbox.Expect(callerOf(ev), command, mode)
 	case ev.HasAdapter || ev.Env.InsideHost:
