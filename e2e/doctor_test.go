@@ -82,6 +82,8 @@ func TestDoctorChecksAllElse(t *testing.T) {
 	wantFinding(t, w, "note", "gh", "gh 2.102.0 is not logged in", "gh auth login")
 	w.Setenv("GH_TOKEN", "made-up")
 	wantFinding(t, w, "ok", "gh", "logged in", "")
+	w.Setenv("GH_TOKEN", "github_pat_made-up")
+	wantFinding(t, w, "note", "gh", "fine-grained", "gh auth login")
 	w.Hide("gh")
 	wantFinding(t, w, "note", "gh", "not installed", "install")
 

@@ -4,6 +4,7 @@
 import type { EngineInterface, On } from "claude-code";
 import type { Fields } from "../protocol.ts";
 import { deliver, known, send } from "./binary.ts";
+import { countCompactions } from "./spending.ts";
 
 const PLAN_FILE = /^Plan files for current session/;
 
@@ -16,6 +17,8 @@ export async function catchUp($: EngineInterface, name: string, fields: Fields):
 }
 
 function hookUnmanaged(on: On): void {
+  countCompactions(on);
+
   // The system prompt and the first context are fixed at a conversation's first request.
   on("prompt.compose", async (_, e, next) => {
     const { sections } = await next(e);

@@ -29,3 +29,34 @@ func TestPolicyThatForbidsHooks(t *testing.T) {
 		}
 	}
 }
+
+func TestPolicyAgainstRuns(t *testing.T) {
+	const (
+		modsOnly = `"pluginConfigs":{"cc-plugin-sec-default@builtin":{"options":{"allowManagedModsOnly":`
+		deployed = `"enabledPlugins":{"marchas@acme":true},"extraKnownMarketplaces":{"acme":{}},`
+	)
+	for settings, want := range map[string]string{
+		`"cleanupPeriodDays":30`:                               "",
+		`"allowedMcpServers":[]`:                               "allowedMcpServers",
+		`"deniedMcpServers":[{"serverName":"other"}]`:          "",
+		`"deniedMcpServers":[{"serverName":"marchas"}]`:        "deniedMcpServers",
+		`"permissions":{"deny":["mcp__marchas_other","Bash"]}`: "",
+		`"permissions":{"deny":["mcp__marchas__*"]}`:           "permissions.deny",
+		`"enabledPlugins":{"marchas@a.b":false}`:               "enabledPlugins",
+		`"enabledPlugins":{"other@marchas":false}`:             "",
+		modsOnly + `"yes"}}}`:                                  "allowManagedModsOnly",
+		modsOnly + `false}}}`:                                  "",
+		deployed + modsOnly + `true}}}`:                        "",
+		deployed + `"allowManagedHooksOnly":true`:              "",
+		deployed + `"allowedMcpServers":[]`:                    "",
+		deployed + `"disableAllHooks":true`:                    "disableAllHooks",
+	} {
+		folder := t.TempDir()
+		if err := os.WriteFile(filepath.Join(folder, "managed-settings.json"), []byte("\ufeff{\r\n"+settings+"\r\n}\r\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, _, _ := strings.Cut(readPolicy(folder, "").ForbidsRuns(), " in "); got != want {
+			t.Errorf("%s: got %q, want %q", settings, got, want)
+		}
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"marchas/internal/phone"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
 )
@@ -36,5 +37,14 @@ func TestStateFolderIsOnlyLookedAt(t *testing.T) {
 	findings := stateFolder()
 	if last := findings[len(findings)-1]; Problems(findings) != 0 || !strings.Contains(last.Detail, "1 damaged record set aside") {
 		t.Errorf("with a damaged record: %v", findings)
+	}
+}
+
+func TestALowQuotaIsANote(t *testing.T) {
+	for left, notes := range map[int]int{phone.LowQuota: 0, phone.LowQuota - 1: 1} {
+		findings := judgeChannel(phone.Health{Channel: "ntfy", OK: true, Remaining: &left})
+		if len(findings) != 1+notes || Problems(findings) > 0 {
+			t.Errorf("%d left: %v", left, findings)
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"strings"
 
@@ -37,9 +38,14 @@ func ghProgram(ctx context.Context) Finding {
 	if older(number, oldestGH) {
 		return Finding{"gh", Note, "gh " + number + " is too old; only pull requests need it", "install gh " + oldestGH + " or later"}
 	}
-	// Unlike `gh auth status`, this stays off the network. The token is not looked at.
-	if _, err := output(ctx, "gh", "auth", "token"); err != nil {
+	// Unlike `gh auth status`, this stays off the network. Only the token's kind is looked at.
+	token, err := output(ctx, "gh", "auth", "token")
+	if err != nil {
 		return Finding{"gh", Note, "gh " + number + " is not logged in; only pull requests need it", "run gh auth login"}
+	}
+	if strings.HasPrefix(token, "github_pat_") {
+		return Finding{"gh", Note, "gh " + number + " has a fine-grained token, with which vx can't read a private repository's check runs",
+			"unset GH_TOKEN and run gh auth login, or use a classic token"}
 	}
 	return fine("gh", "gh %s, logged in", number)
 }
@@ -69,6 +75,9 @@ func judgeChannel(health phone.Health) []Finding {
 	findings := []Finding{fine("phone", "%s", strings.TrimSpace(health.Channel+" "+health.Server))}
 	if health.Forgeable == "yes" {
 		findings = append(findings, Finding{Check: "phone", Status: Note, Detail: "a program of yours could forge an answer: " + health.Forgery})
+	}
+	if left := health.Remaining; left != nil && *left < phone.LowQuota {
+		findings = append(findings, Finding{Check: "phone", Status: Note, Detail: fmt.Sprintf("only %d of the day's messages are left, which may not last a night's run", *left)})
 	}
 	if health.Muted {
 		findings = append(findings, Finding{"phone", Note, "this project is muted", "run hwip-auto unmute"})
