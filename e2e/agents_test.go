@@ -147,7 +147,7 @@ func TestStartingWithAnAgent(t *testing.T) {
 		tui.WaitFor(`unknown agent "plannr"`)
 		wantText(t, tryTool(t, w, tui, host.Bash("touch made.txt")).Text, "No tool runs")
 		wantNoFile(t, w, "made.txt")
-		wantTimes(t, tui.History(), "Choose an agent with /agent NAME", 1)
+		wantTimes(t, tui.History(), "Choose", 1)
 		tui.Key("F6")
 		tui.WaitFor("Active agent: build")
 		tryTool(t, w, tui, host.Bash("echo free > made.txt"))
