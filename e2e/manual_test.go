@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,8 +15,9 @@ import (
 func manualPages(t *testing.T) map[string]string {
 	t.Helper()
 	paths, _ := filepath.Glob(harness.Source() + "/docs/*.md")
+	contributors, _ := filepath.Glob(harness.Source() + "/docs/contributing/*.md")
 	pages := map[string]string{}
-	for _, path := range append(paths, harness.Source()+"/README.md") {
+	for _, path := range slices.Concat(paths, contributors, []string{harness.Source() + "/README.md"}) {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
