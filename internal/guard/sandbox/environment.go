@@ -40,8 +40,10 @@ func (j job) environment(overlaid bool) []string {
 		"npm_config_fetch_retries=0",
 		"npm_config_update_notifier=false",
 		"npm_config_logs_dir="+j.temp+"/npm-logs",
-		"PYTHONPYCACHEPREFIX="+j.cache+"/python",
 	)
+	if j.writesBytecode() {
+		env = append(env, "PYTHONPYCACHEPREFIX="+j.cache+"/python")
+	}
 	if overlaid {
 		// Only the intermediate files move, so a script still finds what it built in target/.
 		return append(env, "CARGO_BUILD_BUILD_DIR="+j.cache+"/cargo")
@@ -56,6 +58,19 @@ func (j job) environment(overlaid bool) []string {
 		env = append(env, withOption("NODE_OPTIONS", "--require "+strconv.Quote(preload)))
 	}
 	return env
+}
+
+// writesBytecode is false if Python seems to be told not to. A private cache would then stay empty,
+// and yet hide the compiled files of every installed package.
+func (j job) writesBytecode() bool {
+	const variable = "PYTHONDONTWRITEBYTECODE"
+	words := strings.Fields(j.Script)
+	for i := 1; i < len(words); i++ {
+		if strings.HasPrefix(words[i], "-B") && strings.Contains(words[i-1], "python") {
+			return false
+		}
+	}
+	return os.Getenv(variable) == "" && !strings.Contains(j.Script, variable)
 }
 
 //go:embed vite-config.cjs

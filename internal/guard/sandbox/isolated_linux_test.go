@@ -160,6 +160,22 @@ func TestPythonsMultiprocessingWorks(t *testing.T) {
 	})
 }
 
+func TestPythonThatWritesNoBytecodeKeepsTheInstalledKind(t *testing.T) {
+	need(t, "python3")
+	eachIsolation(t, func(t *testing.T, run runner, _ bool) {
+		const show = ` -c 'import sys; print(sys.pycache_prefix is None)'`
+		t.Setenv("PYTHONPYCACHEPREFIX", "")
+		for _, c := range []struct{ variable, command, want string }{
+			{"", "python3", "False"}, {"", "python3 -B", "True"}, {"", "PYTHONDONTWRITEBYTECODE=1 python3", "True"}, {"1", "python3", "True"},
+		} {
+			t.Setenv("PYTHONDONTWRITEBYTECODE", c.variable)
+			if output, _ := run(c.command + show); !strings.HasPrefix(output, c.want) {
+				t.Errorf("%s with the variable %q: %s", c.command, c.variable, output)
+			}
+		}
+	})
+}
+
 func TestTheCacheIsKeptForOneProjectAndKindOfCommand(t *testing.T) {
 	eachIsolation(t, func(t *testing.T, run runner, _ bool) {
 		const look = "cat $GOCACHE/built 2>/dev/null || echo cold"
