@@ -71,7 +71,7 @@ var Pi = &Host{
 	Variables:        Variables{SessionID: "PI_SESSION_ID"},
 	EffortFlag:       "--thinking",
 	PromptFlag:       "--",
-	SessionEnv:       []string{"PI_SESSION_ID", "PI_SESSION_FILE"},
+	SessionEnv:       []string{"PI_SESSION_ID", "PI_SESSION_FILE", "MARCHAS_PARENT_SESSION", "MARCHAS_BOUND_BY"},
 	userDir:          piDir,
 	ProjectDir:       ".pi",
 	AgentDirs:        []string{"agents"},
