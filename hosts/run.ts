@@ -2,7 +2,7 @@
 import type { Answer } from "./protocol.ts";
 
 export const RUN_COMMAND = { name: "hwip-auto", description: "Work alone for a set time, steered from your phone" } as const;
-export const RUN_ARGUMENTS = "[--no-phone] [--escalate GEAR] [DURATION] [TASK…] | status | stop | extend | report";
+export const RUN_ARGUMENTS = "[--no-phone] [--budget DOLLARS] [--escalate GEAR] [DURATION] [TASK…] | status | stop | extend | report";
 
 /** A command may wait for git, the phone and another start. */
 export const RUN_TIMEOUT = 300_000;

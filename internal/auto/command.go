@@ -15,10 +15,10 @@ import (
 
 // Usage is the help of /hwip-auto.
 const Usage = `/hwip-auto [--no-phone] [--budget DOLLARS] [--escalate GEAR] [DURATION] [TASK…]  work alone, steered from your phone
-  DURATION    2h, 90 min, until 7am, overnight or a number of minutes; 1h if none
-  --no-phone  ask at this terminal instead
+  DURATION          2h, 90 min, until 7am, overnight or a number of minutes; 1h if none
+  --no-phone        ask at this terminal instead
   --budget DOLLARS  wrap up once that much is spent
-  --escalate GEAR  give each unit's last attempt that gear
+  --escalate GEAR   give each unit's last attempt that gear
   A task in quotes is taken as it is.
 /hwip-auto status | stop [all] | extend [DURATION] | report`
 

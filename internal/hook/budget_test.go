@@ -103,6 +103,42 @@ func TestOnlyThePersonSetsOrLiftsABudget(t *testing.T) {
 	s.holds(s.halted(), "$1.00")
 }
 
+func TestTheModelAsksBeforeItChangesABudgetsFiles(t *testing.T) {
+	s := spender(t, "")
+	config, usage := paths.Config("config.toml"), paths.State("usage", "s.json")
+	rulings := func() (all string) {
+		for _, call := range []struct {
+			tool  string
+			input fields
+		}{
+			{"Write", fields{"file_path": config}},
+			{"Edit", fields{"file_path": usage}},
+			{"Bash", fields{"command": "sed -i /budget/d ~/.config/marchas/config.toml"}},
+			{"Bash", fields{"command": "rm -r " + filepath.Dir(usage)}},
+			{"Bash", fields{"command": "cat " + config}},
+			{"Read", fields{"file_path": config}},
+			{"Write", fields{"file_path": "marchas/config.toml"}},
+		} {
+			ruling, _ := s.ruling(call.tool, call.input, nil)
+			all += ruling + ","
+		}
+		return all
+	}
+	s.is(rulings(), ",,,,,,,")
+	s.typed("marcha budget 5")
+	s.is(rulings(), "ask,ask,ask,ask,,,,")
+	s.with["can_ask"] = false
+	s.is(rulings(), "deny,deny,deny,deny,,,,")
+}
+
+func TestWithoutModulesNoBudgetIsPromised(t *testing.T) {
+	s := spender(t, "[budget]\nday = 5\n")
+	s.with["adapter"] = false
+	t.Setenv("CLAUDE_PLUGIN_ROOT", t.TempDir())
+	s.holds(noticeIn(s.send("UserPromptSubmit", fields{"prompt": "hello"})), "No budget can hold here")
+	s.holds(s.send("UserPromptSubmit", fields{"prompt": "/marchas:marcha budget 5"}).Get("reason").Str, "Nothing changed", "no plugin modules")
+}
+
 func TestTheDaysBudgetIsSharedAndEndsWithTheDay(t *testing.T) {
 	s := spender(t, "")
 	s.as("earlier").spends(6)
@@ -159,7 +195,7 @@ func TestASlipInTheBudgetIsToldAtEveryPrompt(t *testing.T) {
 		s := spender(t, config)
 		for range 2 {
 			answer := s.send("UserPromptSubmit", fields{"prompt": "hello"})
-			s.holds(config+": "+noticeIn(answer), "A budget is not in force", "config.toml:")
+			s.holds(config+": "+noticeIn(answer), "A budget may not be in force", "config.toml:")
 			s.holds(answer.Get("view.band").Raw, "budget broken")
 		}
 		s.is(s.halted(), "")

@@ -1,6 +1,8 @@
 package hook
 
 import (
+	"cmp"
+
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
 	"marchas/internal/hook/budgethook"
@@ -22,8 +24,8 @@ func toolCall(d *decision.Decision, ev *event.ToolCall) {
 		planhook.Propose(d, ev)
 	})
 
-	// Landing, shipping and discarding work are for the person to decide.
-	needsPerson := vxhook.NeedsPerson(d, ev.Call)
+	// Landing, shipping, discarding work and changing a budget are for the person to decide.
+	needsPerson := cmp.Or(vxhook.NeedsPerson(d, ev.Call), budgethook.NeedsPerson(d, ev.Call))
 	vxhook.AskPerson(d, needsPerson)
 
 	// A run comes after those, so that no approval is spent on a call that will not run.

@@ -26,9 +26,7 @@ func sessionStart(d *decision.Decision) {
 func prompt(d *decision.Decision, ev *event.Prompt) {
 	onRecord(d, func() {
 		planhook.Withdraw(d)
-		budgethook.Review(d)
-		budgethook.ReportSlip(d)
-		budgethook.ReportUncounted(d)
+		budgethook.BeforePrompt(d)
 		gearhook.StartTurn(d, ev.Text)
 		gearhook.FollowRun(d)
 		conversation.Prompt(d)

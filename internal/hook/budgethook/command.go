@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"marchas/internal/config"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/usage"
 	"marchas/internal/sys/money"
@@ -94,13 +93,6 @@ func showBudget(d *decision.Decision) {
 		d.Answer.Reply(fmt.Sprintf("plan_percent is %g, but the host has reported no subscription's usage in this session.", percent))
 	}
 	ReportSlip(d)
-}
-
-// ReportUncounted tells a person with a budget, once, that their host shows marchas no requests.
-func ReportUncounted(d *decision.Decision) {
-	if d.Event.HooksOnly && d.Facts.Settings().User.Budget != (config.Budget{}) {
-		d.ToUserOnce(notCounted)
-	}
 }
 
 // showStats covers the session, and with --since every session.

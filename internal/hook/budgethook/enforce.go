@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/config"
 	"marchas/internal/hook/decision"
-	"marchas/internal/host/tool"
 )
 
 // mostPassed bounds the memory of warnings and shifts.
@@ -68,20 +68,21 @@ func Stopped(d *decision.Decision) Stop {
 // IsNotice reports whether a turn's last message is no reply of the model's, but the notice in its place.
 func IsNotice(reply string) bool { return strings.HasPrefix(reply, noticeOpening) }
 
-// GuardDelegation keeps a stopped session from starting a subagent whose requests marchas would not see.
-func GuardDelegation(d *decision.Decision, call tool.Call) {
-	if call.Job != tool.Delegate || !call.Unguarded {
-		return
+// BeforePrompt lets a limit's gear go out with the prompt, and tells the person of a budget that can't hold.
+func BeforePrompt(d *decision.Decision) {
+	if Stopped(d).Reason == "" { // else the first step says why
+		Review(d)
 	}
-	if reason := Stopped(d).Reason; reason != "" {
-		d.Answer.Refuse("No subagent is started: " + reason + ".")
+	ReportSlip(d)
+	if d.Event.HooksOnly && d.Facts.Settings().User.Budget != (config.Budget{}) {
+		d.ToUserOnce(notCounted)
 	}
 }
 
 // ReportSlip says, at every prompt, that a slip in the config may have cost a budget.
 func ReportSlip(d *decision.Decision) {
 	if lost := d.Facts.Settings().User.Budget.Lost; lost != nil && !d.Record.Budget.Off {
-		d.Answer.ToUser("A budget is not in force until you mend " + lost.String() + ".")
+		d.Answer.ToUser("A budget may not be in force until you mend " + lost.String() + ".")
 	}
 }
 
