@@ -175,16 +175,17 @@ func parseStart(args string, now time.Time) (Command, error) {
 func (c *Command) takeLeading(words []string, now time.Time) (rest []string, read span, spelled string, err error) {
 	for len(words) > 0 {
 		var taken int
-		if _, isFlag := flagName(words[0]); isFlag {
+		switch _, isFlag := flagName(words[0]); {
+		case isFlag:
 			if taken, err = c.takeFlag(words); err != nil {
 				return nil, read, "", err
 			}
-		} else if read.words == 0 && isStartWord(words, now) {
+		case read.words == 0 && isStartWord(words, now):
 			taken = 1
-		} else if read.words == 0 {
+		case read.words == 0:
 			read = readSpan(words, now)
 			taken, spelled = read.words, strings.Join(words[:read.words], " ")
-		} else if slices.Contains([]string{"-", "—", "–", ":"}, words[0]) { // "2h - fix it"
+		case slices.Contains([]string{"-", "—", "–", ":"}, words[0]): // "2h - fix it"
 			taken = 1
 		}
 		if taken == 0 {

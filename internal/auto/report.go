@@ -32,6 +32,7 @@ func (r *Run) Report(now time.Time, dead bool) string {
 	if r.Diffstat.Of != "" {
 		fmt.Fprintf(&b, "Diffstat: %s\n", r.Diffstat.total())
 	}
+	b.WriteString(r.progress()) // early, since a phone's first message may end before the names do
 	b.WriteString(r.costForReport())
 	b.WriteString(r.verifierForReport())
 

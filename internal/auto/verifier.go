@@ -181,12 +181,12 @@ func holdsWords(check, words string) bool {
 	return strings.TrimSpace(spaced(words)) != "" && strings.Contains(spaced(check), spaced(words))
 }
 
-// progress tells how far a run has come from a red start, in a sentence and a space.
+// progress tells how far a run has come from a red start, in a line, or is empty.
 func (r *Run) progress() string {
 	if r.AtStart == nil || r.Latest == nil || r.AtStart.Failing == 0 || len(r.Latest.Blocked) > 0 {
 		return ""
 	}
-	return fmt.Sprintf("Failures: %d at the start, %d now. ", r.AtStart.Failing, r.Latest.Failing)
+	return fmt.Sprintf("Failures: %d at the start, %d now.\n", r.AtStart.Failing, r.Latest.Failing)
 }
 
 func (r *Run) verifierForModel() string {

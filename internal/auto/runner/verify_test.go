@@ -69,7 +69,7 @@ func TestCommitsFollowARatchet(t *testing.T) {
 	g.write("suite.txt", "FAIL\tm [build failed]\n")
 	g.want(g.commit(), "status", "red")
 	g.want(g.try("A B C D"), "status", "committed")
-	g.has(g.call("finish", "{}")["report"], "At the start: red, 3 failures: m TestA", "At the end: green")
+	g.has(g.call("finish", "{}")["report"], "Failures: 3 at the start, 0 now.", "At the start: red, 3 failures: m TestA", "At the end: green")
 }
 
 func TestAChangeThatTheChecksUndoIsCalledThat(t *testing.T) {
