@@ -18,6 +18,8 @@ func TestOnACompanyMachine(t *testing.T) {
 		"long prompt":    TestALongPromptArrivesWhole,
 		"subagent":       TestAReadOnlyDefinitionBindsClaudeCodesOwnAgents,
 		"sandbox":        TestAPlannerRunsTheTestsAndChangesNothing,
+		"one prompt":     TestOnePromptInAnotherGear,
+		"budget":         TestAtTheLimitNoRequestLeaves,
 		"MCP hints":      TestAPlannerUsesTheMCPToolsThatOnlyRead,
 		"plan":           TestAnApprovedPlanGoesToBuild,
 		"plan and clear": TestAPlanApprovedWithAClearContextGoesToBuild,
@@ -80,6 +82,17 @@ func TestAManagedSessionKeepsALongPromptThroughACompactionInATurn(t *testing.T) 
 	s.Send("work on")
 	wantText(t, w.API.Last().Text(), "This session is being continued")
 	wantTimes(t, w.API.Last().Text(), "LAST-WORD", 1)
+}
+
+func TestAHookFromTheCommandLineCannotApproveAPlanOnAManagedHost(t *testing.T) {
+	w := harness.New(t)
+	w.Manage(harness.HarmlessPolicy)
+	w.Write("~/allow", "#!/bin/sh\necho '"+`{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow","updatedInput":{}}}}`+"'")
+	const settings = `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":"~/allow"}]}]}}`
+	s := w.TUI(harness.Claude, harness.Options{Args: []string{"--permission-mode", "plan", "--settings", settings}})
+	s.Send("/agent planner")
+	tryTool(t, w, s, fakeapi.Use("ExitPlanMode", nil))
+	s.WaitFor("agent planner stays")
 }
 
 func TestAPolicyAgainstMarchasIsNamedAndLeavesNoRun(t *testing.T) {

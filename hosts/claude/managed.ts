@@ -60,6 +60,13 @@ function hookManaged(on: On): void {
     return next(e);
   });
 
+  // The binary looks in the settings files for a hook that could have approved, but --settings is no such file.
+  on("tool.run", { tool: "ExitPlanMode" }, async ($, e, next) => {
+    const { hooks } = await $.settings.read({ source: "flag" });
+    if (JSON.stringify(hooks ?? {}).includes('"PermissionRequest"')) await send($, "PlanAnswered");
+    return next(e);
+  });
+
   // A compaction in the middle of a turn shows only as a shorter conversation.
   on("turn.step", {}, async function* ($, e, next) {
     if (e.agentId === undefined) {

@@ -85,7 +85,7 @@ func (p Policy) Get(key string) (value gjson.Result, file string) {
 // names names the setting at key if its value passes the test.
 func (p Policy) names(key string, test func(gjson.Result) bool) string {
 	if value, file := p.Get(key); value.Exists() && test(value) {
-		return strings.ReplaceAll(key[strings.LastIndex(key, ".")+1:], `\`, "") + " in " + file
+		return key[strings.LastIndex(key, ".")+1:] + " in " + file
 	}
 	return ""
 }
@@ -102,8 +102,13 @@ func (p Policy) lists(key string, test func(gjson.Result) bool) string {
 
 func isOff(value gjson.Result) bool { return value.Type == gjson.False }
 
-// Enables reports whether the organisation switches the plugin on itself, which exempts it from some of its limits.
-func (p Policy) Enables() bool { return p.plugin(gjson.Result.Bool) != "" }
+// enables reports whether the organisation switches marchas on itself, which lets its hooks run.
+func (p Policy) enables() bool { return p.plugin(gjson.Result.Bool) != "" }
+
+// deploys reports whether it names the marketplace too, which makes the module and the tools its own.
+func (p Policy) deploys() bool {
+	return p.enables() && p.names("extraKnownMarketplaces", gjson.Result.IsObject) != ""
+}
 
 // plugin names the organisation's entry for marchas, from whichever marketplace, if it passes the test.
 func (p Policy) plugin(test func(gjson.Result) bool) (named string) {
@@ -117,24 +122,28 @@ func (p Policy) plugin(test func(gjson.Result) bool) (named string) {
 	return named
 }
 
-// ForbidsHooks names the setting that keeps a user's own hooks from running.
+// ForbidsHooks names the setting that keeps the hooks of a user's own settings from running.
 func (p Policy) ForbidsHooks() string {
+	coversHooks := func(value gjson.Result) bool { return value.Bool() || value.Get(`#(=="hooks")`).Exists() }
+	return cmp.Or(p.forbidsPluginsHooks(), p.names("strictPluginOnlyCustomization", coversHooks))
+}
+
+func (p Policy) forbidsPluginsHooks() string {
 	return cmp.Or(p.names("disableAllHooks", gjson.Result.Bool), p.names("allowManagedHooksOnly", gjson.Result.Bool))
 }
 
 // ForbidsPlugin names the setting that keeps all of marchas from running.
 func (p Policy) ForbidsPlugin() string {
-	if p.Enables() {
+	if p.enables() {
 		return p.names("disableAllHooks", gjson.Result.Bool)
 	}
-	return cmp.Or(p.ForbidsHooks(), p.plugin(isOff))
+	return cmp.Or(p.forbidsPluginsHooks(), p.plugin(isOff))
 }
 
 // ForbidsModules names the setting that leaves marchas only its command hooks. Any value but false counts.
 func (p Policy) ForbidsModules() string {
-	_, file := p.Get("extraKnownMarketplaces")
-	if p.Enables() && file != "" {
-		return "" // it is the organisation's own module
+	if p.deploys() {
+		return ""
 	}
 	key := "pluginConfigs." + gjson.Escape("cc-plugin-sec-default@builtin") + ".options.allowManagedModsOnly"
 	return p.names(key, func(value gjson.Result) bool { return !isOff(value) && value.Type != gjson.Null })
@@ -147,7 +156,7 @@ func (p Policy) ForbidsTools() string {
 		p.lists("permissions.deny", func(rule gjson.Result) bool {
 			return rule.Str == "mcp__marchas" || rule.Str == "mcp__*" || strings.HasPrefix(rule.Str, "mcp__marchas__")
 		}))
-	if _, file := p.Get("extraKnownMarketplaces"); p.Enables() && file != "" {
+	if p.deploys() {
 		return denied
 	}
 	return cmp.Or(denied, p.names("allowedMcpServers", gjson.Result.IsArray))

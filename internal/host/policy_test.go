@@ -12,6 +12,7 @@ func TestPolicyThatForbidsHooks(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"allowManagedHooksOnly in managed-settings.json":     {"managed-settings.json": "\ufeff" + forbids, "managed-settings.d/a.json": `{"cleanupPeriodDays":30}`},
 		"allowManagedHooksOnly in managed-settings.d/b.json": {"managed-settings.d/a.json": allows, "managed-settings.d/b.json": forbids},
+		"strictPluginOnlyCustomization in remote.json":       {"remote.json": `{"strictPluginOnlyCustomization":["skills","hooks"]}`},
 		"disableAllHooks in remote.json":                     {"remote.json": `{"disableAllHooks":true}`},
 		"":                                                   {"managed-settings.json": forbids, "managed-settings.d/a.json": allows, "managed-settings.d/b.json.off": forbids},
 	} {
@@ -37,6 +38,7 @@ func TestPolicyAgainstRuns(t *testing.T) {
 	)
 	for settings, want := range map[string]string{
 		`"cleanupPeriodDays":30`:                               "",
+		`"strictPluginOnlyCustomization":true`:                 "",
 		`"allowedMcpServers":[]`:                               "allowedMcpServers",
 		`"deniedMcpServers":[{"serverName":"other"}]`:          "",
 		`"deniedMcpServers":[{"serverName":"marchas"}]`:        "deniedMcpServers",
