@@ -13,7 +13,7 @@ func TestUninstallReachesEveryProfile(t *testing.T) {
 	w.Write("~/work/settings.json", `{"theme": "light"}`)
 	w.Must("marchas-hook", "install")
 	// The first folder is relative, and the second is deleted before the uninstall.
-	w.Must("sh", "-c", "cd && CLAUDE_CONFIG_DIR=work PI_CODING_AGENT_DIR=~/gone marchas-hook install")
+	w.Must("sh", "-c", `cd && CLAUDE_CONFIG_DIR=work PI_CODING_AGENT_DIR=~/gone "$0" install`, harness.Binary(t, "marchas-hook"))
 	wantText(t, w.Read("~/work/settings.json"), "marchas@marchas")
 	w.Must("rm", "-r", w.Path("~/gone"))
 
