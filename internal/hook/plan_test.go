@@ -55,6 +55,8 @@ func TestAProjectsHandoffLoosensNothing(t *testing.T) {
 		{"left out by the project", "planner:" + readOnly + "handoff: careful", "planner:description: x", "planner", "careful"},
 		{"out of the user's reviewer", "reviewer:" + readOnly, "reviewer:handoff: build", "reviewer", "reviewer"},
 		{"the project's own planner", "", "architect:" + readOnly + "handoff: build", "architect", "build"},
+		{"none", "planner:" + readOnly + "handoff: none", "none:description: x", "planner", "planner"},
+		{"looser than the user's none", "planner:" + readOnly + "handoff: None", "planner:handoff: free", "planner", "planner"},
 		{"an unknown one", "planner:" + readOnly + "handoff: biuld", "", "planner", "planner"},
 	} {
 		s := newSitting(t)
@@ -71,6 +73,12 @@ func TestAProjectsHandoffLoosensNothing(t *testing.T) {
 			t.Errorf("%s: agent %s, want %s; notice %q", c.name, s.agent(), c.want, notice)
 		}
 	}
+}
+
+func TestAMisspeltHandoffIsToldAtTheSwitch(t *testing.T) {
+	s := newSitting(t)
+	s.userAgent("architect", "readonly: true\nhandoff: biuld")
+	s.says("agent architect", "architect.md:3", `"biuld"`, "such as build")
 }
 
 func TestThePlannerWritesOnlyTheHostsOwnFiles(t *testing.T) {

@@ -24,7 +24,7 @@ func (l *loader) catalog() Catalog {
 		}
 	}
 	shareOut(standing)
-	holdHandoffs(standing)
+	settleHandoffs(standing)
 
 	for _, f := range l.files {
 		l.Warnings = append(l.Warnings, f.warnings...)

@@ -163,7 +163,9 @@ func (f *file) readIdentity() {
 	if v := f.field("description"); v != nil {
 		f.Description = text.Plain(v.prose())
 	}
-	f.Handoff = text.Line(f.word("handoff"))
+	if f.Handoff = text.Line(f.word("handoff")); strings.EqualFold(f.Handoff, "none") {
+		f.Handoff = f.Name // it keeps its plans, and stays
+	}
 	f.Aliases = f.names("aliases", "alias")
 	for _, key := range f.names("shortcut", "shortcuts") {
 		if key = strings.ToLower(strings.ReplaceAll(key, " ", "")); key != "none" {

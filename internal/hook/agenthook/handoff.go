@@ -24,6 +24,10 @@ func HandTo(d *decision.Decision, name string) bool {
 			text.Cut(name, 60), roster(d).Nearest(name))))
 		return false
 	}
+	if d.Record.Is(def) {
+		d.Answer.ToUser("The plan is approved, and agent " + text.Line(def.Name) + " stays, as its file says. /agent NAME switches.")
+		return false
+	}
 	modelErr := activate(d, def)
 	d.Answer.ToUser("You approved the plan, so agent " + text.Line(def.Name) + " takes over.")
 	for _, caveat := range caveats(d, def, modelErr) {
