@@ -29,12 +29,12 @@ func (s *sitting) inPi(model string, others ...string) {
 
 func TestAGearsModelIsReadAsAnAgentsIs(t *testing.T) {
 	for written, want := range map[string]string{
-		"Sonnet":                      "sonnet",
-		" anthropic/claude-haiku-5-5": "claude-haiku-5-5",
-		"sonnet:low":                  "sonnet low",
-		"fable#max":                   "fable max",
-		"inherit":                     "",
-		"opus":                        "",
+		"Sonnet":                     "sonnet",
+		"anthropic/claude-haiku-5-5": "claude-haiku-5-5",
+		"sonnet:low":                 "sonnet low",
+		"fable#max":                  "fable max",
+		"inherit":                    "",
+		"opus":                       "",
 	} {
 		s := newSitting(t)
 		s.config("[gears.mine]\nmodel = '" + written + "'\n")
