@@ -6,6 +6,9 @@ import { reply } from "./commands.ts";
 
 const TOOL_PREFIX = "mcp__marchas__";
 
+// The hooks name each tool. With a pattern, the host would bring every other tool's calls here to be matched.
+const TOOLS = ["start", "unit", "commit", "ask", "notify", "finish"].map((verb) => `${TOOL_PREFIX}hwip_${verb}` as const);
+
 interface Attached {
   session: string;
   band: string[];
@@ -16,7 +19,6 @@ let attached: Attached | undefined;
 let turnId: string | undefined;
 let state = "idle";
 let hadDialog = false;
-let toolNames: string[] = [];
 let dropTools: (() => unknown)[] = [];
 
 // The tools are registered when the session starts, and hidden until a run. One that joins a
@@ -25,14 +27,13 @@ async function registerTools($: EngineInterface): Promise<void> {
   if (dropTools.length > 0) return;
   const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
   for (const tool of tools) dropTools.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
-  toolNames = tools.map(({ name }) => TOOL_PREFIX + name);
 }
 
 /** Why the host would keep a run's tools from the model, if it would. */
 async function toolsRefused($: EngineInterface): Promise<string | undefined> {
   try {
     await registerTools($);
-    const verdicts = await Promise.all(toolNames.map((tool) => $.tool.check({ tool, input: {} })));
+    const verdicts = await Promise.all(TOOLS.map((tool) => $.tool.check({ tool, input: {} })));
     const denial = verdicts.find(({ decision, rule }) => decision === "deny" && rule !== undefined);
     return denial && `the permission rule ${String(denial.rule)} denies them`;
   } catch (cause) {
@@ -138,9 +139,9 @@ export function registerAuto(on: On): void {
   });
 
   // Without a new prompt cache, a hidden tool would stay hidden until the next compaction.
-  on("tool.offer", { tool: /^mcp__marchas__hwip_/ }, async (_, e, next) => (attached ? { ...(await next(e)), breakPromptCache: true } : { isOffered: false }));
+  on("tool.offer", { tool: TOOLS }, async (_, e, next) => (attached ? { ...(await next(e)), breakPromptCache: true } : { isOffered: false }));
 
-  on("tool.run", { tool: /^mcp__marchas__hwip_/ }, async ($, e) => {
+  on("tool.run", { tool: TOOLS }, async ($, e) => {
     const input = JSON.stringify({ session_id: await $.session.id(), cwd: await $.session.cwd(), input: e });
     const child = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "tool", "--tied", e.tool.slice(TOOL_PREFIX.length)], input });
     const output = { stdout: "", stderr: "" };

@@ -9,6 +9,7 @@ const held = new HeldChild<Child>();
 let isSetUp = false;
 let isBuilding = false;
 let dropsInstructions = false;
+let variables: { id: string; cwd: string; values: Fields } | undefined;
 
 /** What the module remembers between events. Drawing reads this, so a redraw starts no process. */
 export const known: { view: View; busy: boolean; autonomous: boolean; managed?: true; failure?: string; setUp?: Promise<void> } = {
@@ -62,6 +63,12 @@ async function build($: EngineInterface): Promise<void> {
   notify($, run.stdout);
 }
 
+/** What a command hook would find in its environment. That changes only with the session or its folder. */
+async function variablesOf($: EngineInterface, id: string, cwd: string): Promise<Fields> {
+  if (variables?.id !== id || variables.cwd !== cwd) variables = { id, cwd, values: await $.process.hookEnv() };
+  return variables.values;
+}
+
 async function askOwnProcess($: EngineInterface, event: string, timeoutMs: number): Promise<string> {
   const run = await $.process.run([`${$.plugin.root}/bin/marchas-hook`], { stdin: event, env: await $.process.hookEnv(), timeoutMs });
   if (run.exitCode !== 0) throw new Error(run.stderr || "its binary failed");
@@ -94,7 +101,8 @@ function askHeldChild($: EngineInterface, variables: Fields, event: string): Pro
 export async function send($: EngineInterface, name: string, fields: Fields = {}, timeoutMs?: number): Promise<Answer | undefined> {
   await setUp($);
   try {
-    const [id, cwd, env] = await Promise.all([$.session.id(), $.session.cwd(), $.process.hookEnv()]);
+    const [id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+    const env = await variablesOf($, id, cwd);
     const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
     const answer = parseAnswer(await (timeoutMs === undefined ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
     known.failure = undefined;

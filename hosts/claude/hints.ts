@@ -4,34 +4,40 @@ import { send } from "./binary.ts";
 
 const MCP_TOOL = /^mcp__(?!marchas__)/;
 
+/** Marks our own queries, so that the hook below costs a real call nothing. */
+const QUERY = { marchas_asks: "readOnlyHint" };
+
 const declared = new Map<string, boolean>();
-let reported = "";
 
 // Only tool.check shows the hint. A query runs nothing, and the hook below hears it while the asking hook lasts.
+async function query($: EngineInterface, tools: string[]): Promise<void> {
+  await Promise.allSettled(tools.map((tool) => $.tool.check({ tool, input: QUERY })));
+}
+
 async function report($: EngineInterface, tools: string[], all: boolean): Promise<void> {
-  await Promise.allSettled(tools.map((tool) => $.tool.check({ tool, input: {} })));
   const named = (reads: boolean): string[] => tools.filter((tool) => declared.get(tool) === reads);
   await send($, "ToolHints", { read_only: named(true), others: named(false), all });
 }
 
-/** Reports all the servers' tools, whenever there are others than the last time. */
+/** Reports all the servers' tools, since a script may call any of them. */
 export async function reportServers($: EngineInterface): Promise<void> {
   const tools = (await $.tool.list()).map(({ name }) => name).filter((name) => MCP_TOOL.test(name));
-  if (tools.join() === reported) return;
-  reported = tools.join();
+  if (tools.length === 0) return;
+  await query($, tools.filter((tool) => !declared.has(tool)));
   await report($, tools, true);
 }
 
-export function registerHints(on: On): void {
-  on("tool.check", { tool: MCP_TOOL }, (_, e, next) => {
-    declared.set(e.tool, e.isReadOnly === true);
-    return next(e);
-  });
+/** Reports a tool that the model has begun to call: its server may have joined, or changed it, during the turn. */
+export async function reportCall($: EngineInterface, tool: string): Promise<void> {
+  if (!MCP_TOOL.test(tool)) return;
+  if (!declared.has(tool)) await reportServers($);
+  await query($, [tool]);
+  await report($, [tool], false);
+}
 
-  // This comes before the command hook, and unlike classic.PreToolUse it runs under managed settings too.
-  on("tool.call", { tool: MCP_TOOL }, async ($, e, next) => {
-    await reportServers($);
-    await report($, [e.tool], false);
+export function registerHints(on: On): void {
+  on("tool.check", { input: QUERY }, (_, e, next) => {
+    declared.set(e.tool, e.isReadOnly === true);
     return next(e);
   });
 }

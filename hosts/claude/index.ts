@@ -5,7 +5,7 @@ import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
 import { deliver, known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
-import { registerHints, reportServers } from "./hints.ts";
+import { registerHints, reportCall, reportServers } from "./hints.ts";
 import { catchUp, registerManaged } from "./managed.ts";
 import { counted, haltsOnScreen, registerSpending, report } from "./spending.ts";
 
@@ -58,11 +58,7 @@ function followSession(on: On): void {
     return result;
   });
 
-  // The command hook before each may have changed what is shown, or whether the shell must be confined.
-  on("turn.step", { index: 0, agentId: /^/ }, async function* ($, e, next) {
-    await send($, "Refresh");
-    return yield* next(e);
-  });
+  // Its command hook may have changed what is shown, or whether the shell must be confined.
   on("tool.call", { tool: "ExitPlanMode" }, async ($, e, next) => {
     const result = await next(e);
     await catchUp($, "Refresh", { tell: true });
@@ -96,6 +92,8 @@ function followSession(on: On): void {
 function shapeRequests(on: On): void {
   on("turn.step", async function* ($, e, next) {
     await counted();
+    const startsSubagent = e.agentId !== undefined && e.index === 0;
+    if (startsSubagent) await send($, "Refresh"); // its command hook may have found that the shell must be confined
     const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
     const context = answer?.hookSpecificOutput?.additionalContext;
     if (context) await deliver($, { context: [context] });
@@ -105,7 +103,12 @@ function shapeRequests(on: On): void {
       return { turnId: e.turnId, index: e.index, answer: words, toolUses: [], stopReason: "end_turn", usage: null };
     }
     const effort = (answer?.effort as TurnStepInput["effort"]) ?? e.effort;
-    const result = yield* next({ ...e, model: answer?.model ?? e.model, effort });
+    const response = next({ ...e, model: answer?.model ?? e.model, effort });
+    for await (const chunk of response) {
+      if (chunk.kind === "tool") await reportCall($, chunk.name);
+      yield chunk;
+    }
+    const result = await response.result;
     if (answer && result.usage) report($, { tag: answer.tag, usage: result.usage, agent_id: e.agentId });
     return result;
   });
