@@ -70,6 +70,8 @@ func TestAPromptThatGetsNoGearIsGivenBack(t *testing.T) {
 		s.is(answer.Get("submit").Str, "")
 	}
 	s.holds(s.send("UserPromptSubmit", fields{"prompt": "/marcha proactive my words"}).Get("reason").Str, "Nothing changed", "\nmy words")
-	s.enters("my words")
+	s.says("marcha proactive /review my words", "Nothing changed", "\n/review my words")
+	s.enters("/review my words")
 	s.sends("high", "")
+	s.is(s.typed("marcha proactive /etc/hosts is odd").Get("submit").Str, "/etc/hosts is odd")
 }

@@ -2,10 +2,12 @@ package gearhook
 
 import (
 	"fmt"
+	"strings"
 
 	"marchas/internal/gear"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
+	"marchas/internal/sys/text"
 )
 
 // lend answers /marcha GEAR PROMPT. The gear goes in only when the host starts that prompt's turn.
@@ -16,6 +18,10 @@ func lend(d *decision.Decision, ev *event.Command, g gear.Gear, prompt string) {
 	}
 	if !mayShift(d, g) {
 		replyUnsent(d, prompt)
+		return
+	}
+	if isCommand(prompt) {
+		d.Answer.Reply(fmt.Sprintf("Nothing changed: one prompt's gear can't run another command. Shift with /marcha %s, then type it by itself:\n%s", g.Name, prompt))
 		return
 	}
 	before := ShapeOf(d)
@@ -29,6 +35,12 @@ func lend(d *decision.Decision, ev *event.Command, g gear.Gear, prompt string) {
 	}
 	d.Record.Loans.Promise(g.Name, prompt, ev.Busy)
 	d.Submit(prompt)
+}
+
+// isCommand tells /review from /etc/hosts. Neither host runs a command that a plugin sends as a prompt.
+func isCommand(prompt string) bool {
+	word, _ := text.FirstWord(prompt)
+	return strings.LastIndexByte(word, '/') == 0
 }
 
 // replyUnsent gives a prompt back, so that it is not lost.
