@@ -1,6 +1,8 @@
 // Holds one "marchas-hook serve" open, so that an event starts no process. docs/contributing/events.md has its protocol.
 
 const TIME_LIMIT_MS = 30_000;
+/** How long a binary that hangs is left alone, so that not every event waits for it. */
+const REST_MS = 120_000;
 
 /** A piece of a child's output, which need not be a whole line. */
 export interface Piece {
@@ -19,15 +21,24 @@ export interface Children<Child> {
   after: (ms: number, act: () => void) => () => void;
 }
 
-class TimedOut extends Error {}
+class TimedOut extends Error {
+  override message = "its binary did not answer in time";
+}
 
 export class HeldChild<Child> {
   private child: Child | undefined;
   private queue: Promise<unknown> = Promise.resolve();
+  private restsUntil = 0;
+
+  /** Whether a new child has lately given no answer at all. While that is so, `ask` fails at once. */
+  get hangs(): boolean {
+    return performance.now() < this.restsUntil;
+  }
 
   /** Returns the answer to an event. Events are answered one at a time, in the order asked. */
   ask(variables: string, event: string, host: Children<Child>): Promise<string> {
     const answer = this.queue.then(async () => {
+      if (this.hangs) throw new TimedOut();
       const wasHeld = this.child !== undefined;
       const lines = `${variables}\n${event}\n`;
       try {
@@ -35,6 +46,7 @@ export class HeldChild<Child> {
       } catch (cause) {
         // A child may have been killed since its last event, and one whose binary was replaced leaves by itself.
         if (wasHeld && !(cause instanceof TimedOut)) return this.exchange(lines, host);
+        if (!wasHeld && cause instanceof TimedOut) this.restsUntil = performance.now() + REST_MS;
         throw cause;
       }
     });
@@ -58,7 +70,7 @@ export class HeldChild<Child> {
     let cancel = (): void => undefined;
     const timeUp = new Promise<never>((_, reject) => {
       cancel = host.after(TIME_LIMIT_MS, () => {
-        reject(new TimedOut("its binary did not answer in time"));
+        reject(new TimedOut());
       });
     });
     try {

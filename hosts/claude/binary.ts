@@ -104,13 +104,15 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
     const [id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
     const env = await variablesOf($, id, cwd);
     const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
-    const answer = parseAnswer(await (timeoutMs === undefined ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
+    const answer = parseAnswer(await (timeoutMs === undefined || held.hangs ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
+    if (known.failure !== undefined) await $.env.set("MARCHAS_HUNG", undefined);
     known.failure = undefined;
     notify($, answer.systemMessage);
     if (answer.view) await adopt($, answer.view);
     return answer;
   } catch (cause) {
     fail($, cause);
+    if (held.hangs) await $.env.set("MARCHAS_HUNG", (await $.process.hookEnv()).CLAUDE_PID);
     // The prefix is the same binary. A restricted session's calls are refused by the command hook.
     await adopt($, { band: [], shell_prefix: "" });
     return undefined;

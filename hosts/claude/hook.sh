@@ -3,6 +3,7 @@
 #
 # If the binary is missing or fails, nothing is blocked, except a tool call of
 # a session that has a marker. The host alone can only fail open, or always block.
+# It is told to block when this script fails, which is when the binary hangs.
 
 root=${0%/hosts/claude/hook.sh}
 binary=$root/bin/marchas-hook
@@ -15,6 +16,9 @@ if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && [ "${MARCHAS_MODULE-none}" !
 		exit 0
 	fi
 fi
+
+# A module that has seen the binary hang says so, and no call then waits for it.
+[ "${MARCHAS_HUNG-none}" = "${CLAUDE_PID-}" ] && binary=
 
 if [ -z "$session" ] && [ "$1" = PreToolUse ]; then
 	# An older host names the session only in the event.

@@ -93,7 +93,7 @@ export class Binary {
     try {
       await (this.built ??= this.build(ctx));
       const line = JSON.stringify({ ...event, ...facts, ...fields });
-      answer = parseAnswer(await (timeout === undefined ? this.held.ask(JSON.stringify(process.env), line, CHILDREN) : run(BINARY, [], line, timeout)));
+      answer = parseAnswer(await (timeout === undefined || this.held.hangs ? this.held.ask(JSON.stringify(process.env), line, CHILDREN) : run(BINARY, [], line, timeout)));
       this.failure = undefined;
       if (answer.agent_saved) this.unsavedAgent = undefined;
     } catch (cause) {

@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"marchas/e2e/harness"
+)
+
+// heldChildren lists the processes that serve events from one binary.
+func heldChildren(binary string) (pids []int) {
+	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, file := range lines {
+		if line, _ := os.ReadFile(file); string(line) == binary+"\x00serve\x00" {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func theHeldChild(t *testing.T, binary string) int {
+	t.Helper()
+	pids := heldChildren(binary)
+	if len(pids) != 1 {
+		t.Fatalf("want one held child, found %v", pids)
+	}
+	return pids[0]
+}
+
+// replaceFile does what an upgrade does: a process that runs the old file goes on.
+func replaceFile(t *testing.T, w *harness.World, path, content string) {
+	t.Helper()
+	if err := os.WriteFile(path+".new", []byte(content), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	w.Must("mv", path+".new", path)
+}
+
+func TestTheHeldChildKeepsNothingAndEndsWithItsHost(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := harness.New(t)
+		plugin := w.Bundle("plugin")
+		binary := filepath.Join(plugin, "bin", "marchas-hook")
+		s := w.Headless(host, harness.Options{Plugin: plugin})
+		s.Send("/marcha lazy")
+		wantEffort(t, w, s, "first", "medium")
+		first := theHeldChild(t, binary)
+
+		t.Log("the same child obeys a config that was edited, and a shift from a shell")
+		w.Config("[gears.lazy]\nmax_effort = \"low\"\n")
+		wantEffort(t, w, s, "second", "low")
+		w.Pipe(commandEvent(s.ID(), "marcha", "proactive"), "marchas-hook")
+		wantEffort(t, w, s, "third", "xhigh")
+		if theHeldChild(t, binary) != first {
+			t.Error("the child was not held")
+		}
+
+		t.Log("one that is killed, or whose binary is upgraded, is replaced unnoticed")
+		s.Send("/marcha stats") // waits until the last response is counted
+		if err := syscall.Kill(first, syscall.SIGKILL); err != nil {
+			t.Fatal(err)
+		}
+		wantTimes(t, s.Send("fourth"), "marchas is off", 0)
+		second := theHeldChild(t, binary)
+		replaceFile(t, w, binary, w.Read(binary)+"newer")
+		wantEffort(t, w, s, "fifth", "xhigh")
+		if theHeldChild(t, binary) == second {
+			t.Error("the old binary still answers")
+		}
+
+		s.Close()
+		harness.Eventually(t, "the child to end", func() bool { return len(heldChildren(binary)) == 0 })
+		wantText(t, w.Must("marchas-hook", "stats", "--json"), `"requests": 5`)
+	})
+}
+
+func TestGuardsStayClosedWhenTheBinaryFails(t *testing.T) {
+	for fault, program := range map[string]string{"crashes": "kill -SEGV $$", "hangs": "exec sleep 100"} {
+		t.Run(fault, func(t *testing.T) {
+			harness.EachHost(t, func(t *testing.T, host harness.Host) {
+				w := harness.New(t)
+				plugin := w.Bundle("plugin")
+				binary := filepath.Join(plugin, "bin", "marchas-hook")
+				free, planning := w.Headless(host, harness.Options{Plugin: plugin}), w.Headless(host, harness.Options{Plugin: plugin})
+				free.Send("hello")
+				planning.Send("/agent planner")
+
+				replaceFile(t, w, binary, "#!/bin/sh\n"+program+"\n")
+				free.Submit("are you there?") // both wait for a hung binary at the same time
+				wantText(t, planning.Send("and you?"), "marchas is off")
+				wantText(t, free.Wait(), "marchas is off")
+
+				wantText(t, tryTool(t, w, planning, host.Bash("touch planned.txt")).Text, "can't judge this call")
+				wantNoFile(t, w, "planned.txt")
+				if result := tryTool(t, w, free, host.Bash("echo still working")); !strings.Contains(result.Text, "still working") {
+					t.Errorf("a session with no restriction was held up: %s", result.Text)
+				}
+			})
+		})
+	}
+}
