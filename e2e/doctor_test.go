@@ -99,5 +99,5 @@ func TestDoctorChecksAllElse(t *testing.T) {
 	ntfy.Start()
 
 	w.Hide("git")
-	wantFinding(t, w, "problem", "git", "need git", "install git")
+	wantFinding(t, w, "problem", "git", "git does not run", "install git 2.38")
 }

@@ -121,6 +121,8 @@ func TestAPolicyAgainstMarchasIsNamedAndLeavesNoRun(t *testing.T) {
 		}
 	}
 
+	w.Manage(`{"env":{"CLAUDE_CODE_SHELL_PREFIX":"/usr/bin/env"}}`)
+	wantFinding(t, w, "problem", "policy", "CLAUDE_CODE_SHELL_PREFIX in", "administrator")
 	w.Manage(`{"strictKnownMarketplaces":[]}`)
 	wantFinding(t, w, "problem", "policy", "strictKnownMarketplaces in", "administrator")
 	wantText(t, w.Run("marchas-hook", "install").String(), "strictKnownMarketplaces in")
