@@ -99,6 +99,11 @@ func TestAPolicyAgainstMarchasIsNamedAndLeavesNoRun(t *testing.T) {
 	w := installWorld(t, "home")
 	w.Hide("pi")
 	w.Must("marchas-hook", "install")
+
+	// The session asks the host, so it learns of a refusal that is in no managed file too.
+	refused := w.Run("claude", "-p", "/hwip-auto --no-phone 1h work", "--settings", `{"permissions":{"deny":["mcp__marchas"]}}`)
+	wantText(t, refused.String(), "no run was started", "mcp__marchas")
+
 	for _, c := range []struct{ key, policy, command string }{
 		{"allowedMcpServers", `{"allowedMcpServers":[]}`, "/hwip-auto"},
 		{"deniedMcpServers", `{"deniedMcpServers":[{"serverName":"marchas"}]}`, "/hwip-auto"},

@@ -54,7 +54,8 @@ function hookManaged(on: On): void {
   // Without the tool, the skills are not listed.
   on("tool.offer", { tool: "Skill" }, (_, e, next) => (known.view.agent?.hide_skills ? { isOffered: false } : next(e)));
 
-  on("tool.call", { tool: ["Write", "Edit"], file_path: /\.md$/ }, async ($, e, next) => {
+  on("tool.call", { tool: ["Write", "Edit"] }, async ($, e, next) => {
+    if (!e.file_path.endsWith(".md")) return next(e);
     const { reason } = await $.tool.check({ tool: "Write", input: { file_path: e.file_path, content: "" } });
     if (PLAN_FILE.test(reason ?? "")) await send($, "PlanFile", { path: e.file_path, agent_id: e.agentId });
     return next(e);
