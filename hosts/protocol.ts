@@ -1,4 +1,4 @@
-// What marchas-hook answers, as both adapters read it. docs/events.md has the whole protocol.
+// What marchas-hook answers, as both adapters read it. docs/contributing/events.md has the whole protocol.
 
 export type Fields = Readonly<Record<string, unknown>>;
 
