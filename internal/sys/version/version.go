@@ -2,4 +2,4 @@
 package version
 
 // Number is the release. The plugin's manifests repeat it, and a test keeps them equal.
-const Number = "0.1.0"
+const Number = "0.2.0"
