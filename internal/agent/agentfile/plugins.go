@@ -100,10 +100,10 @@ func (l *loader) addPlugin(id, root string) {
 			if below, err := filepath.Rel(path, filepath.Dir(f.File)); err == nil && below != "." && filepath.IsLocal(below) {
 				f.plugin += text.Line(strings.ReplaceAll(filepath.ToSlash(below), "/", ":")) + ":"
 			}
-			// Its own name leads to it only while nothing else wants that name, and it takes no key.
 			if f.Handoff == f.Name {
 				f.Handoff = f.plugin + f.Name
 			}
+			// Its own name leads to it only while nothing else wants that name, and it takes no key.
 			f.Name, f.Stem, f.Aliases, f.Shortcuts = f.plugin+f.Name, f.Name, nil, nil
 			f.id = fold(f.Name)
 			f.Prompt = strings.ReplaceAll(f.Prompt, "${CLAUDE_PLUGIN_ROOT}", root)
