@@ -52,6 +52,7 @@ func serve(env *cli.Env, program string) error {
 	}
 	program, _ = filepath.Abs(program)
 	started, variables := versionOf(program), environment{own: os.Environ()}
+	startFolder, _ := os.Getwd()
 	limited := &io.LimitedReader{R: env.Stdin}
 	lines := bufio.NewReaderSize(limited, 64<<10)
 	for {
@@ -67,7 +68,10 @@ func serve(env *cli.Env, program string) error {
 			return err
 		}
 		variables.set(changes)
-		if _, err := env.Stdout.Write(answerLine(env, line)); err != nil {
+		answer := answerLine(env, line)
+		// In the event's folder, this process would pass it on to the next event, and vx would take it for someone at work there.
+		_ = os.Chdir(startFolder) // the adapters start it in /, which is never gone
+		if _, err := env.Stdout.Write(answer); err != nil {
 			return err
 		}
 		if len(line) > largeLine {

@@ -17,7 +17,8 @@ import (
 
 func TestServeKeepsNothingBetweenEvents(t *testing.T) {
 	testenv.Home(t)
-	t.Chdir(testenv.Dir(t))
+	startFolder := testenv.Dir(t)
+	t.Chdir(startFolder)
 	program := filepath.Join(testenv.Dir(t), "marchas-hook")
 	if err := os.WriteFile(program, []byte("old"), 0o700); err != nil {
 		t.Fatal(err)
@@ -46,6 +47,11 @@ func TestServeKeepsNothingBetweenEvents(t *testing.T) {
 	want(`{}`, step("a"), `{"effort":"low"}`)
 	want(fmt.Sprintf(`{"XDG_STATE_HOME":%q}`, testenv.Dir(t)), step("a"), "{}\n")
 	want(`{}`, step("a"), `{"effort":"low"}`)
+
+	want(`{}`, fmt.Sprintf(`{"hook_event_name":"TurnStep","session_id":"b","cwd":%q}`, testenv.Dir(t)), "{}\n")
+	if !paths.Same(".", startFolder) {
+		t.Error("it stays in the folder of the last event")
+	}
 
 	testenv.Write(t, program, "upgraded")
 	want(`{}`, step("a"), "EOF")
