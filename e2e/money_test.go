@@ -214,6 +214,20 @@ func TestPisOtherSubagentsStopAtTheLimitToo(t *testing.T) {
 	}
 }
 
+// Claude Code reports a plan's usage only with a subscription's login, so it can't be tested here.
+func TestPiStopsAtAShareOfThePlan(t *testing.T) {
+	w := harness.New(t)
+	w.Config("[budget]\nplan_percent = 90\n")
+	s := w.Headless(harness.Pi, harness.Options{})
+	reply := harness.Pi.Bash("echo hi")
+	reply.Header = map[string]string{"Anthropic-Ratelimit-Unified-7d-Utilization": "0.93"}
+	w.API.Script("first", reply)
+	wantText(t, s.Send("first"), "marchas sent no request", "weekly usage", "93% of 90%")
+	if got := len(w.API.Requests()); got != 1 {
+		t.Errorf("%d requests left", got)
+	}
+}
+
 func TestTheBandShowsTheSpendAndTheStop(t *testing.T) {
 	harness.EachHost(t, func(t *testing.T, host harness.Host) {
 		w := pricedWorld(harness.New(t))

@@ -12,10 +12,11 @@ import (
 type Reply struct {
 	Text       string
 	Calls      []Call
-	Usage      Usage           // 100 tokens in and 10 out unless set
-	StopReason string          // end_turn or tool_use unless set
-	Status     int             // an HTTP error instead, with Text as its message
-	Hold       <-chan struct{} // the reply waits until this is closed
+	Usage      Usage             // 100 tokens in and 10 out unless set
+	StopReason string            // end_turn or tool_use unless set
+	Status     int               // an HTTP error instead, with Text as its message
+	Header     map[string]string // added to the response
+	Hold       <-chan struct{}   // the reply waits until this is closed
 }
 
 // A Call is one use of a tool.
@@ -47,6 +48,9 @@ func Fail(status int, message string) Reply { return Reply{Status: status, Text:
 type object = map[string]any
 
 func (reply Reply) write(w http.ResponseWriter, r *Request) {
+	for name, value := range reply.Header {
+		w.Header().Set(name, value)
+	}
 	if reply.Status != 0 {
 		writeJSON(w, reply.Status, object{"type": "error", "error": object{"type": errorType(reply.Status), "message": reply.Text}})
 		return

@@ -139,7 +139,7 @@ func (l *ledger) add(key Key, counts Counts, now time.Time) {
 		l.Rows = slices.DeleteFunc(l.Rows, func(r Row) bool { return r.Day < firstDay(now.AddDate(-1, 0, 0)) })
 		at, l.Rows = len(l.Rows), append(l.Rows, Row{Key: key})
 	}
-	l.Rows[at].Counts, l.Rows[at].Latest = l.Rows[at].Counts.plus(counts), now.UTC()
+	l.Rows[at].Counts, l.Rows[at].Latest = l.Rows[at].plus(counts), now.UTC()
 }
 
 // update makes a change although the file is busy or damaged. Damage is still reported.
