@@ -33,10 +33,12 @@ func TestFromAPromptToAMergedPullRequest(t *testing.T) {
 		y.API.Script("Begin the run",
 			tool("start", `{"plan":"look, then fix"}`), tool("unit", `{"title":"mend it"}`), host.Bash("echo good >value.txt"),
 			tool("commit", `{"message":"fix: mend the value"}`), tool("finish", `{}`), fakeapi.Say("Finished."))
-		y.camp = y.Must("vx", "camp", "fix", "--tmux", "--auto", "4h", "--ship", "--prompt", "Mend the value.\nKeep it short.",
+		y.camp = y.Must("vx", "camp", "fix", "--tmux", "--auto", "4h", "--budget", "$20", "--ship", "--prompt", "Mend the value.\nKeep it short.",
 			"--harness", string(host), "--model", harness.Pick(host, "opus", harness.PiModel))
 		wantText(t, phone.Question("Start").Get("message").Str, "Mend the value.", "Keep it short.", "4h", "vexillum/fix")
 		wantText(t, y.Must("vx", "status"), "waiting for you", " left", "ships as a draft if its run ends green")
+		wantText(t, y.Must("vx", "status"), "(run: ", "of $20.00)")
+		wantText(t, gjson.Get(y.Must("vx", "status", "--json"), "tasks.0.run|@ugly").Raw, `"budget_usd":20`, harness.Pick(host, `"cost_usd":0.0`, `"cost_usd":null`))
 		y.refuses("an autonomous run is at work", "sync", "fix")
 		phone.Press("Start")
 		phone.Question("Done")

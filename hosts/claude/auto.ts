@@ -20,10 +20,13 @@ let turnId: string | undefined;
 let state = "idle";
 let hadDialog = false;
 let dropTools: (() => unknown)[] = [];
+/** Settles once the last run's tools are gone, so that the next run's can be registered. */
+let dropped: Promise<unknown> = Promise.resolve();
 
 // The tools are registered when the session starts, and hidden until a run. One that joins a
 // conversation later is missing from the next request, and on older models stays behind a search.
 async function registerTools($: EngineInterface): Promise<void> {
+  await dropped;
   if (dropTools.length > 0) return;
   const tools = JSON.parse((await $.process.run([`${$.plugin.root}/bin/hwip-auto`, "tools"])).stdout) as RunTool[];
   for (const tool of tools) dropTools.push((await $.tool.register({ ...tool, isDeferred: false })).dispose);
@@ -31,6 +34,7 @@ async function registerTools($: EngineInterface): Promise<void> {
 
 /** Why the host would keep a run's tools from the model, if it would. */
 async function toolsRefused($: EngineInterface): Promise<string | undefined> {
+  if (attached) return undefined; // its run had them, and may drop them at any moment
   try {
     await registerTools($);
     const verdicts = await Promise.all(TOOLS.map((tool) => $.tool.check({ tool, input: {} })));
@@ -56,7 +60,9 @@ async function attach($: EngineInterface): Promise<void> {
 async function detach($: EngineInterface): Promise<void> {
   const drops = attached?.drops ?? [];
   attached = undefined;
-  for (const drop of drops) await drop();
+  await (dropped = dropped.then(async () => {
+    for (const drop of drops) await drop();
+  }).catch(() => undefined)); // one that stays is hidden all the same
   $.ui.invalidate("ui.render");
 }
 

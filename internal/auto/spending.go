@@ -98,6 +98,8 @@ func (r *Run) costForReport() string {
 	switch {
 	case s == Spending{}:
 		return ""
+	case s.Unpriced && s.Cost == 0:
+		return "Cost: unpriced, since the host has no price for the model\n"
 	case s.spent() && r.Live():
 		return fmt.Sprintf("Cost: %s, at list prices; another %s would allow %s more\n", s, Span(Extension), s.allowance(Extension))
 	}
