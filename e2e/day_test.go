@@ -95,7 +95,7 @@ func TestOneWholeDay(t *testing.T) {
 		s.Submit("/marcha stats")
 		s.WaitFor("cache write")
 		stats := w.Must("marchas-hook", "stats")
-		wantText(t, strings.Join(strings.Fields(stats), " "), "planner 2 0", "proactive 5 5")
+		wantText(t, strings.Join(strings.Fields(stats), " "), "planner 2 0", "proactive 6 5")
 		if doctor := w.Run("marchas-hook", "doctor"); doctor.Code != 0 {
 			t.Error(doctor)
 		}
