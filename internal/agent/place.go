@@ -20,18 +20,7 @@ type Place struct {
 
 func (p Place) onlyReads(line string) bool { return p.OnlyReads != nil && p.OnlyReads(line) }
 
-// absolute is the path that a tool opens when it is given written. It is not cleaned,
-// since .. after a link leads elsewhere than the text suggests.
-func (p Place) absolute(cwd, written string) string {
-	path := strings.TrimPrefix(written, "@") // pi drops it
-	switch {
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		return p.Home + path[1:]
-	case filepath.IsAbs(path):
-		return path
-	}
-	return cwd + "/" + path
-}
+func (p Place) absolute(cwd, written string) string { return tool.Absolute(written, cwd, p.Home) }
 
 // fileTargets is a file as it was named and, if a link leads elsewhere, as it really is. Both must pass.
 func (p Place) fileTargets(job tool.Job, shown, path string) []target {

@@ -129,6 +129,10 @@ func TestTheModelAsksBeforeItChangesABudgetsFiles(t *testing.T) {
 	s.is(rulings(), "ask,ask,ask,ask,,,,")
 	s.with["can_ask"] = false
 	s.is(rulings(), "deny,deny,deny,deny,,,,")
+	for _, spelling := range []string{"@" + config, "file://" + config} {
+		ruling, _ := s.ruling("write", fields{"path": spelling}, fields{"host": "pi"})
+		s.is(ruling, "deny")
+	}
 }
 
 func TestWithoutModulesNoBudgetIsPromised(t *testing.T) {

@@ -71,6 +71,8 @@ type Host struct {
 	PluginIndex string
 	// tools gives the job of each of its tools, by the name in lower case.
 	tools map[string]tool.Job
+	// toolPath is nil if its file tools take a path as it is written.
+	toolPath func(written string) string
 	// takenKeys are its default bindings, as package hotkey spells them.
 	takenKeys string
 }

@@ -73,6 +73,7 @@ var Pi = &Host{
 	PromptFlag:       "--",
 	SessionEnv:       []string{"PI_SESSION_ID", "PI_SESSION_FILE", "MARCHAS_PARENT_SESSION", "MARCHAS_BOUND_BY"},
 	userDir:          piDir,
+	toolPath:         piPath,
 	ProjectDir:       ".pi",
 	AgentDirs:        []string{"agents"},
 	tools: map[string]tool.Job{

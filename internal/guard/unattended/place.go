@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"marchas/internal/host/tool"
 	"marchas/internal/shell"
 	"marchas/internal/sys/paths"
 )
@@ -53,13 +54,9 @@ func (j *judge) spend() bool {
 	return j.steps <= maxSteps
 }
 
-// toolPath reads a path as the hosts' file tools do.
+// toolPath reads a path as the hosts' file tools do. An MCP server may take a file's URL too.
 func (j *judge) toolPath(name string) string {
-	name = strings.TrimPrefix(strings.TrimPrefix(name, "@"), "file://")
-	if name == "~" || strings.HasPrefix(name, "~/") {
-		name = j.Home + name[1:]
-	}
-	return under(j.Cwd, name)
+	return tool.Absolute(strings.TrimPrefix(name, "file://"), j.Cwd, j.Home)
 }
 
 // under does not clean the path, since link/.. is not where it seems.

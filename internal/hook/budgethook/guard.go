@@ -37,12 +37,7 @@ func NeedsPerson(d *decision.Decision, call tool.Call) (what string) {
 func changesOurFiles(d *decision.Decision, call tool.Call) bool {
 	switch {
 	case call.Job.ChangesFiles():
-		path := call.Path
-		if rest, atHome := strings.CutPrefix(path, "~/"); atHome {
-			path = filepath.Join(d.Facts.Home, rest)
-		} else if !filepath.IsAbs(path) {
-			path = filepath.Join(call.Cwd, path)
-		}
+		path := filepath.Clean(tool.Absolute(call.Path, call.Cwd, d.Facts.Home))
 		return paths.Same(path, config.UserPath()) || paths.Within(path, paths.State("usage")) || paths.Within(path, paths.State("sessions"))
 	case call.Job == tool.Shell && strings.Contains(call.Command, "/marchas"):
 		names := []string{config.UserPath(), ".config/marchas", "CONFIG_HOME/marchas", "marchas/usage", "marchas/sessions"}

@@ -267,7 +267,7 @@ func decodeToolCall(c Common, o object) ToolCall {
 		case "command":
 			call.Command = value.Str
 		case "file_path", "notebook_path", "path":
-			call.Path = value.Str
+			call.Path = c.Host.ToolPath(value.Str)
 		}
 		return true
 	})

@@ -1,6 +1,11 @@
 // Package tool describes a model's tool call, and a guard's answer to it, the same for every host.
 package tool
 
+import (
+	"path/filepath"
+	"strings"
+)
+
 // Job is what a tool does, whatever a host calls it.
 type Job string
 
@@ -29,7 +34,7 @@ type Call struct {
 	Job     Job
 	Cwd     string
 	Command string // the command line, for Shell and PowerShell
-	Path    string // the file or folder that it names, as written
+	Path    string // the file or folder that it names
 	// Unguarded is true where a delegate's own calls would not reach the guards, as in pi.
 	Unguarded bool
 	// Input returns a top-level argument as text, or "" if there is none. It may be nil: use Arg.
@@ -49,3 +54,16 @@ func Bash(command string) Call { return Call{Name: "Bash", Job: Shell, Command: 
 
 // ChangesFiles reports whether the job is to change files.
 func (j Job) ChangesFiles() bool { return j == Edit || j == Write || j == Notebook }
+
+// Absolute is the file that a tool opens when it is given path. It is not cleaned,
+// since .. after a link leads elsewhere than the text suggests.
+func Absolute(path, cwd, home string) string {
+	path = strings.TrimPrefix(path, "@") // pi drops it
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return home + path[1:]
+	case filepath.IsAbs(path):
+		return path
+	}
+	return cwd + "/" + path
+}
