@@ -237,7 +237,7 @@ func TestAutoAtTheTerminal(t *testing.T) {
 		s := w.TUI(host, harness.Options{})
 		s.Submit("/hwip-auto 5m fix the value")
 		w.next("Task: fix the value")
-		s.WaitFor("the budget is 10m")
+		s.WaitFor("this one lasts 10m")
 		w.does(w.value("early"), "call hwip_start")
 		w.replies <- w.tool("start", `{"plan":"look, then fix"}`)
 		s.WaitFor("[1] Start")

@@ -19,9 +19,9 @@ built() { [ -x "$bin/marchas-hook" ]; }
 
 built && exit 0
 [ -f "$root/go.mod" ] ||
-	fail "$bin/marchas-hook is missing; run \"marchas-hook install\" from a package, or \"make install\" in a checkout"
+	fail "$bin/marchas-hook is missing; run \"marchas-hook install\" from a release archive, or \"make install\" in a checkout"
 command -v go >/dev/null 2>&1 ||
-	fail "building it needs Go; install Go 1.26 or later and start a new session, or run \"marchas-hook install\" from a package"
+	fail "building it needs Go; install Go 1.26 or later and start a new session, or run \"marchas-hook install\" from a release archive"
 if ! mkdir -p "$bin" 2>/dev/null || [ ! -w "$bin" ]; then
 	fail "$bin cannot be written; run \"make build\" in $root as its owner"
 fi
@@ -49,7 +49,7 @@ built && exit 0
 unset GOOS GOARCH
 cd "$root" || exit 1
 if ! GOWORK=off CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o "$stage/" ./cmd/... >"$bin/build.log" 2>&1 </dev/null; then
-	fail "its first build failed; see $bin/build.log, or run \"marchas-hook install\" from a package"
+	fail "its first build failed; see $bin/build.log, or run \"marchas-hook install\" from a release archive"
 fi
 # marchas-hook goes last, because its presence means that the build is whole.
 for name in hwip-auto vx marchas-hook; do

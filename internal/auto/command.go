@@ -232,7 +232,7 @@ func (c Command) withBudget(read span, task string) Command {
 	}
 	c.Budget, c.Task = min(max(asked, MinBudget), MaxBudget), task
 	if c.Budget != asked {
-		limit := fmt.Sprintf("A run lasts from %s to %s, so the budget is %s.", Span(MinBudget), Span(MaxBudget), Span(c.Budget))
+		limit := fmt.Sprintf("A run lasts from %s to %s, so this one lasts %s.", Span(MinBudget), Span(MaxBudget), Span(c.Budget))
 		c.Notice = strings.TrimSpace(c.Notice + "\n" + limit)
 	}
 	return c

@@ -71,14 +71,14 @@ func TestADurationAndATask(t *testing.T) {
 func TestTheReplySaysHowDoubtfulWordsWereRead(t *testing.T) {
 	for args, want := range map[string][]string{
 		"404 page is broken":   {"6h44m|page is broken", `"404" was read as the duration, 404 minutes`, `/hwip-auto "404 page is broken"`},
-		"2 failing tests":      {"10m|failing tests", "2 minutes", `"2 failing tests"`, "the budget is 10m."},
+		"2 failing tests":      {"10m|failing tests", "2 minutes", `"2 failing tests"`, "this one lasts 10m."},
 		"30 2h jobs":           {"30m|2h jobs", `"30 2h jobs"`},
 		"fix x for 2 hours":    {"2h|fix x for 2 hours", `"for 2 hours" was read as the duration`, "in quotes"},
 		"fix x overnight":      {"8h|fix x overnight", "overnight"},
-		"until 9am":            {"8h|", "the budget is 8h."},
-		"0":                    {"10m|", "the budget is 10m."},
-		"3d":                   {"8h|", "the budget is 8h."},
-		"99999999999999999999": {"8h|", "the budget is 8h."},
+		"until 9am":            {"8h|", "this one lasts 8h."},
+		"0":                    {"10m|", "this one lasts 10m."},
+		"3d":                   {"8h|", "this one lasts 8h."},
+		"99999999999999999999": {"8h|", "this one lasts 8h."},
 	} {
 		got, err := ParseCommand(args, evening)
 		if err != nil || Span(got.Budget)+"|"+got.Task != want[0] {

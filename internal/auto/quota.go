@@ -60,5 +60,5 @@ func QuotaWarning(left int, budget time.Duration) string {
 		return ""
 	}
 	return fmt.Sprintf("Warning: the day's quota of phone messages may not last: %d are left, and this run may need %d. "+
-		"Heartbeats will be left out first, to keep a reserve for questions, Stop and the report.", left, needed)
+		"News of commits will be left out first, to keep a reserve for questions, Stop and the report.", left, needed)
 }

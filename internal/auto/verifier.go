@@ -98,7 +98,7 @@ func (s *Standing) Explain() string {
 // Gate names what decides that a unit is green.
 func (r *Run) Gate() string {
 	if len(r.Verifier) == 0 {
-		return `none found, so "it builds or runs" is the gate`
+		return "none found, so the agent only has to see that it builds or runs"
 	}
 	return strings.Join(r.Verifier, "; ")
 }

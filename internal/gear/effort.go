@@ -114,7 +114,7 @@ func (g Gear) Idle(r Request, configFile string) string {
 		subject = "Except for subagents, this"
 	}
 	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {
-		return fmt.Sprintf("%s changes nothing now: the model has no level that fits, so the effort stays %s. %s", subject, start, g.setting(configFile))
+		return fmt.Sprintf("%s changes nothing now: the model has no effort that fits, so the effort stays %s. %s", subject, start, g.setting(configFile))
 	}
 	return fmt.Sprintf("%s changes nothing at the present effort, %s. %s", subject, start, g.setting(configFile))
 }

@@ -70,6 +70,10 @@ func TestOverrides(t *testing.T) {
 	s.says("agent model", "sonnet, from its file")
 	s.sends("high", "max")
 	s.says("agent thinking reset", "low, from its file")
+	s.says("agent effort high", "high (session)")
+	s.says("agent use", "/agent NAME")
+	s.userAgent("effort", "model: sonnet")
+	s.says("agent effort", "Active agent: effort")
 }
 
 func TestTheHostsControlsDoNotOverrideAnAgentsOwn(t *testing.T) {

@@ -22,7 +22,7 @@ func demo(t harness.T) {
 		return fakeapi.Say("Done.")
 	}})
 	release, _, _ := strings.Cut(w.Must("claude", "--version"), " ")
-	fmt.Printf("Claude Code %s, a local stand-in for the API, and a session whose own level is high.\n", release)
+	fmt.Printf("Claude Code %s, a local stand-in for the API, and a session whose own effort is high.\n", release)
 
 	s := w.Headless(harness.Claude, harness.Options{Effort: "high"})
 	send := func(text string) string {

@@ -32,7 +32,7 @@ func (r *Runner) command(ctx context.Context, e auto.Request) (auto.Outcome, err
 	}
 	if _, err := r.load(); req.Verb == auto.StopRun && damaged(err) {
 		aside, err := ledger.Discard(r.Session, e.Project)
-		return auto.Outcome{ToUser: "The run's ledger was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
+		return auto.Outcome{ToUser: "The run's state was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
 	}
 	said, err := r.Control(ctx, e.Cwd, req)
 	return auto.Outcome{ToUser: said}, err
@@ -135,7 +135,7 @@ func checkoutOf(dir string) (root string, found checkout.Checkout, ok bool) {
 // clearDead ends the dead runs of this checkout or session, and refuses if one is live.
 func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, err error) {
 	if _, err := r.load(); err != nil && !errors.Is(err, ledger.ErrNoRun) {
-		return nil, hint.Add(err, "/hwip-auto stop sets a damaged ledger aside")
+		return nil, hint.Add(err, "/hwip-auto stop ends a run whose state is damaged")
 	}
 	runs, _ := ledger.All() // another session's unreadable ledger is reported there
 	for _, run := range runs {

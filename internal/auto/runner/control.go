@@ -49,7 +49,7 @@ func (r *Runner) Runs(dir string) ([]*auto.Run, error) {
 	case len(runs) > 1 && runs[1].Live():
 		return nil, hint.Add(errors.New("several runs are live"), "run this in the checkout of the one you mean, such as %s", runs[0].Root)
 	case unreadable != nil && (len(runs) == 0 || !runs[0].Live()):
-		return runs, hint.Add(unreadable, "/hwip-auto stop, in that session, sets a damaged ledger aside")
+		return runs, hint.Add(unreadable, "/hwip-auto stop, in that session, ends a run whose state is damaged")
 	}
 	return runs, nil
 }

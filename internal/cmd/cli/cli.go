@@ -29,8 +29,11 @@ const (
 type Program struct {
 	Name     string
 	Summary  string
+	Details  string // optional paragraphs for --help
 	Example  string
 	Commands []Command
+	// Advise, if set, returns a hint for a word that is no command but has a plain intent, or "".
+	Advise func(word string) string
 	// Bare runs when there are no arguments. If it is nil, the help is printed.
 	Bare Runner
 }
@@ -94,10 +97,18 @@ func (p Program) dispatch(env *Env, args []string) error {
 	}
 	at := slices.IndexFunc(p.Commands, func(c Command) bool { return c.Name == args[0] })
 	if at < 0 {
-		return hint.Add(fmt.Errorf("unknown command %q", args[0]),
-			"the nearest is %q; %s --help lists them all", text.Nearest(args[0], p.names()), p.Name)
+		return hint.Add(fmt.Errorf("unknown command %q", args[0]), "%s", p.advice(args[0]))
 	}
 	return p.Commands[at].run(env, args[1:])
+}
+
+func (p Program) advice(unknown string) string {
+	if p.Advise != nil {
+		if advice := p.Advise(strings.ToLower(unknown)); advice != "" {
+			return advice
+		}
+	}
+	return fmt.Sprintf("the nearest is %q; %s --help lists them all", text.Nearest(unknown, p.names()), p.Name)
 }
 
 func (p Program) names() []string {

@@ -11,7 +11,8 @@ import (
 
 func sample() Program {
 	plain := func(run Runner) func(*flag.FlagSet) Runner { return func(*flag.FlagSet) Runner { return run } }
-	return Program{Name: "tent", Summary: "pitches tents", Example: "tent pitch a", Commands: []Command{{
+	advise := func(word string) string { return map[string]string{"erect": "tent pitch puts one up"}[word] }
+	return Program{Name: "tent", Summary: "pitches tents", Details: "Mind the wind.", Example: "tent pitch a", Advise: advise, Commands: []Command{{
 		Name: "pitch", Args: "NAME", Summary: "put one up", Example: "tent pitch a",
 		Setup: func(flags *flag.FlagSet) Runner {
 			pegs := flags.Int("pegs", 4, "use this `number` of pegs")
@@ -59,6 +60,8 @@ func TestRun(t *testing.T) {
 		{"pitch", 1, "", "tent: hint: usage: tent pitch NAME\n"},
 		{"pitch a --nails", 1, "", "unknown flag --nails"},
 		{"pitchh", 1, "", `the nearest is "pitch"`},
+		{"Erect", 1, "", "tent: hint: tent pitch puts one up\n"},
+		{"--help", 0, "--version\n\nMind the wind.\n\nCommands:", ""},
 		{"refuse", 1, "", "windy\ntent: hint: wait\n"},
 		{"panic", 1, "", "internal fault: a pole broke"},
 	} {

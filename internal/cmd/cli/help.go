@@ -15,8 +15,15 @@ func (p Program) help() string {
 			rows = append(rows, []string{"", c.Name, c.Summary})
 		}
 	}
-	return fmt.Sprintf("%s: %s\n\nUsage:\n  %[1]s COMMAND [ARGS]\n  %[1]s COMMAND --help\n  %[1]s --version\n\nCommands:\n%[3]s%[4]s",
-		p.Name, p.Summary, text.Columns(rows), examples(p.Example))
+	return fmt.Sprintf("%s: %s\n\nUsage:\n  %[1]s COMMAND [ARGS]\n  %[1]s COMMAND --help\n  %[1]s --version\n%[3]s\nCommands:\n%[4]s%[5]s",
+		p.Name, p.Summary, paragraphs(p.Details), text.Columns(rows), examples(p.Example))
+}
+
+func paragraphs(details string) string {
+	if details == "" {
+		return ""
+	}
+	return "\n" + strings.TrimSpace(details) + "\n"
 }
 
 func (c Command) synopsis(program string) string {
@@ -24,10 +31,7 @@ func (c Command) synopsis(program string) string {
 }
 
 func (c Command) help(program string, flags *flag.FlagSet) string {
-	help := fmt.Sprintf("%s %s: %s\n\nUsage:\n  %s\n", program, c.Name, c.Summary, c.synopsis(program))
-	if c.Details != "" {
-		help += "\n" + strings.TrimSpace(c.Details) + "\n"
-	}
+	help := fmt.Sprintf("%s %s: %s\n\nUsage:\n  %s\n", program, c.Name, c.Summary, c.synopsis(program)) + paragraphs(c.Details)
 	var rows [][]string
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)

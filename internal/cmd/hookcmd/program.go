@@ -25,10 +25,12 @@ func Main() int {
 // Program is marchas-hook's table of commands.
 func Program() cli.Program {
 	return cli.Program{
-		Name:     name,
-		Bare:     answerEvent,
-		Summary:  "answers one event from stdin, or runs a command",
-		Example:  `echo '{"hook_event_name":"Command","session_id":"s","command":"marcha","args":"lazy"}' | marchas-hook`,
+		Name:    name,
+		Bare:    answerEvent,
+		Summary: "installs and checks marchas, and answers its hosts' events",
+		Details: "You use marchas inside Claude Code or pi: type /marcha help or /agent help there.\n" +
+			"With no command, it answers one event, a JSON object on stdin.",
+		Example:  "marchas-hook doctor\nmarchas-hook stats --by model",
 		Commands: slices.Concat([]cli.Command{statusCommand(), statsCommand(), planCommand(), serveCommand()}, agentCommands(), checkCommands(), sandboxCommands(), setupCommands()),
 	}
 }

@@ -16,7 +16,7 @@ func setupCommands() []cli.Command {
 		Name:    "install",
 		Summary: "install or upgrade for this user, in each host found",
 		Details: "Copies the plugin to ~/.local/share/marchas, links the programs into ~/.local/bin, and\n" +
-			"registers the plugin with Claude Code and pi. The package or checkout can then be deleted.",
+			"registers the plugin with Claude Code and pi. The unpacked archive or checkout can then be deleted.",
 		Example: "./marchas-hook install",
 		Setup:   func(*flag.FlagSet) cli.Runner { return runInstall },
 	}, {

@@ -48,7 +48,7 @@ func amendCommand(name, operand, summary, example string) cli.Command {
 	return cli.Command{
 		Name: name, Args: "ID " + operand, Summary: summary, Example: example,
 		Details: "The text is recorded as an amendment, which ship's review reads after the prompt, and is\n" +
-			"typed into the task's pane if it has one. Run it from outside the task's camp.",
+			"typed into the task's tmux pane if it has one. Run it from outside the task's camp.",
 		FlagsFirst: true,
 		Complete:   completeTask,
 		Setup:      func(*flag.FlagSet) cli.Runner { return run },

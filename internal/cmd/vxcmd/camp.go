@@ -29,8 +29,8 @@ const longestText = 100_000
 func campCommand() cli.Command {
 	return cli.Command{
 		Name:    "camp",
-		Args:    "[NAME] [--adopt [BRANCH|PATH]] [flags]",
-		Summary: "make a task and a worktree for it, and print the worktree's path",
+		Args:    "[NAME] [--adopt [BRANCH|PATH]] [--prompt TEXT] [--base BRANCH] [--harness HOST] [--model M] [--thinking EFFORT] [--tmux [--auto DURATION ...]]",
+		Summary: "make a task and its camp, a git worktree, and print the camp's path",
 		Details: "The task's id is NAME, or else a random one, and its branch is vexillum/ID.\n" +
 			"[camp] copy and setup in your config prepare the worktree.\n" +
 			"For a task whose agent has left, vx camp NAME --tmux starts one again.",

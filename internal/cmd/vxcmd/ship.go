@@ -53,8 +53,8 @@ func setUpShipping(flags *flag.FlagSet, command string, run func(context.Context
 	rounds := flags.Int("max-rounds", 2, "give up after `N` fix rounds")
 	flags.DurationVar(&options.Timeout, "timeout", ship.DefaultTimeout, "end a reviewer or fixer that runs longer than `D`")
 	flags.StringVar(&options.Title, "title", "", "use `T` as the pull request's title")
-	flags.StringVar(&options.Body, "body", "", "use `T` as the description's What section")
-	bodyFile := flags.String("body-file", "", "read the What section from `F`, or from stdin if it is -")
+	flags.StringVar(&options.Body, "body", "", "use `T` as the pull request's summary")
+	bodyFile := flags.String("body-file", "", "read the summary from `F`, or from stdin if it is -")
 
 	return func(env *cli.Env) (err error) {
 		given := map[string]bool{}
@@ -82,7 +82,7 @@ func setUpShipping(flags *flag.FlagSet, command string, run func(context.Context
 		case len(options.Body) > prtext.BodyLimit:
 			return hint.Add(fmt.Errorf("the body is too long: the limit is %d bytes", prtext.BodyLimit), "shorten it")
 		case (given["body"] || given["body-file"]) && strings.TrimSpace(options.Body) == "":
-			return hint.Add(errors.New("the body is empty"), "give it some text, or leave the What section to the reviewer")
+			return hint.Add(errors.New("the body is empty"), "give it some text, or leave the summary to the reviewer")
 		case *fix:
 			options.FixRounds = *rounds
 		case given["max-rounds"]:

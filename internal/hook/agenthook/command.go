@@ -30,12 +30,12 @@ func Command(d *decision.Decision, ev *event.Command) {
 	case args == "", word == "list" && alone:
 		Reread(d)
 		list(d)
-	case view.IsHelp(word) && alone && !exists(d, word):
+	case (view.IsHelp(word) || word == "use") && alone && !exists(d, word):
 		d.Answer.Reply(view.AgentHelp(d))
 	case word == "model":
 		Reread(d)
 		overrideModel(d, rest)
-	case word == "thinking":
+	case word == "thinking", word == "effort" && !exists(d, word):
 		Reread(d)
 		overrideEffort(d, rest)
 	case !d.RequirePerson("switches agents"):

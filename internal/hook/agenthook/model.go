@@ -36,7 +36,7 @@ func HostModel(d *decision.Decision, ev *event.Command) {
 	d.Record.ChoseModel()
 	gearhook.ChoseModel(d)
 	if own := d.Record.Active.Model; own != "" && !agent.SameModel(own, ev.Args) {
-		d.Answer.Reply(fmt.Sprintf("Agent %s has its own model, %s, which returns at the next prompt. /agent model REF changes it.", d.Record.Agent, own))
+		d.Answer.Reply(fmt.Sprintf("Agent %s has its own model, %s, which returns at the next prompt. /agent model MODEL changes it.", d.Record.Agent, own))
 	}
 }
 

@@ -51,7 +51,7 @@ func noteEffort(d *decision.Decision, args string, pending bool) {
 		record.UserModel.Effort = record.Baseline
 	}
 	if agentHasItsOwn && (setsLevel || args == "") {
-		d.Answer.Reply(fmt.Sprintf("Agent %s has its own level, %s, which applies at the next prompt. /agent thinking LEVEL changes it.", record.Agent, record.Active.Effort))
+		d.Answer.Reply(fmt.Sprintf("Agent %s has its own effort, %s, which applies at the next prompt. /agent thinking EFFORT changes it.", record.Agent, record.Active.Effort))
 	}
 }
 

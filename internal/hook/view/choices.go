@@ -24,7 +24,7 @@ func Shortcuts(d *decision.Decision) (bound []event.Shortcut, dropped []string) 
 		var why string
 		switch key, ok := hotkey.Parse(written); {
 		case !ok:
-			why = "it is no free key; write a function key or a chord, such as f8 or alt+1"
+			why = "that key can't be a shortcut; write a function key or a chord, such as f8 or alt+1"
 		case d.Event.Host.Takes(key):
 			why = "the host uses it; choose another"
 		case indexOf(key) >= 0:
@@ -75,7 +75,7 @@ func Completions(d *decision.Decision) map[string][]event.Choice {
 		event.Agent: append(agents, []event.Choice{
 			{Value: "list", Description: "every agent"},
 			{Value: "model", Description: "show or override the agent's model"},
-			{Value: "thinking", Description: "show or override the agent's level"},
+			{Value: "thinking", Description: "show or override the agent's effort"},
 			{Value: "next", Description: "the next agent"},
 			{Value: "off", Description: "the plain session"},
 			{Value: "help", Description: "what /agent does"},

@@ -148,7 +148,7 @@ func contents(from string) ([]file, error) {
 	for _, name := range Programs() {
 		data, err := os.ReadFile(filepath.Join(from, name))
 		if err != nil {
-			return nil, hint.Add(err, "the three programs must be in one folder: unpack the whole package, or run make build")
+			return nil, hint.Add(err, "the three programs must be in one folder: unpack the whole release archive, or run make build")
 		}
 		files = append(files, file{"bin/" + name, data})
 	}

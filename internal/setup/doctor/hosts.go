@@ -99,7 +99,7 @@ func loadedLater(host install.Host, c install.Copy) Finding {
 // doctor may be of another build.
 func pluginFolder(ctx context.Context, dir string) Finding {
 	_, err := os.Stat(filepath.Join(dir, "go.mod"))
-	fromSource, fix := err == nil, "run make install in a checkout, or marchas-hook install from a package"
+	fromSource, fix := err == nil, "run make install in a checkout, or marchas-hook install from a release archive"
 	if fromSource {
 		fix = "run make -C " + shell.Quote(dir) + " build"
 	}
@@ -109,7 +109,7 @@ func pluginFolder(ctx context.Context, dir string) Finding {
 	hook := filepath.Join(dir, "bin", "marchas-hook")
 	if _, err := exec.LookPath(hook); err != nil && fromSource {
 		if _, err := exec.LookPath("go"); err != nil {
-			return Finding{"plugin", Problem, dir + " has no binaries, and there is no Go to build them", "install Go, or run marchas-hook install from a package"}
+			return Finding{"plugin", Problem, dir + " has no binaries, and there is no Go to build them", "install Go, or run marchas-hook install from a release archive"}
 		}
 		return Finding{Check: "plugin", Status: Note, Detail: dir + " builds its binaries at the next session's start"}
 	}

@@ -26,7 +26,7 @@ func policyFindings(h *host.Host, isLoaded bool) (findings []Finding) {
 	}
 	report(Problem, policy.ForbidsModules(), "forbids plugin modules: effort and model are not rewritten, and there is no sandbox and no run", deploy)
 	report(Problem, policy.ForbidsTools(), "forbids a run's tools, so /hwip-auto refuses to start", "ask your administrator to allow the tools of the plugin marchas")
-	report(Problem, policy.PinsShellPrefix(), "keeps the sandbox out of the shell: read-only rests on the shell parser alone", "ask your administrator to lift that setting")
+	report(Problem, policy.PinsShellPrefix(), "keeps the sandbox out of the shell: only the command guard holds a read-only agent", "ask your administrator to lift that setting")
 	report(Note, policy.ForbidsHooks(), "leaves the reviewer of vx ship without a shell", "")
 	if !isLoaded {
 		report(Problem, policy.LimitsMarketplaces(), "limits where plugins may come from, and "+h.Title+" does not load marchas", "ask your administrator to allow its marketplace, then "+runInstall)

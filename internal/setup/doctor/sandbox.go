@@ -20,7 +20,7 @@ const sandboxCheck = "barrier"
 func sandboxFindings(ctx context.Context, cwd string) []Finding {
 	level := sandbox.Support()
 	if err := level.Check(false); err != nil {
-		return []Finding{{sandboxCheck, Note, err.Error() + "; read-only rests on the shell parser alone", "use Linux with Landlock switched on"}}
+		return []Finding{{sandboxCheck, Note, err.Error() + "; only the command guard holds a read-only agent", "use Linux with Landlock switched on"}}
 	}
 	findings := []Finding{sandboxAlone(level)}
 	found, _ := checkout.Find(cwd)
