@@ -26,7 +26,7 @@ func TestAnAgentBringsItsModelLevelToolsAndPrompt(t *testing.T) {
 		settingsFile := harness.Pick(host, "~/.claude/settings.json", "~/.pi/agent/settings.json")
 		w.SetJSON(settingsFile, "theme", "dark")
 		s := w.Headless(host, harness.Options{})
-		w.API.Script("plain", fakeapi.Reply{Text: "ok", Usage: fakeapi.Usage{Input: 41000, Output: 10}})
+		w.API.Script("plain", fakeapi.Reply{Text: "ok", Usage: fakeapi.Usage{CacheWrite: 41000, Output: 10}})
 		plain := wantEffort(t, w, s, "plain", "high")
 		settings := w.Read(settingsFile)
 

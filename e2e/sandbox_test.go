@@ -55,8 +55,9 @@ func TestAPlannerRunsTheTestsAndChangesNothing(t *testing.T) {
 }
 
 func TestTheSandboxWorksInsideClaudeCodesOwn(t *testing.T) {
-	if _, err := exec.LookPath("socat"); err != nil || exec.Command("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true").Run() != nil {
-		t.Skip("Claude Code's sandbox needs bwrap and socat")
+	harness.Program(t, "socat")
+	if exec.Command(harness.Program(t, "bwrap"), "--unshare-all", "--ro-bind", "/", "/", "true").Run() != nil {
+		t.Skip("this system forbids the namespaces of Claude Code's sandbox")
 	}
 	host, w := harness.Claude, testingWorld(t)
 	w.SetJSON("~/.claude/settings.json", "sandbox", map[string]bool{"enabled": true, "failIfUnavailable": true})

@@ -36,6 +36,9 @@ var pins = []pin{
 	{name: "rg", version: "15.2.0", conda: "ripgrep", anyCopy: true},
 	{name: "zsh", version: "5.9", conda: "zsh", anyCopy: true},
 	{name: "fish", version: "4.6.0", conda: "fish", anyCopy: true},
+	{name: "git-lfs", version: "3.7.1", conda: "git-lfs", anyCopy: true},
+	{name: "bwrap", version: "0.11.0", conda: "bubblewrap", anyCopy: true}, // this and socat are for Claude Code's own sandbox
+	{name: "socat", version: "1.8.1.1", conda: "socat", anyCopy: true},
 	{name: "eslint", version: "10.17.0", npm: "eslint", with: []string{
 		"typescript@6.0.3", "typescript-eslint@8.77.0", "@types/node@22.20.8",
 	}},

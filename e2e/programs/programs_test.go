@@ -56,7 +56,7 @@ func TestInstallWithoutMicromamba(t *testing.T) {
 func TestInstallNamesAllThatIsMissingBeforeItFetches(t *testing.T) {
 	bareMachine(t, map[string]string{"npm": "", "tmux": ""})
 	var progress strings.Builder
-	const want = "install micromamba, or else these with your package manager: gh, ntfy, ripgrep, zsh, fish"
+	const want = "install micromamba, or else these with your package manager: gh, ntfy, ripgrep, zsh, fish, git-lfs, bubblewrap, socat"
 	if err := Install(Names(), &progress); err == nil || err.Error() != want || progress.Len() > 0 {
 		t.Errorf("got %v after %q", err, &progress)
 	}

@@ -65,6 +65,10 @@ func TestAResumedSessionIsToldAgainThatNoToolRuns(t *testing.T) {
 	s.config("default_agent = \"plannr\"\n")
 	s.holds(s.start("startup").Get("systemMessage").Str, "No tool runs")
 	s.holds(s.start("resume").Get("systemMessage").Str, "No tool runs")
+
+	overtaken := s.as("overtaken")
+	s.holds(overtaken.send("SessionLoad", fields{"adapter": true}).Get("systemMessage").Str, "No tool runs")
+	s.is(overtaken.start("startup").Get("systemMessage").Str, "")
 }
 
 func TestAFirstAgentHoldsWhileNoRecordCanBeKept(t *testing.T) {

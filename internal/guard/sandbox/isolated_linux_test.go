@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"marchas/e2e/harness"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
 )
@@ -231,7 +232,7 @@ func TestAnOverlayStartsFromTheUsersGoCache(t *testing.T) {
 }
 
 func TestGitReadsAnLFSRepository(t *testing.T) {
-	need(t, "git-lfs")
+	t.Setenv("PATH", filepath.Dir(harness.Program(t, "git-lfs"))+":"+os.Getenv("PATH"))
 	eachIsolation(t, func(t *testing.T, run runner, _ bool) {
 		repo := testenv.Repo(t)
 		t.Chdir(repo)

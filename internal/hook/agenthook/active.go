@@ -69,9 +69,11 @@ func Start(d *decision.Decision) {
 	default:
 		Reread(d)
 	}
-	if d.Record.Blocked != "" { // a resumed session has a new screen
-		d.NoteTold(BlockedNotice(d))
-		d.Answer.ToUser(BlockedNotice(d))
+	if d.Record.Blocked != "" {
+		// An adapter's first event may have told it already, but a resumed session has a new screen.
+		if isNews := d.NoteTold(BlockedNotice(d)); isNews || conversation.Source != event.Startup {
+			d.Answer.ToUser(BlockedNotice(d))
+		}
 	}
 	d.Record.RunsAs = hostAgentRole(d, d.Event.AgentType)
 	SelectModel(d)
