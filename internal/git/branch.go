@@ -35,6 +35,11 @@ func (c Client) CommitOf(ctx context.Context, rev string) (string, error) {
 	return hash, err
 }
 
+// TreeOf returns the tree of a commit, which must exist.
+func (c Client) TreeOf(ctx context.Context, commit string) (string, error) {
+	return c.Run(ctx, "rev-parse", commit+"^{tree}")
+}
+
 // BranchTip returns the commit of a local branch, or "" if there is no such branch.
 func (c Client) BranchTip(ctx context.Context, branch string) (string, error) {
 	if strings.ContainsAny(branch, "~^:") || strings.Contains(branch, "@{") { // a revision, not a name

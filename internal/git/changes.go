@@ -73,9 +73,9 @@ func (c Client) edited(ctx context.Context) ([]string, error) {
 	if err := c.refreshIndex(ctx); err != nil {
 		return nil, err
 	}
-	out, err := c.Feed(ctx, "", "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=untracked")
+	changes, err := c.TrackedChanges(ctx)
 	var paths []string
-	for _, change := range parseChanges(out) {
+	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
 	return paths, err
@@ -116,7 +116,7 @@ func (c Client) Submodules(ctx context.Context) ([]string, error) {
 
 // EditedSubmodules lists the submodules whose own tracked files have uncommitted changes.
 func (c Client) EditedSubmodules(ctx context.Context) ([]string, error) {
-	records, err := c.names(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none")
+	records, err := c.Names(ctx, "status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=none")
 	var edited []string
 	for _, record := range records {
 		// A record is "1 XY S<commit><modified><untracked>", five more fields and the path.

@@ -46,7 +46,7 @@ func (c Client) HasContent(ctx context.Context, base, tip string) (bool, error) 
 
 // mayHaveMerged lists base, then its commits since the fork that touch what tip touches, oldest first.
 func (c Client) mayHaveMerged(ctx context.Context, base, tip string) ([]string, error) {
-	paths, err := c.names(ctx, "diff", "--name-only", "--no-renames", "-z", base+"..."+tip, "--")
+	paths, err := c.Names(ctx, "diff", "--name-only", "--no-renames", "-z", base+"..."+tip, "--")
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (c Client) merge(ctx context.Context, into, from string) (mergeResult, erro
 	if err != nil {
 		return conflicts, err
 	}
-	tree, err := c.Run(ctx, "rev-parse", into+"^{tree}")
+	tree, err := c.TreeOf(ctx, into)
 	if merged == tree {
 		return addsNothing, err
 	}

@@ -76,7 +76,7 @@ func parseDiff(out string) ([]FileDiff, error) {
 
 // Differing lists the paths that differ between two trees in one of the ways that --diff-filter names.
 func (c Client) Differing(ctx context.Context, from, to, filter string) ([]string, error) {
-	return c.names(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter="+filter, from, to, "--")
+	return c.Names(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", "--diff-filter="+filter, from, to, "--")
 }
 
 // SkippingLargeFiles returns a client whose diffs take a file of over 4 MiB for binary, and do not read it.

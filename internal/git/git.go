@@ -156,8 +156,8 @@ func (c Client) stream(ctx context.Context, stdin string, stdout io.Writer, args
 	return nil
 }
 
-// names runs a command that ends each name with a NUL.
-func (c Client) names(ctx context.Context, args ...string) ([]string, error) {
+// Names runs a command that ends each name with a NUL, as -z asks for, and returns the names.
+func (c Client) Names(ctx context.Context, args ...string) ([]string, error) {
 	out, err := c.Feed(ctx, "", args...)
 	return splitNames(out), err
 }

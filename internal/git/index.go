@@ -25,7 +25,7 @@ type entry struct {
 func (e entry) masked() bool { return e.assumeUnchanged || e.skipWorktree }
 
 func (c Client) index(ctx context.Context) ([]entry, error) {
-	records, err := c.names(ctx, "ls-files", "-v", "--stage", "-z")
+	records, err := c.Names(ctx, "ls-files", "-v", "--stage", "-z")
 	entries := make([]entry, 0, len(records))
 	for _, record := range records {
 		// A record is "TAG MODE ID STAGE", a tab and the path. A small letter stands for assume-unchanged.
@@ -110,7 +110,7 @@ type difference struct {
 
 // differences runs diff-files or diff-index.
 func (c Client) differences(ctx context.Context, command string, args ...string) ([]difference, error) {
-	fields, err := c.names(ctx, slices.Concat([]string{command, "-z", "--raw", "--no-abbrev", "--no-renames"}, args)...)
+	fields, err := c.Names(ctx, slices.Concat([]string{command, "-z", "--raw", "--no-abbrev", "--no-renames"}, args)...)
 	var found []difference
 	for ; len(fields) >= 2; fields = fields[2:] {
 		// A record is ":OLDMODE NEWMODE OLDID NEWID STATUS", and the next field its path.

@@ -88,7 +88,7 @@ func (c Client) isDeclaredSubmodule(ctx context.Context, path string) bool {
 }
 
 func (c Client) stageUntracked(ctx context.Context, leave func(string, FileState) bool) (repositories []string, err error) {
-	untracked, err := c.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := c.untracked(ctx)
 	if err != nil {
 		return nil, err
 	}

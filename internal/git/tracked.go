@@ -12,15 +12,15 @@ func (c Client) TrackedChanges(ctx context.Context) ([]Change, error) {
 	return parseChanges(out), err
 }
 
-// Names runs a command that prints paths with -z, and returns them.
-func (c Client) Names(ctx context.Context, args ...string) ([]string, error) {
-	return c.names(ctx, args...)
+// untracked lists the files that git neither tracks nor ignores. A nested repository ends in a slash.
+func (c Client) untracked(ctx context.Context) ([]string, error) {
+	return c.Names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 }
 
 // SeeingUntracked calls do with a client whose git diff shows the untracked files as new. The user's
 // index is not touched. The client must be at the top of its checkout.
 func (c Client) SeeingUntracked(ctx context.Context, do func(Client) error) error {
-	untracked, err := c.names(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	untracked, err := c.untracked(ctx)
 	if err != nil {
 		return err
 	}

@@ -94,13 +94,13 @@ func (t *tree) changed(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	head, err := t.git.TreeOf(ctx, "HEAD")
 	return work != head, err
 }
 
 // save keeps a snapshot on a ref of its own, which it returns, or "" if HEAD has it all.
 func (t *tree) save(ctx context.Context, s git.Snapshot) (string, error) {
-	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	head, err := t.git.TreeOf(ctx, "HEAD")
 	if err != nil || head == s.Tree {
 		return "", err
 	}

@@ -50,7 +50,7 @@ func (t *tree) loadResults(ctx context.Context) (checkResults, error) {
 	} else if err != nil || known.Passed == nil {
 		return known, err
 	}
-	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	head, err := t.git.TreeOf(ctx, "HEAD")
 	if err != nil || head != known.Passed.Tree {
 		return known, err
 	}

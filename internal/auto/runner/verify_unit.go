@@ -155,7 +155,7 @@ func (t *tree) tellBlocked(ctx context.Context, unit string, failure *verify.Fai
 // verified runs the hooks and the checks. If they passed but changed the tree,
 // as a formatter does, they run again on what they left.
 func (t *tree) verified(ctx context.Context, message string, before verify.Results) (c check, err error) {
-	head, err := t.git.Run(ctx, "rev-parse", "HEAD^{tree}")
+	head, err := t.git.TreeOf(ctx, "HEAD")
 	if err != nil {
 		return c, err
 	}
