@@ -85,19 +85,14 @@ func load(d *decision.Decision) (stored session.Record, damage string, err error
 		return nil
 	}
 	stored, err = d.Session().Load()
-	if isDamaged(err) {
+	if store.IsDamaged(err) {
 		stored, err = d.Session().Update(replace)
 	}
-	if isDamaged(err) { // that update has set it aside, unless another process had
+	if store.IsDamaged(err) { // that update has set it aside, unless another process had
 		damage = fmt.Sprintf("The session's record %v. It starts afresh, in medium.", err)
 		stored, err = d.Session().Update(replace)
 	}
 	return stored, damage, err
-}
-
-func isDamaged(err error) bool {
-	_, damaged := errors.AsType[*store.DamagedError](err)
-	return damaged
 }
 
 func cannotKeep(err error) string {

@@ -30,17 +30,12 @@ func (r *Runner) command(ctx context.Context, e auto.Request) (auto.Outcome, err
 	case req.Verb == auto.Start:
 		return r.begin(ctx, e, req)
 	}
-	if _, err := r.load(); req.Verb == auto.StopRun && damaged(err) {
+	if _, err := r.load(); req.Verb == auto.StopRun && store.IsDamaged(err) {
 		aside, err := ledger.Discard(r.Session, e.Project)
 		return auto.Outcome{ToUser: "The run's state was damaged, and is set aside as " + aside + ". The run is over; your files were not touched."}, err
 	}
 	said, err := r.Control(ctx, e.Cwd, req)
 	return auto.Outcome{ToUser: said}, err
-}
-
-func damaged(err error) bool {
-	_, is := errors.AsType[*store.DamagedError](err)
-	return is
 }
 
 // begin makes every refusal, then writes the ledger and auto-HASH. It changes no file of the project.

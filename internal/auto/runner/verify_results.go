@@ -35,7 +35,7 @@ func (t *tree) resultsFile() store.File[checkResults] {
 
 func (t *tree) saveResults(known checkResults) error {
 	err := t.resultsFile().Save(known)
-	if damaged(err) { // and now set aside
+	if store.IsDamaged(err) { // and now set aside
 		err = t.resultsFile().Save(known)
 	}
 	return err
@@ -45,7 +45,7 @@ func (t *tree) saveResults(known checkResults) error {
 // Without the file, as in a run that an earlier release began, only green is committed.
 func (t *tree) loadResults(ctx context.Context) (checkResults, error) {
 	known, err := t.resultsFile().Load()
-	if errors.Is(err, fs.ErrNotExist) || damaged(err) {
+	if errors.Is(err, fs.ErrNotExist) || store.IsDamaged(err) {
 		return checkResults{}, nil
 	} else if err != nil || known.Passed == nil {
 		return known, err

@@ -84,7 +84,7 @@ func (f *setupFlags) run(env *cli.Env) error {
 	}
 
 	err = settings.Save()
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged {
+	if store.IsDamaged(err) {
 		env.Warn("%v", err)
 		err = settings.Save()
 	}

@@ -2,7 +2,6 @@ package budgethook
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -73,8 +72,8 @@ func AfterResponse(d *decision.Decision, ev *event.Usage, counted Counted) {
 	if len(ev.Plan) > 0 && ev.Response.Child == "" { // a child may use another provider
 		notePlan(d, ev)
 	}
-	switch _, damaged := errors.AsType[*store.DamagedError](counted.err); {
-	case damaged:
+	switch {
+	case store.IsDamaged(counted.err):
 		d.Answer.ToUser("The usage record " + counted.err.Error() + ".")
 	case !InForce(d):
 	case counted.err != nil:

@@ -150,7 +150,7 @@ func update[T any](f store.File[T], change func(*T)) (record T, err error) {
 			change(record)
 			return nil
 		})
-		if _, damaged := errors.AsType[*store.DamagedError](err); damaged {
+		if store.IsDamaged(err) {
 			damage = err
 		} else if !errors.Is(err, store.ErrLocked) {
 			break

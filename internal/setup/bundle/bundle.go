@@ -174,7 +174,7 @@ func claim(dir string) error {
 // listed returns the files of the bundle in dir. A damaged manifest lists none.
 func listed(dir string) ([]string, error) {
 	m, err := manifestOf(dir).Load()
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged || errors.Is(err, fs.ErrNotExist) {
+	if store.IsDamaged(err) || errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	return slices.DeleteFunc(m.Files, func(name string) bool { return !filepath.IsLocal(name) }), err

@@ -66,7 +66,7 @@ func receiptFile() store.File[receipt] {
 // can be seen without it.
 func loadReceipt(out console.Console) (receipt, error) {
 	r, err := receiptFile().Update(func(*receipt) error { return nil })
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged {
+	if store.IsDamaged(err) {
 		out.Warn("%v", err)
 		err = nil
 	}

@@ -23,6 +23,12 @@ func (e *DamagedError) Error() string {
 	return message
 }
 
+// IsDamaged reports whether err is or wraps a [DamagedError].
+func IsDamaged(err error) bool {
+	_, is := errors.AsType[*DamagedError](err)
+	return is
+}
+
 // NewerError reports a record that a later release wrote.
 type NewerError struct {
 	Path    string

@@ -1,7 +1,6 @@
 package task
 
 import (
-	"errors"
 	"slices"
 
 	"marchas/internal/git"
@@ -48,7 +47,7 @@ func (l *Locked) announce(commits []git.Commit) error {
 		return nil
 	}
 	_, err := l.Project.newsFile().Update(add)
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged { // now set aside; the tasks hold the facts
+	if store.IsDamaged(err) { // now set aside; the tasks hold the facts
 		_, err = l.Project.newsFile().Update(add)
 	}
 	return err

@@ -38,7 +38,7 @@ func (p *Project) Load(id string) (*Task, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w %q", ErrNoTask, id)
 	}
-	if _, damaged := errors.AsType[*store.DamagedError](err); damaged {
+	if store.IsDamaged(err) {
 		return nil, hint.Add(err, "the work is safe on its branch; vx camp %s --adopt BRANCH makes a new record", id)
 	}
 	if err != nil {
