@@ -33,10 +33,7 @@ type Folder string
 
 // fit is the greater the more exactly f names the project in root, and 0 if it does not.
 func (f Folder) fit(root string) int {
-	path := filepath.Clean(string(f))
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(paths.Home(), rest)
-	}
+	path := paths.ExpandTilde(filepath.Clean(string(f)))
 	switch name := filepath.Base(root); {
 	case filepath.IsAbs(path) && paths.Same(path, root):
 		return 4

@@ -52,10 +52,8 @@ func (g Gear) named(name string) gear.Gear {
 // PostureOf is the posture that the user gives a gear, or "" for its own.
 func (u User) PostureOf(name string) (string, []Problem) {
 	p := u.Gears[name].Posture
-	path := p.File
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(paths.Home(), rest)
-	} else if !filepath.IsAbs(path) {
+	path := paths.ExpandTilde(p.File)
+	if !filepath.IsAbs(path) {
 		path = paths.Config(path)
 	}
 	return p.read(name, UserPath(), func() (string, error) { return path, nil })

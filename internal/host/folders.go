@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"marchas/internal/sys/paths"
 )
@@ -21,11 +20,7 @@ func claudeDir() string {
 
 // pi expands a leading ~ in its variable.
 func piDir() string {
-	dir := cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent")
-	if dir == "~" || strings.HasPrefix(dir, "~/") {
-		return filepath.Join(paths.Home(), dir[1:])
-	}
-	return dir
+	return paths.ExpandTilde(cmp.Or(os.Getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
 }
 
 func opencodeDir() string { return filepath.Join(paths.ConfigHome(), "opencode") }

@@ -99,11 +99,8 @@ func (s *OwnSandbox) add(file string, settings gjson.Result, base string, inRepo
 
 // folderOf is the folder that a pattern names whole. A pattern with stars elsewhere than at its end matches no path.
 func folderOf(pattern, base string) string {
-	pattern = strings.TrimSuffix(strings.TrimSuffix(pattern, "/**"), "/*")
-	switch {
-	case pattern == "~" || strings.HasPrefix(pattern, "~/"):
-		return filepath.Join(paths.Home(), pattern[1:])
-	case filepath.IsAbs(pattern):
+	pattern = paths.ExpandTilde(strings.TrimSuffix(strings.TrimSuffix(pattern, "/**"), "/*"))
+	if filepath.IsAbs(pattern) {
 		return filepath.Clean(pattern)
 	}
 	return filepath.Join(base, pattern)

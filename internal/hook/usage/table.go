@@ -75,10 +75,7 @@ func (g Grouping) cells(rows []Row) [][]string {
 
 // shortName keeps the end of a long name, which is what tells folders and models apart.
 func shortName(name string) string {
-	if rest, atHome := strings.CutPrefix(name, paths.Home()+"/"); atHome {
-		name = "~/" + rest
-	}
-	letters := []rune(text.Line(name))
+	letters := []rune(text.Line(paths.WithTilde(name)))
 	if len(letters) > longestName {
 		return "…" + string(letters[len(letters)-longestName+1:])
 	}

@@ -54,9 +54,9 @@ func Install(ctx context.Context, out console.Console, from string, completion C
 		return err
 	}
 	if upgrade {
-		say(out, "Upgraded marchas to %s in %s", version.Number, withTilde(PluginDir()))
+		say(out, "Upgraded marchas to %s in %s", version.Number, paths.WithTilde(PluginDir()))
 	} else {
-		say(out, "Installed marchas %s in %s", version.Number, withTilde(PluginDir()))
+		say(out, "Installed marchas %s in %s", version.Number, paths.WithTilde(PluginDir()))
 	}
 
 	failures := []error{r.link(out, completion)}
@@ -112,7 +112,7 @@ func (r *receipt) link(out console.Console, completion Completion) error {
 		}
 	}
 	if len(programs) > 0 {
-		say(out, "Linked %s into %s", strings.Join(programs, ", "), withTilde(BinDir()))
+		say(out, "Linked %s into %s", strings.Join(programs, ", "), paths.WithTilde(BinDir()))
 	}
 	if completions {
 		say(out, `Added completion for bash and fish; for zsh, put eval "$(vx completion zsh)" in ~/.zshrc`)
@@ -186,7 +186,7 @@ func (r *receipt) register(ctx context.Context, out console.Console, host Host) 
 	for _, found := range before {
 		stays := slices.ContainsFunc(after, func(c Copy) bool { return c.Name == found.Name && c.Dir == found.Dir })
 		if !found.isInstalled() && !stays {
-			say(out, "%s: this takes the place of the copy in %s", host.Title, withTilde(found.Dir))
+			say(out, "%s: this takes the place of the copy in %s", host.Title, paths.WithTilde(found.Dir))
 		}
 	}
 	for _, found := range after {

@@ -125,11 +125,3 @@ func missingFolders(dir string) []string {
 	}
 	return append(missingFolders(filepath.Dir(dir)), dir)
 }
-
-// withTilde writes a path under the home folder as people do.
-func withTilde(path string) string {
-	if rest, ok := strings.CutPrefix(path, paths.Home()+string(filepath.Separator)); ok {
-		return filepath.Join("~", rest)
-	}
-	return path
-}

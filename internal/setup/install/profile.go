@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"marchas/internal/sys/paths"
 )
 
 // A profile is one of a host's settings folders. A variable chooses it, so a person may have several,
@@ -55,5 +57,5 @@ func (h Host) titleWithProfile() string {
 	if h.profile() == "" {
 		return h.Title
 	}
-	return h.Title + " in " + withTilde(h.profile())
+	return h.Title + " in " + paths.WithTilde(h.profile())
 }

@@ -42,9 +42,9 @@ func Uninstall(ctx context.Context, out console.Console, purge bool) error {
 		return err
 	}
 	if installed {
-		say(out, "Removed %s and its links; restart any open sessions", withTilde(root()))
+		say(out, "Removed %s and its links; restart any open sessions", paths.WithTilde(root()))
 	} else {
-		say(out, "marchas is not installed in %s", withTilde(root()))
+		say(out, "marchas is not installed in %s", paths.WithTilde(root()))
 	}
 	return removeData(out, purge)
 }
@@ -113,7 +113,7 @@ func (r *receipt) unregister(ctx context.Context, out console.Console, host Host
 	}
 	delete(r.Hosts, host.receiptKey())
 	for _, found := range slices.DeleteFunc(copies, Copy.isInstalled) {
-		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", title, withTilde(found.Dir), found.Remove)
+		say(out, "%s: the copy in %s came another way, and stays; to take it out: %s", title, paths.WithTilde(found.Dir), found.Remove)
 	}
 	return removed, nil
 }
@@ -143,16 +143,16 @@ func removeData(out console.Console, purge bool) error {
 			continue
 		}
 		if !purge {
-			say(out, "Kept %s; uninstall --purge removes it", withTilde(dir))
+			say(out, "Kept %s; uninstall --purge removes it", paths.WithTilde(dir))
 		} else if err := os.RemoveAll(dir); err != nil {
 			return err
 		} else {
-			say(out, "Removed %s", withTilde(dir))
+			say(out, "Removed %s", paths.WithTilde(dir))
 		}
 	}
 	camps := filepath.Join(paths.StateHome(), "marchas-camps")
 	if _, err := os.Lstat(camps); err == nil {
-		say(out, "Kept %s, whose camps may hold your work", withTilde(camps))
+		say(out, "Kept %s, whose camps may hold your work", paths.WithTilde(camps))
 	}
 	return nil
 }

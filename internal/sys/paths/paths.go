@@ -9,12 +9,29 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/adrg/xdg"
 )
 
 // Home is the user's home folder.
 func Home() string { return xdg.Home }
+
+// ExpandTilde puts the home folder in the place of a leading ~.
+func ExpandTilde(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(Home(), path[1:])
+	}
+	return path
+}
+
+// WithTilde writes a path under the home folder as people do.
+func WithTilde(path string) string {
+	if rest, ok := strings.CutPrefix(path, Home()+string(filepath.Separator)); ok {
+		return filepath.Join("~", rest)
+	}
+	return path
+}
 
 // ConfigHome is $XDG_CONFIG_HOME or its default.
 func ConfigHome() string { return base(xdg.ConfigHome, "XDG_CONFIG_HOME", ".config") }
