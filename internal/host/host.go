@@ -5,6 +5,7 @@
 package host
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -124,6 +125,16 @@ func Named(name string) *Host {
 		}
 	}
 	return &Host{Name: name, Title: name}
+}
+
+// CallingSession is the session in whose shell this process runs, in whichever host, or "".
+func CallingSession() string {
+	for _, h := range All() {
+		if id := os.Getenv(h.Variables.SessionID); id != "" {
+			return id
+		}
+	}
+	return ""
 }
 
 // Takes reports whether the host binds a key by default. The key is spelled as package hotkey does.

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"flag"
-	"io"
 	"os"
 	"slices"
-
-	"github.com/tidwall/gjson"
 
 	"marchas/internal/cmd/cli"
 	"marchas/internal/config"
 	"marchas/internal/config/activation"
 	"marchas/internal/hook"
+	"marchas/internal/hook/event"
 	"marchas/internal/hook/session"
+	"marchas/internal/host"
 	"marchas/internal/sys/console"
 	"marchas/internal/sys/hint"
 	"marchas/internal/sys/paths"
@@ -63,10 +62,9 @@ func statusLine(env *cli.Env) error {
 	if len(env.Args) > 0 {
 		id = env.Args[0]
 	} else if !console.IsTerminal(env.Stdin) {
-		input, _ := io.ReadAll(io.LimitReader(env.Stdin, 1<<20)) // without input, the variables may name it
-		id = gjson.GetBytes(input, "session_id").Str
+		id = event.SessionIn(env.Stdin) // without input, the variables may name it
 	}
-	if id = cmp.Or(id, os.Getenv("CLAUDE_CODE_SESSION_ID"), os.Getenv("PI_SESSION_ID")); id == "" {
+	if id = cmp.Or(id, host.CallingSession()); id == "" {
 		return hint.Add(errors.New("no session is named"), "give its id, or use this command as Claude Code's statusLine")
 	}
 	if err := store.CheckID(id); err != nil {

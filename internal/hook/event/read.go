@@ -53,6 +53,12 @@ func Parse(data []byte, getenv Getenv) (Event, error) {
 	return decode(parseObject(data), getenv)
 }
 
+// SessionIn is the session that the input of a host's status line names, or "".
+func SessionIn(r io.Reader) string {
+	input, _ := io.ReadAll(io.LimitReader(r, 1<<20)) // what can't be read names none
+	return parseObject(input).text("session_id")
+}
+
 func parseObject(data []byte) object { return objectOf(gjson.ParseBytes(data)) }
 
 func checkObject(data []byte) error {

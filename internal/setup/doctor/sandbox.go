@@ -24,8 +24,10 @@ func sandboxFindings(ctx context.Context, cwd string) []Finding {
 	}
 	findings := []Finding{sandboxAlone(level)}
 	found, _ := checkout.Find(cwd)
-	if own := host.Claude.OwnSandbox(cmp.Or(found.Root, cwd)); own.OnIn != "" {
-		findings = append(findings, sandboxInsideClaudeCodes(ctx, level, own))
+	for _, h := range host.All() {
+		if own := h.OwnSandbox(cmp.Or(found.Root, cwd)); own.OnIn != "" {
+			findings = append(findings, sandboxInsideHosts(ctx, level, h, own))
+		}
 	}
 	return findings
 }
@@ -46,8 +48,8 @@ func sandboxAlone(level sandbox.Level) Finding {
 	return fine(sandboxCheck, "the sandbox stops a read-only agent's writes; there is no overlay here, so a test that writes to the project fails")
 }
 
-func sandboxInsideClaudeCodes(ctx context.Context, level sandbox.Level, own host.OwnSandbox) Finding {
-	theirs := "Claude Code's own sandbox (sandbox.enabled in " + own.OnIn + ")"
+func sandboxInsideHosts(ctx context.Context, level sandbox.Level, h *host.Host, own host.OwnSandbox) Finding {
+	theirs := h.Title + "'s own sandbox (sandbox.enabled in " + own.OnIn + ")"
 	if level == sandbox.LastResort {
 		return Finding{sandboxCheck, Note, "on macOS ours can't start inside " + theirs + ", so a read-only agent runs no tests there",
 			"list the test commands under sandbox.excludedCommands"}
