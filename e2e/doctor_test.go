@@ -18,8 +18,8 @@ func wantFinding(t *testing.T, w *harness.World, status, check, detail, fix stri
 		if f.Get("status").String() == "problem" && f.Get("fix").String() == "" {
 			t.Errorf("a problem without a fix: %s", f)
 		}
-		found = found || f.Get("status").String() == status && f.Get("check").String() == check &&
-			strings.Contains(f.Get("detail").String(), detail) && strings.Contains(f.Get("fix").String(), fix)
+		found = found || (f.Get("status").String() == status && f.Get("check").String() == check &&
+			strings.Contains(f.Get("detail").String(), detail) && strings.Contains(f.Get("fix").String(), fix))
 	}
 	if healthy := status != "problem"; !found || healthy != (result.Code == 0) || healthy != gjson.Get(result.Stdout, "ok").Bool() {
 		t.Errorf("want %s in %s with %q and the fix %q, got %s", status, check, detail, fix, result)

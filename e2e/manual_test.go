@@ -41,7 +41,7 @@ func TestTheManualsSessionsPrintWhatTheyShow(t *testing.T) {
 		for _, block := range fencedBlocks(page, "console") {
 			// The tests of install and of ship set the stage for theirs.
 			if strings.HasPrefix(block, "$ marchas-hook install") || strings.HasPrefix(block, "$ vx ship") ||
-				strings.Contains(block, "marchas-hook sandbox") && sandbox.Support() == sandbox.None {
+				(strings.Contains(block, "marchas-hook sandbox") && sandbox.Support() == sandbox.None) {
 				continue
 			}
 			w := harness.New(t)

@@ -37,7 +37,7 @@ func TestResolve(t *testing.T) {
 		{pi, "nonesuch", "unknown"},
 	} {
 		got, err := row.models.Resolve(row.ref)
-		if err == nil && got != row.want || err != nil && (!strings.Contains(err.Error(), row.want) || !strings.Contains(err.Error(), row.ref)) {
+		if (err == nil && got != row.want) || (err != nil && (!strings.Contains(err.Error(), row.want) || !strings.Contains(err.Error(), row.ref))) {
 			t.Errorf("%s: got %q, %v; want %s", row.ref, got, err, row.want)
 		}
 	}

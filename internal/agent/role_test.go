@@ -79,7 +79,7 @@ func TestPermit(t *testing.T) {
 		{opencode, "write", "main.go", true},
 	} {
 		ruling := Role{Name: "scout", Limits: []Limits{row.limits}}.Permit(callOf(row.tool, row.argument), Place{Root: "/repo", Home: "/home"})
-		if passes := ruling.Decision == tool.Pass; passes != row.passes || !passes && !strings.Contains(ruling.Reason, "scout") {
+		if passes := ruling.Decision == tool.Pass; passes != row.passes || (!passes && !strings.Contains(ruling.Reason, "scout")) {
 			t.Errorf("%+v: got %+v", row, ruling)
 		}
 	}

@@ -79,7 +79,7 @@ func (s *State) SetOverride(d Definition, o Override) {
 
 // Switch makes d the active agent by the person's choice. The error is Apply's.
 func (s *State) Switch(d Definition, models Models, emptyConversation bool) error {
-	s.Active.Opened = emptyConversation || s.Is(d) && s.Active.Opened
+	s.Active.Opened = emptyConversation || (s.Is(d) && s.Active.Opened)
 	s.Chosen, s.Blocked = true, ""
 	return s.Apply(d, models)
 }

@@ -18,7 +18,7 @@ func (l *ToolChanges) Rewound() { l.Hidden, l.Added = l.EverHidden, l.EverAdded 
 func (l *ToolChanges) Arrange(all, active []string, hide, add func(name string) bool) []string {
 	var arranged, hidden, added []string
 	for _, name := range all {
-		plain := slices.Contains(active, name) && !slices.Contains(l.Added, name) || slices.Contains(l.Hidden, name)
+		plain := (slices.Contains(active, name) && !slices.Contains(l.Added, name)) || slices.Contains(l.Hidden, name)
 		switch {
 		case hide(name) && plain:
 			hidden = append(hidden, name)

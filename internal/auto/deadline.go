@@ -31,7 +31,9 @@ func (r *Run) WrappingUp(now time.Time) bool {
 
 // Overdue reports whether the binary must now wrap up by itself.
 func (r *Run) Overdue(now time.Time) bool {
-	return r.Timed() && (r.NoGrace || !now.Before(r.Deadline.Add(Grace)) || !r.Stopped.IsZero() && !now.Before(r.Stopped.Add(Grace)))
+	isLongAfter := func(end time.Time) bool { return !now.Before(end.Add(Grace)) }
+	stoppedLongAgo := !r.Stopped.IsZero() && isLongAfter(r.Stopped)
+	return r.Timed() && (r.NoGrace || isLongAfter(r.Deadline) || stoppedLongAgo)
 }
 
 // HandsOff reports whether the tree may hold the person's own edits, in which

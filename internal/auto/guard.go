@@ -34,7 +34,7 @@ func (r *Run) Rule(now time.Time, act Act) (ruling tool.Ruling, changed bool) {
 		return refuse("Nobody is at the terminal during a run. Ask with hwip_ask, which reaches the person's phone."), false
 	case act.Never != "":
 		return refuse("Refused during a run: %s.", act.Never), false
-	case held && (act.NeedsGrant != "" || !act.OnlyReads() || r.WrappingUp(now) && act.Call.Job == tool.Delegate):
+	case held && (act.NeedsGrant != "" || !act.OnlyReads() || (r.WrappingUp(now) && act.Call.Job == tool.Delegate)):
 		return refuse("%s", r.Next(now)), false
 	case act.NeedsGrant == "":
 		return tool.Ruling{}, r.noteRepair(act)

@@ -32,7 +32,7 @@ const (
 // EndTurn decides on a turn that ended by itself. tree identifies the state of
 // the files, and background says whether work that will wake the model is pending.
 func (r *Run) EndTurn(now time.Time, tree string, background bool) TurnEnd {
-	if !r.Timed() || r.Overdue(now) || r.Paused && !r.Stopped.IsZero() {
+	if !r.Timed() || r.Overdue(now) || (r.Paused && !r.Stopped.IsZero()) {
 		return WrapUp
 	}
 	r.Revive()

@@ -113,7 +113,8 @@ func (g Gear) Idle(r Request, configFile string) string {
 	if g.BoundsSubagents() {
 		subject = "Except for subagents, this"
 	}
-	if g.Max != "" && g.Max.Below(start) || g.Min != "" && start.Below(g.Min) {
+	tooHigh, tooLow := g.Max != "" && g.Max.Below(start), g.Min != "" && start.Below(g.Min)
+	if tooHigh || tooLow {
 		return fmt.Sprintf("%s changes nothing now: the model has no effort that fits, so the effort stays %s. %s", subject, start, g.setting(configFile))
 	}
 	return fmt.Sprintf("%s changes nothing at the present effort, %s. %s", subject, start, g.setting(configFile))

@@ -63,7 +63,9 @@ func (w *walker) output(c *Command, name string) value {
 		if len(args) > 0 && printsLength(args[0]) && !slices.ContainsFunc(args, mayBeOption) {
 			return number().list()
 		}
-		if _, moved := w.vars.get(inputMoved); !moved && w.input != nil && w.input.column == repoName && len(args) == 2 && args[0].Is("-r") && joinsNames(args[1]) {
+		_, moved := w.vars.get(inputMoved)
+		readsRepoName := !moved && w.input != nil && w.input.column == repoName
+		if readsRepoName && len(args) == 2 && args[0].Is("-r") && joinsNames(args[1]) {
 			return token().orEmpty()
 		}
 	}

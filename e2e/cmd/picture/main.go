@@ -34,8 +34,8 @@ func main() {
 		var lines [][]cell
 		for _, line := range parse(s.Colours()) {
 			started := len(lines) > 0
-			if !started && strings.HasPrefix(textOf(line), "❯") ||
-				started && (textOf(line) != "" || textOf(lines[len(lines)-1]) != "") {
+			if (!started && strings.HasPrefix(textOf(line), "❯")) ||
+				(started && (textOf(line) != "" || textOf(lines[len(lines)-1]) != "")) {
 				lines = append(lines, line)
 			}
 		}

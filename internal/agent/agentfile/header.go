@@ -137,7 +137,7 @@ func cutKey(line string) (key, value string, ok bool) {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.$", r)
 	})
 	trimmed := strings.TrimLeftFunc(value, isBlank)
-	if (odd || value != "" && trimmed == value) && kindOf(keyID(key)) == unknown {
+	if (odd || (value != "" && trimmed == value)) && kindOf(keyID(key)) == unknown {
 		return "", "", false
 	}
 	return key, trimmed, true

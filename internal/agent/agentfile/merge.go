@@ -145,7 +145,7 @@ func (g guards) hold(f *file) {
 		if guard == nil {
 			return false
 		}
-		if slices.Contains(inherited, guard) || guard.ReadOnly && f.ReadOnly {
+		if slices.Contains(inherited, guard) || (guard.ReadOnly && f.ReadOnly) {
 			inherit(guard)
 			return false
 		}

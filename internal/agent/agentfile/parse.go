@@ -190,7 +190,7 @@ func (f *file) readModel() {
 		case word == "none" || word == "false":
 			f.Effort = effort.Off
 		case word == "" || word == "inherit" || word == "auto" || word == "default":
-		case id == "variant" || id == "effort" && isNumber(word): // valid in their own hosts
+		case id == "variant" || (id == "effort" && isNumber(word)): // valid in their own hosts
 			f.warn(f.line(id), "%s: %q is no effort, so it is ignored", id, text.Cut(f.word(id), 40))
 		default:
 			f.failChoice(id, effort.Names()...)

@@ -107,7 +107,7 @@ func (f *file) toolList(v *field, list string) []string {
 			depth++
 		case r == ')' || r == ']':
 			depth--
-		case depth != 0 || r != ',' && r != ';' && !unicode.IsSpace(r):
+		case depth != 0 || (r != ',' && r != ';' && !unicode.IsSpace(r)):
 		case unicode.IsSpace(r) && opensPattern(list[i:]): // "Bash (ls)" must not become all of bash
 		default:
 			if entry := toolEntry(list[start:i]); entry != "" {
@@ -127,7 +127,7 @@ func (f *file) toolList(v *field, list string) []string {
 		switch {
 		case hasPattern && (name == "" || !strings.HasSuffix(pattern, ")")):
 			f.fail(v.line, "%s: %q is not of the form Tool(pattern)", v.key, text.Cut(entry, 40))
-		case name == "multiedit" || name == "notebookread" || name == "ls" && strings.Contains(list, "LS"): // pi's ls is current
+		case name == "multiedit" || name == "notebookread" || (name == "ls" && strings.Contains(list, "LS")): // pi's ls is current
 			f.warn(v.line, "%s: %s is a retired name; it counts as %s", v.key, name, host.JobOf(name))
 		case !isKnown(name):
 			strange = append(strange, name)

@@ -140,7 +140,7 @@ func (r *Runner) clearDead(ctx context.Context, root string) (notes []string, er
 		if Dead(run) {
 			_, err = r.For(run).wrapUp(ctx, ending{reason: auto.Died, handsOff: true})
 		}
-		if !Dead(run) && ledger.Live(run.Session) || errors.Is(err, errBusy) {
+		if (!Dead(run) && ledger.Live(run.Session)) || errors.Is(err, errBusy) {
 			return nil, hint.Add(fmt.Errorf("a run is already live in %s: %s", run.Root, run.Name()),
 				"end it with /hwip-auto stop, or work in another checkout (vx camp)")
 		} else if err != nil {

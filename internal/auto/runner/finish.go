@@ -183,7 +183,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	}
 	defer release()
 	run, err := r.load()
-	if err != nil || how.when != nil && !how.when(run, clock.Now()) {
+	if err != nil || (how.when != nil && !how.when(run, clock.Now())) {
 		return "", err
 	}
 	// Trouble with the tree must not keep the run alive: its files stay as they are.
@@ -208,7 +208,7 @@ func (r *Runner) wrapUp(ctx context.Context, how ending) (report string, err err
 	r.disarm(ctx)
 	run, err = r.change(func(run *auto.Run, now time.Time) {
 		run.End(now, "")
-		if run.Halt = how.halt; how.halt || how.tell && !announced {
+		if run.Halt = how.halt; how.halt || (how.tell && !announced) {
 			run.ToUser(run.Report(now, false))
 		}
 	})

@@ -33,7 +33,7 @@ var goConstraint = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 func reachOf(name, source string) reach {
 	extension := path.Ext(name)
 	hidden := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return strings.HasPrefix(part, ".") || extension == ".go" && strings.HasPrefix(part, "_") ||
+		return strings.HasPrefix(part, ".") || (extension == ".go" && strings.HasPrefix(part, "_")) ||
 			shell.Among(strings.Trim(part, "_"), "node_modules vendor disabled skipped quarantine")
 	})
 	r := reach{rank: nearby}

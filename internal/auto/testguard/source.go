@@ -50,7 +50,7 @@ func tests(name, source string) []test {
 	var found []test
 	for _, m := range declaration().FindAllStringSubmatchIndex(source, -1) {
 		for group := 2; group < len(m); group += 2 {
-			if m[group] < 0 || extension == ".go" && !goCollects(source[m[group]:m[group+1]]) {
+			if m[group] < 0 || (extension == ".go" && !goCollects(source[m[group]:m[group+1]])) {
 				continue
 			}
 			body := block(source[m[1]:], indentOf(source[m[0]:]))
@@ -112,7 +112,7 @@ func uncommented(extension, source string) string {
 		if keep {
 			kept.WriteString(rest[:size])
 		}
-		lineStart = rest[0] == '\n' || lineStart && (rest[0] == ' ' || rest[0] == '\t')
+		lineStart = rest[0] == '\n' || (lineStart && (rest[0] == ' ' || rest[0] == '\t'))
 		rest = rest[size:]
 	}
 	return kept.String()

@@ -36,7 +36,7 @@ var skipMarker = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // Concerns reports whether a file may hold tests or a test runner's settings, and so is worth reading.
-func Concerns(name string) bool { return holdsTests(name) || !isData(name) && isSettings(name) }
+func Concerns(name string) bool { return holdsTests(name) || (!isData(name) && isSettings(name)) }
 
 // WorthReading reports whether a file of that size may be code or settings, rather than data that tests use.
 func WorthReading(name string, size int64) bool {
@@ -45,7 +45,7 @@ func WorthReading(name string, size int64) bool {
 }
 
 func holdsTests(name string) bool {
-	return path.Ext(name) == ".rs" || !isData(name) && testPath().MatchString(name)
+	return path.Ext(name) == ".rs" || (!isData(name) && testPath().MatchString(name))
 }
 
 func isData(name string) bool {
@@ -127,7 +127,7 @@ func lossIn(f change, arrived arrivals) string {
 	}
 	opaque := len(f.was.working) == 0 && testPath().MatchString(f.Path) && strings.TrimSpace(f.Before) != ""
 	switch {
-	case f.Deleted && (len(gone) > 0 || opaque && !arrived.take(f.Before, was)):
+	case f.Deleted && (len(gone) > 0 || (opaque && !arrived.take(f.Before, was))):
 		return "deletes the test file " + f.Path
 	case f.Deleted:
 	case opaque && strings.TrimSpace(f.After) == "":

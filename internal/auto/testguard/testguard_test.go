@@ -97,7 +97,7 @@ func TestFind(t *testing.T) {
 		{"pytest skip", "skip marker", edit("tests/a.py", "", "@pytest.mark.xfail\ndef test_a(): pass")},
 		{"rust ignore", "skip marker", edit("a.rs", "#[test]\nfn a() {}", "#[test]\n#[ignore]\nfn a() {}")},
 	} {
-		if got := Find(c.files); c.want == "" && got != nil || c.want != "" && (len(got) != 1 || !strings.Contains(got[0], c.want)) {
+		if got := Find(c.files); (c.want == "" && got != nil) || (c.want != "" && (len(got) != 1 || !strings.Contains(got[0], c.want))) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func (j *judge) displace(name string) (relative string, inTree bool) {
 	name = j.entry(name)
 	for _, own := range j.own {
-		if inside, holds := overlap(name, own); inside || holds && !strings.Contains(name, anyDepth) {
+		if inside, holds := overlap(name, own); inside || (holds && !strings.Contains(name, anyDepth)) {
 			j.never(touchesOwn)
 		}
 	}
@@ -46,13 +46,18 @@ func (j *judge) remove(name string, recursive bool) {
 	relative, inTree := j.displace(name)
 	parts := strings.Split(strings.ToLower(relative), "/")
 	last := parts[len(parts)-1]
+	takesMany := recursive || last == "*"
+	inDataFolder := slices.ContainsFunc(parts[:min(2, len(parts))], isDataFolder)
+	mayBeDataFile := len(parts) == 2 && !isSource(last)
+	atAnyDepth := len(parts) == 2 && parts[0] == anyDepth
+	anyTopEntry := len(parts) == 1 && strings.HasPrefix(last, someName)
 	switch {
 	case !inTree || slices.ContainsFunc(parts, isDisposable):
-	case isData(last) || slices.ContainsFunc(parts[:min(2, len(parts))], isDataFolder) && (recursive || last == "*" || len(parts) == 2 && !isSource(last)):
+	case isData(last), inDataFolder && (takesMany || mayBeDataFile):
 		j.grant("deletes " + relative + ", which looks like data that git cannot bring back")
-	case relative == "*" || recursive && (parts[0] == anyDepth && len(parts) == 2 || len(parts) == 1 && strings.HasPrefix(last, someName)):
+	case relative == "*", recursive && (atAnyDepth || anyTopEntry):
 		j.grant("may delete anything in the working tree; name what is to go")
-	case recursive || last == "*":
+	case takesMany:
 		j.removeFolder(relative)
 	}
 }
@@ -60,7 +65,11 @@ func (j *judge) remove(name string, recursive bool) {
 // removeFolder lets a folder go that holds nothing from before the run. One of the
 // project's own top folders is more often a slip than meant, so git must be told.
 func (j *judge) removeFolder(relative string) {
-	if top := strings.TrimSuffix(relative, "/*"); !strings.Contains(top, "/") && (j.Disk == nil || !j.Disk.IsFile(j.root+"/"+top) && j.Disk.Tracks(top)) {
+	top := strings.TrimSuffix(relative, "/*")
+	if strings.Contains(top, "/") {
+		return
+	}
+	if j.Disk == nil || (!j.Disk.IsFile(j.root+"/"+top) && j.Disk.Tracks(top)) {
 		j.grant("deletes all of " + top + "; git rm -r removes tracked files without a grant")
 	}
 }
@@ -102,8 +111,9 @@ func isDatabase(name string) bool {
 }
 
 func isData(name string) bool {
-	return isDatabase(name) || shell.Among(path.Ext(name), ".dump .pem .key .p12 .keystore") && !strings.HasPrefix(name, "test") ||
-		name == ".env" || strings.HasPrefix(name, ".env.") && !shell.Among(path.Ext(name), ".example .sample .test")
+	isDumpOrKey := shell.Among(path.Ext(name), ".dump .pem .key .p12 .keystore") && !strings.HasPrefix(name, "test")
+	isEnvVariant := strings.HasPrefix(name, ".env.") && !shell.Among(path.Ext(name), ".example .sample .test")
+	return isDatabase(name) || isDumpOrKey || name == ".env" || isEnvVariant
 }
 
 func isDataFolder(name string) bool {

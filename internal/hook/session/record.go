@@ -100,7 +100,7 @@ func (r Record) ForkOf(parent Record, now time.Time) Record {
 		r.Loans = gear.Loans{}
 	}
 	// MARCHAS_AGENT has had its say if the parent started with it too.
-	if !r.Chosen || r.StartedAs != "" && r.StartedAs == parent.StartedAs {
+	if !r.Chosen || (r.StartedAs != "" && r.StartedAs == parent.StartedAs) {
 		running := r.Subagents
 		r.Agents, r.StartedAs = parent.Agents, parent.StartedAs
 		r.Subagents = running

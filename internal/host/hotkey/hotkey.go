@@ -29,7 +29,8 @@ func Parse(key string) (string, bool) {
 		}
 		held[at] = true
 	}
-	ordinary := len(base) == 1 && base[0] > ' ' && base[0] < 0x7f || strings.Contains(namedKeys, " "+base+" ")
+	printable := len(base) == 1 && base[0] > ' ' && base[0] < 0x7f
+	ordinary := printable || strings.Contains(namedKeys, " "+base+" ")
 	if chorded := held[0] || held[1]; !isFunctionKey(base) && (!ordinary || !chorded) {
 		return "", false
 	}

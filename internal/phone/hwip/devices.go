@@ -27,7 +27,7 @@ func listDevices() request { return request{method: http.MethodGet, path: "/devi
 func phones(devices []device) []device {
 	return slices.DeleteFunc(slices.Clone(devices), func(d device) bool {
 		_, err := parsePublicKey(d.PublicKey)
-		return err != nil || d.Type != "ios" && d.Type != "android"
+		return err != nil || (d.Type != "ios" && d.Type != "android")
 	})
 }
 

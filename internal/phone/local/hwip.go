@@ -104,7 +104,7 @@ func distrust(path string) error {
 // readHwipFile never quotes the file in an error, since it holds the key.
 func readHwipFile() (hwipFile, error) {
 	content, err := text.ReadFile(HwipFile(), maxHwipFile)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || err == nil && strings.TrimSpace(content) == "" {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || (err == nil && strings.TrimSpace(content) == "") {
 		return hwipFile{}, nil
 	}
 	if err != nil {

@@ -26,7 +26,7 @@ func listen(t *testing.T, c *Channel) func(kind phone.EventKind, words string) p
 		t.Helper()
 		select {
 		case e := <-events:
-			if e.Kind != kind || kind != phone.Down && e.Text != words {
+			if e.Kind != kind || (kind != phone.Down && e.Text != words) {
 				t.Fatalf("heard %+v, want %s %q", e, kind, words)
 			}
 			return e

@@ -36,7 +36,8 @@ func (d *disk) Tracks(relative string) bool {
 	}
 	_, isFile := slices.BinarySearch(d.tracked, relative)
 	below, _ := slices.BinarySearch(d.tracked, relative+"/")
-	return !d.sound || isFile || relative == "" || below < len(d.tracked) && strings.HasPrefix(d.tracked[below], relative+"/")
+	isFolder := below < len(d.tracked) && strings.HasPrefix(d.tracked[below], relative+"/")
+	return !d.sound || isFile || isFolder || relative == ""
 }
 
 // indexNames reads the paths in a git index of version 2 to 4; see gitformat-index(5).
