@@ -42,17 +42,17 @@ func SetPreExisting(session string, paths []string) error {
 	return preExistingFile(session).Save(list)
 }
 
-func guardedFile(session string) store.File[unattended.Predating] {
-	return store.File[unattended.Predating]{Path: paths.State("runs", "guarded", session+".json"), Version: version}
+func guardedFile(session string) store.File[unattended.PreExisting] {
+	return store.File[unattended.PreExisting]{Path: paths.State("runs", "guarded", session+".json"), Version: version}
 }
 
 // SetGuarded stores the person's files that the guard keeps the model away from.
-func SetGuarded(session string, files unattended.Predating) error {
+func SetGuarded(session string, files unattended.PreExisting) error {
 	return guardedFile(session).Save(files)
 }
 
-// Predating returns those files, which are none until the work has begun.
-func Predating(session string) (unattended.Predating, error) {
+// LoadGuarded returns those files, which are none until the work has begun.
+func LoadGuarded(session string) (unattended.PreExisting, error) {
 	files, err := guardedFile(session).Load()
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
@@ -60,9 +60,9 @@ func Predating(session string) (unattended.Predating, error) {
 	return files, err
 }
 
-// Guarded is Predating for the guard. Where the list is lost, the few names in the ledger still hold.
-func Guarded(run *auto.Run) unattended.Predating {
-	files, _ := Predating(run.Session)
+// Guarded is LoadGuarded for the guard. Where the list is lost, the few names in the ledger still hold.
+func Guarded(run *auto.Run) unattended.PreExisting {
+	files, _ := LoadGuarded(run.Session)
 	if len(files.Untracked) == 0 {
 		files.Untracked = run.Untracked
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func judge(run *auto.Run, command string) unattended.Finding {
-	return unattended.Judge(tool.Bash(command), survey.Scope(run.Root, run.Protected, unattended.Predating{}, local.Dirs()))
+	return unattended.Judge(tool.Bash(command), survey.Scope(run.Root, run.Protected, unattended.PreExisting{}, local.Dirs()))
 }
 
 // grantable spares the person a question whose yes the hook would not honour.

@@ -62,7 +62,7 @@ func (t *tree) takeStock(ctx context.Context, terms *auto.Run) error {
 		return err
 	}
 
-	s := stock{root: t.run.Root, guarded: unattended.Predating{Overlooked: overlooked}}
+	s := stock{root: t.run.Root, guarded: unattended.PreExisting{Overlooked: overlooked}}
 	s.add(originals.Overlooked, overlooked...)
 	for _, name := range untracked {
 		s.addUntracked(name)
@@ -110,7 +110,7 @@ func straysInSubmodules(ctx context.Context, client git.Client) ([]string, error
 type stock struct {
 	root    string
 	files   []originals.File
-	guarded unattended.Predating
+	guarded unattended.PreExisting
 }
 
 func (s *stock) add(kind originals.Kind, names ...string) {

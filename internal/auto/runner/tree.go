@@ -36,11 +36,11 @@ func (r *Runner) tree() (*tree, error) {
 		return nil, err
 	}
 	paths, err := ledger.PreExisting(r.Session)
-	predating, unread := ledger.Predating(r.Session)
+	guarded, unread := ledger.LoadGuarded(r.Session)
 	if err = errors.Join(err, unread); err != nil {
 		return nil, fmt.Errorf("the list of files that predate the run is lost, so the tree is left alone: %w", err)
 	}
-	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, preExisting: map[string]bool{}, overlooked: predating.Overlooked}
+	t := &tree{Runner: r, run: run, git: git.Client{Dir: run.Root}, preExisting: map[string]bool{}, overlooked: guarded.Overlooked}
 	for _, name := range paths {
 		t.preExisting[name] = true
 	}

@@ -206,7 +206,7 @@ func (j *judge) movesProtected(refspec shell.Word) bool {
 
 // discard lets single files be put back or removed, unless they are the person's.
 func (j *judge) discard(paths []shell.Word) {
-	if j.discardAll(paths); len(paths) == 0 || j.nothingPredates() {
+	if j.discardAll(paths); len(paths) == 0 || j.nothingToGuard() {
 		return
 	}
 	j.unstage(paths)

@@ -10,9 +10,9 @@ import (
 	"marchas/internal/sys/paths"
 )
 
-// Predating lists the person's files and folders from before the run that git could
+// PreExisting lists the person's files and folders from before the run that git could
 // not bring back, relative to the root. git has said which is which.
-type Predating struct {
+type PreExisting struct {
 	Untracked  []string `json:"untracked,omitempty"`
 	Ignored    []string `json:"ignored,omitempty"`    // without a build's output
 	Overlooked []string `json:"overlooked,omitempty"` // tracked, with edits that assume-unchanged or skip-worktree hides
@@ -83,14 +83,14 @@ func (j *judge) preExistingIn(name string, test func(kept, what string) bool) (k
 	return "", ""
 }
 
-// isEmpty reports whether nothing of the person's needs guarding.
-func (p Predating) nothingPredates() bool {
+// nothingToGuard reports whether nothing of the person's needs guarding.
+func (p PreExisting) nothingToGuard() bool {
 	return len(p.Untracked)+len(p.Ignored)+len(p.Overlooked) == 0
 }
 
 // land judges what cp, mv and their like replace: the target, or the source's namesake in it.
 func (j *judge) land(sources []shell.Word, target shell.Word) {
-	if j.nothingPredates() {
+	if j.nothingToGuard() {
 		return
 	}
 	for _, dir := range j.paths(target, 0) {
@@ -111,7 +111,7 @@ func (j *judge) land(sources []shell.Word, target shell.Word) {
 // unstage judges a git command that takes staged files out of the tree. git leaves
 // the person's untracked files alone, until a git add makes them look like the run's.
 func (j *judge) unstage(pathspecs []shell.Word) {
-	if j.nothingPredates() {
+	if j.nothingToGuard() {
 		return
 	}
 	for _, name := range j.pathspecs(pathspecs) {

@@ -39,7 +39,7 @@ type Scope struct {
 	ProtectedBranches []string
 	// Branch is the run's own. While it is empty, any branch that is not protected may be.
 	Branch string
-	Predating
+	PreExisting
 	// Env holds the variables with which a command line starts, as NAME=VALUE.
 	Env []string
 	// Readlink returns where a symbolic link points, or "" for anything else. It may be nil.

@@ -20,9 +20,9 @@ func testScope() Scope {
 		OwnDirs:           []string{"/home/u/.local/state/marchas", "/home/u/.config/marchas", "/home/u/.local/state/hwip", "/home/u/.hwip"},
 		ProtectedBranches: []string{"main", "master", "develop"},
 		Branch:            "auto/fix", Disk: testDisk{},
-		Predating: Predating{Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"}, Ignored: []string{"corpus/raw/a.csv"}},
-		Env:       []string{"XDG_STATE_HOME=/home/u/.local/state", "TMPDIR=/tmp", "GOBIN=/home/u/go/bin", "CC=gcc"},
-		Readlink:  func(path string) string { return links[path] },
+		PreExisting: PreExisting{Untracked: []string{"notes.txt", "drafts/idea.md", "sketches"}, Ignored: []string{"corpus/raw/a.csv"}},
+		Env:         []string{"XDG_STATE_HOME=/home/u/.local/state", "TMPDIR=/tmp", "GOBIN=/home/u/go/bin", "CC=gcc"},
+		Readlink:    func(path string) string { return links[path] },
 	}
 }
 

@@ -93,10 +93,10 @@ func (l *ledger) read(r Response) Counts {
 	return counts
 }
 
-// forgetEnded keeps the file small. It waits for a crowd, since a subagent that is woken comes back with its total.
+// forgetEnded keeps the file small. It waits until there are many, since a subagent that is woken comes back with its total.
 func (m *meter) forgetEnded(reading *Reading) {
-	const crowd = 200
-	if len(m.Subagents) > crowd {
+	const many = 200
+	if len(m.Subagents) > many {
 		maps.DeleteFunc(m.Subagents, func(id string, _ money.Dollars) bool { return reading.Subagents[id] == Sum{} })
 	}
 }

@@ -32,7 +32,7 @@ func TestPathsAreComparedAsTheVolumeDoes(t *testing.T) {
 	testenv.Home(t)
 	root := testenv.Repo(t)
 	testenv.Write(t, filepath.Join(root, "Notes.txt"), "mine")
-	actual := Scope(root, nil, unattended.Predating{Untracked: []string{"Notes.txt"}}, nil)
+	actual := Scope(root, nil, unattended.PreExisting{Untracked: []string{"Notes.txt"}}, nil)
 	folding := actual
 	folding.Spell = newSpeller(
 		func(path string) (fs.FileInfo, error) { return os.Lstat(inAnyCase(path)) },

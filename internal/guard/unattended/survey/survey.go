@@ -10,7 +10,7 @@ import (
 )
 
 // Scope returns the scope of a run in the working tree at root. phoneDirs hold the phone's settings and state.
-func Scope(root string, protectedBranches []string, predating unattended.Predating, phoneDirs []string) unattended.Scope {
+func Scope(root string, protectedBranches []string, preExisting unattended.PreExisting, phoneDirs []string) unattended.Scope {
 	temps := []string{"/tmp", "/var/tmp", "/dev/shm"}
 	if temp := os.TempDir(); filepath.IsAbs(temp) && temp != "/tmp" {
 		temps = append([]string{temp}, temps...)
@@ -18,7 +18,7 @@ func Scope(root string, protectedBranches []string, predating unattended.Predati
 	return unattended.Scope{
 		Root: root, Home: paths.Home(), TempDirs: temps, Env: os.Environ(),
 		OwnDirs:           append([]string{paths.State(), paths.Config()}, phoneDirs...),
-		ProtectedBranches: protectedBranches, Predating: predating, Disk: &disk{root: root},
+		ProtectedBranches: protectedBranches, PreExisting: preExisting, Disk: &disk{root: root},
 		Spell: newSpeller(os.Lstat, os.ReadDir).spell,
 		Readlink: func(path string) string {
 			target, _ := os.Readlink(path)

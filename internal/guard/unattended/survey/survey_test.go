@@ -29,7 +29,7 @@ func TestScopeDescribesTheMachine(t *testing.T) {
 		"ls ~/.local/state/marchas":           unattended.Never,
 		"touch ~/.config/marchas/config.toml": unattended.Never,
 	} {
-		if got := unattended.Judge(tool.Bash(command), Scope(root, []string{"trunk"}, unattended.Predating{Untracked: []string{"old.txt"}}, local.Dirs())); got.Verdict != want {
+		if got := unattended.Judge(tool.Bash(command), Scope(root, []string{"trunk"}, unattended.PreExisting{Untracked: []string{"old.txt"}}, local.Dirs())); got.Verdict != want {
 			t.Errorf("%s: got %+v, want %d", command, got, want)
 		}
 	}
@@ -50,7 +50,7 @@ func TestTheDiskDecidesWhatARemovalOrAStashLoses(t *testing.T) {
 		testenv.Git(t, root, append([]string{"update-index"}, setUp...)...)
 		expect := func(want unattended.Verdict, commands ...string) {
 			t.Helper()
-			scope := Scope(root, nil, unattended.Predating{Untracked: []string{"mine/notes.txt"}, Ignored: []string{"corpus/a", "runs/x/a.csv", "lab/raw/a"}}, nil)
+			scope := Scope(root, nil, unattended.PreExisting{Untracked: []string{"mine/notes.txt"}, Ignored: []string{"corpus/a", "runs/x/a.csv", "lab/raw/a"}}, nil)
 			scope.Branch = "auto/x"
 			for _, command := range commands {
 				if got := unattended.Judge(tool.Bash(command), scope); got.Verdict != want {
