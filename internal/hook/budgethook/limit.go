@@ -1,5 +1,5 @@
-// Package budgethook decides what money does in a session: the count of each response, /marcha stats,
-// /marcha budget, and what happens near and at a limit.
+// Package budgethook decides what money does in a session: /marcha stats, /marcha budget,
+// and what happens near and at a limit.
 //
 // A limit is never stored as reached. Each request compares the figures again, so raising a budget
 // from anywhere, a new day and a plan's reset all take effect by themselves.
