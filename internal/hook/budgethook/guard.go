@@ -38,7 +38,7 @@ func changesOurFiles(d *decision.Decision, call tool.Call) bool {
 	switch {
 	case call.Job.ChangesFiles():
 		path := filepath.Clean(tool.Absolute(call.Path, call.Cwd, d.Facts.Home))
-		return paths.Same(path, config.UserPath()) || paths.Within(path, paths.State("usage")) || paths.Within(path, paths.State("sessions"))
+		return d.Facts.SameFile(path, config.UserPath()) || paths.Within(path, paths.State("usage")) || paths.Within(path, paths.State("sessions"))
 	case call.Job == tool.Shell && strings.Contains(call.Command, "/marchas"):
 		names := []string{config.UserPath(), ".config/marchas", "CONFIG_HOME/marchas", "marchas/usage", "marchas/sessions"}
 		isNamed := slices.ContainsFunc(names, func(name string) bool { return strings.Contains(call.Command, name) })

@@ -39,6 +39,9 @@ type Facts struct {
 	ReadOnly func() config.ReadOnly
 	Agents   func() agentfile.Catalog
 
+	// SameFile reports whether two paths lead to one file, as they may through a link.
+	SameFile func(a, b string) bool
+
 	// These are of any session, since a fork reads its parent's.
 	Record             func(session.ID) (session.Record, error)
 	HasRestrictionFile func(session.ID) bool
@@ -84,6 +87,7 @@ func OnDisk(ev *event.Common) *Facts {
 	return &Facts{
 		Home:     paths.Home(),
 		Root:     root,
+		SameFile: paths.Same,
 		Settings: sync.OnceValue(func() Settings { return loadSettings(ev.Cwd, root) }),
 		ReadOnly: sync.OnceValue(func() config.ReadOnly { return loadReadOnly(ev, root()) }),
 		Agents: sync.OnceValue(func() agentfile.Catalog {
