@@ -65,7 +65,7 @@ func TestMakeInstallOutlivesTheCheckout(t *testing.T) {
 	w.AddGo()
 	source := w.Checkout(filepath.Join(w.Root, "my source"))
 	wantText(t, w.Must("make", "-C", source, "install"),
-		"Installed marchas", "Claude Code: registered", "pi: registered", "vx is not on PATH", "export PATH=", "/marcha lazy")
+		"Installed marchas", "Claude Code: registered", "pi: registered", "vx is not on PATH", "export PATH=", "/marcha help")
 	if err := os.RemoveAll(source); err != nil {
 		t.Fatal(err)
 	}

@@ -78,6 +78,8 @@ type opening struct {
 	*tree
 	terms *auto.Run
 	first *measurement
+	// askBy is when the question goes out even if the checks still run.
+	askBy time.Time
 	// shown are the results that the question had; nil if they were late.
 	shown    verify.Results
 	leaveOut bool // the person tapped the button that leaves out what can't pass
@@ -85,8 +87,9 @@ type opening struct {
 
 // beginOpening starts the first run of the verifier. Call end when done.
 func (t *tree) beginOpening(ctx context.Context, terms *auto.Run) (*opening, error) {
+	askBy := clock.Now().Add(patience)
 	first, err := t.beginMeasuring(ctx, t.run.Verifier)
-	return &opening{tree: t, terms: terms, first: first}, err
+	return &opening{tree: t, terms: terms, first: first, askBy: askBy}, err
 }
 
 func (o *opening) end(ctx context.Context) {
@@ -97,8 +100,7 @@ func (o *opening) end(ctx context.Context) {
 // askOpening asks the question, which compose words from the terms. The button that
 // it may add is not in the question that it returns, and comes back as Start.
 func (o *opening) askOpening(ctx context.Context, compose func() auto.Question) (q auto.Question, answer phone.Answer, err error) {
-	giveUp := clock.Now().Add(patience)
-	if o.first.await(ctx, func() bool { return clock.Now().After(giveUp) }) {
+	if o.first.await(ctx, func() bool { return clock.Now().After(o.askBy) }) {
 		if o.shown, err = o.first.results(ctx); err != nil {
 			return q, answer, err
 		}

@@ -81,7 +81,7 @@ func Install(ctx context.Context, out console.Console, from string, completion C
 		say(out, "vx is on PATH")
 	}
 	if len(ready) > 0 {
-		say(out, "\nNext: start %s and type /marcha lazy", text.Or(ready))
+		say(out, "\nNext: start %s and type /marcha help", text.Or(ready))
 	}
 	if len(ready) > 0 && upgrade {
 		say(out, "Open sessions go on working; restart them to load all of this version.")
