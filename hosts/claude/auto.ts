@@ -37,8 +37,9 @@ async function toolsRefused($: EngineInterface): Promise<string | undefined> {
   if (attached) return undefined; // its run had them, and may drop them at any moment
   try {
     await registerTools($);
-    const verdicts = await Promise.all(TOOLS.map((tool) => $.tool.check({ tool, input: {} })));
-    const denial = verdicts.find(({ decision, rule }) => decision === "deny" && rule !== undefined);
+    // The host may not know a tool that was registered a moment ago, which is no refusal.
+    const verdicts = await Promise.all(TOOLS.map((tool) => $.tool.check({ tool, input: {} }).catch(() => undefined)));
+    const denial = verdicts.find((verdict) => verdict?.decision === "deny" && verdict.rule !== undefined);
     return denial && `the permission rule ${String(denial.rule)} denies them`;
   } catch (cause) {
     return cause instanceof Error ? cause.message : String(cause);
