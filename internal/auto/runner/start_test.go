@@ -44,7 +44,7 @@ func TestStartRefusalsNameTheFixAndLeaveNothing(t *testing.T) {
 func TestCommandWritesAutoHashAndBriefsTheModel(t *testing.T) {
 	g := newRig(t)
 	out := g.request(auto.Request{Kind: auto.OnCommand, Text: "12h mend it", Mode: "default"})
-	g.has(out.ToUser, "the budget is 8h", "will prompt for edits and shell commands")
+	g.has(out.ToUser, "this one lasts 8h", "will prompt for edits and shell commands")
 	g.has(out.ToModel, "Task: mend it", "Read before editing", "Only green counts", "Never weaken", "Never ask in plain text", "! grep bad")
 	g.equal(testenv.Read(t, g.autoFile()), fmt.Sprintln(g.run().Started.Add(8*time.Hour).Unix(), 480))
 	g.equal(g.git("branch", "--show-current"), "main")
