@@ -57,7 +57,6 @@ type Style string
 // The styles that messages use.
 const (
 	Bold   Style = "1"
-	Dim    Style = "2"
 	Red    Style = "31"
 	Green  Style = "32"
 	Yellow Style = "33"
