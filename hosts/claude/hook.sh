@@ -2,7 +2,7 @@
 # Claude Code's command hook: hands the event named in $1 to marchas-hook.
 #
 # If the binary is missing or fails, nothing is blocked, except a tool call of
-# a session that has a marker. The host alone can only fail open, or always block.
+# a session under a restriction. The host alone can only fail open, or always block.
 # It is told to block when this script fails, which is when the binary hangs.
 
 root=${0%/hosts/claude/hook.sh}

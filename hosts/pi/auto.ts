@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { RUN_COMMAND, RUN_TIMEOUT, type RunAnswer, type RunTool, type RunView, viewReader } from "../run.ts";
-import { type Binary, hasMarker, ROOT } from "./binary.ts";
+import { type Binary, isRestricted, ROOT } from "./binary.ts";
 import { type Conversation, hidden } from "./conversation.ts";
 import type { Selection } from "./selection.ts";
 
@@ -84,7 +84,7 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
   }
 
   async function rejoin(ctx: ExtensionContext): Promise<void> {
-    const answer: RunAnswer | undefined = hasMarker(ctx) ? await binary.send(ctx, "Rejoin") : undefined;
+    const answer: RunAnswer | undefined = isRestricted(ctx) ? await binary.send(ctx, "Rejoin") : undefined;
     if (answer?.run) await attach(ctx);
     else detach(ctx);
     conversation.deliver(ctx, answer);

@@ -29,7 +29,7 @@ function run(program: string, args: string[], stdin: string, timeout: number): P
 }
 
 /** Whether the session is under a restriction, as the binary last left it. */
-export function hasMarker(ctx: ExtensionContext): boolean {
+export function isRestricted(ctx: ExtensionContext): boolean {
   const variable = process.env.XDG_STATE_HOME ?? "";
   const state = join(isAbsolute(variable) ? variable : join(homedir(), ".local", "state"), "marchas");
   const id = ctx.sessionManager.getSessionId();

@@ -1,6 +1,6 @@
 // Has the binary judge each tool call, nested ones included.
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { type Binary, hasMarker } from "./binary.ts";
+import { type Binary, isRestricted } from "./binary.ts";
 import type { Conversation } from "./conversation.ts";
 import { reportHints } from "./hints.ts";
 
@@ -14,7 +14,7 @@ export function guardTools(pi: ExtensionAPI, binary: Binary, conversation: Conve
   pi.on("tool_call", async (event, ctx) => {
     hasSetup ??= Boolean(pi.getSettings().shellCommandPrefix);
     const answer = await binary.send(ctx, "PreToolUse", { tool_name: event.toolName, tool_input: event.input, tool_use_id: event.toolCallId, shell_setup: hasSetup });
-    if (!answer) return hasMarker(ctx) || binary.unsavedAgent ? { block: true, reason: UNJUDGED } : undefined;
+    if (!answer) return isRestricted(ctx) || binary.unsavedAgent ? { block: true, reason: UNJUDGED } : undefined;
     conversation.deliver(ctx, answer);
 
     const { permissionDecision: decision, permissionDecisionReason: reason = "", updatedInput } = answer.hookSpecificOutput ?? {};
