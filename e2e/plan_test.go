@@ -128,11 +128,11 @@ func TestAFirstSessionExplainsItself(t *testing.T) {
 		wantText(t, s.WaitIdle(), "agent scout · model ")
 		wantText(t, w.API.Last().Model(), scouts)
 		wantTimes(t, s.History(), "bnad", 1)
-		wantTimes(t, s.History(), "marchas is on", 1)
+		wantTimes(t, s.History(), "Welcome to marchas", 1)
 		s.Submit("/agent help")
 		s.WaitFor("/agent NAME PROMPT")
 		s.Close()
 
-		wantTimes(t, w.TUI(host, harness.Options{}).WaitFor("gear medium"), "marchas is on", 0)
+		wantTimes(t, w.TUI(host, harness.Options{}).WaitFor("gear medium"), "Welcome to marchas", 0)
 	})
 }

@@ -108,7 +108,7 @@ func (q *Question) OnSilence(wait time.Duration) string {
 	if q.Fallback != "" {
 		outcome = q.Label(q.Fallback)
 	}
-	return fmt.Sprintf("No answer in %d s: %s.", int(wait/time.Second), outcome)
+	return fmt.Sprintf("With no answer in %d s: %s.", int(wait/time.Second), outcome)
 }
 
 // Menu lists the choices as the terminal offers them.

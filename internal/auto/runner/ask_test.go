@@ -21,7 +21,7 @@ func TestAsk(t *testing.T) {
 	result := g.call("ask", whichStore)
 	g.equal([]any{result["actionId"], result["timedOut"]}, "[pg false]")
 	g.equal(g.question().Actions[0].ID, "lite")
-	g.has(g.question().Body, "No answer in 180 s: SQLite.")
+	g.has(g.question().Body, "With no answer in 180 s: SQLite.")
 
 	g.want(g.call("ask", whichStore), "value", "stop using mocks")
 	result = g.call("ask", whichStore)
@@ -77,7 +77,7 @@ func TestOnlyATapGrants(t *testing.T) {
 		g.equal(g.run().Grants, "[]")
 	}
 	g.equal(strings.HasPrefix(g.question().Body, "git push origin HEAD\n"), true)
-	g.has(g.question().Body, "No answer in 180 s: Skip")
+	g.has(g.question().Body, "With no answer in 180 s: Skip")
 	g.equal(g.question().Whole, true)
 	g.has(g.report(), "Actions skipped:\n- git push origin HEAD")
 	g.phone.Script(phonetest.Tap("approve"))

@@ -57,7 +57,7 @@ func TestOpeningQuestion(t *testing.T) {
 	result := g.call("hwip_start", `{"plan":["find them","mend them"],"verify":["true"]}`)
 	branch := "auto/" + clock.Now().Format("20060102") + "-fix-the-flaky-tests"
 	q := g.question()
-	g.has(q.Body, "Fix the flaky tests!", "1h30m", "find them\nmend them", "! grep bad value.txt; true", branch, "No answer in 180 s: Start")
+	g.has(q.Body, "Fix the flaky tests!", "1h30m", "find them\nmend them", "! grep bad value.txt; true", branch, "With no answer in 180 s: Start")
 	g.equal(q.Actions, []phone.Action{{ID: "start", Label: "Start", Style: "primary"}, {ID: "stop", Label: "Cancel"}})
 	g.equal(q.Timeout, 3*time.Minute)
 	g.want(result, "timedOut", true)
@@ -95,7 +95,7 @@ func TestOpeningAnswers(t *testing.T) {
 		g, result := open(t, phonetest.Type("wait"), `{"plan":"p"}`)
 		g.want(result, "status", "not_started")
 		g.want(g.call("start", `{"plan":"p"}`), "status", "cancelled")
-		g.has(g.question().Body, "No answer in 180 s: Cancel")
+		g.has(g.question().Body, "With no answer in 180 s: Cancel")
 		g.over()
 	})
 	t.Run("candidate", func(t *testing.T) {

@@ -15,7 +15,7 @@ func tellPerson(d *decision.Decision, agentName string, call tool.Call, verdict 
 	case verdict.DeniedBy != "":
 		notice += "To allow it, take `" + text.Line(verdict.DeniedBy) + "` out of deny under [readonly]."
 	case verdict.Setting == "":
-		notice += "No allow entry covers such a call; /agent build switches to an agent that may write."
+		notice += "If you want it done, type /agent build, which may write."
 	case verdict.Class == readonly.Writes && call.Job == tool.Shell:
 		notice += "It changes something, so /agent build is the usual way. To allow it all the same, " + settingAdvice(verdict) +
 			"\nThe sandbox would still stop it from changing files."

@@ -83,7 +83,7 @@ func Welcome(d *decision.Decision) {
 	d.Then(func(answer *event.Answer) {
 		if session.ClaimWelcome() {
 			keys := slices.Concat(keysOf(d, event.Agent), keysOf(d, event.Marcha))
-			answer.ToUser("marchas is on. Press " + text.Or(keys) + ". /marcha help and /agent help say more.")
+			answer.ToUser("Welcome to marchas. Press " + text.Or(keys) + ". /marcha help and /agent help say more.")
 		}
 	})
 }
