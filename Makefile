@@ -54,9 +54,9 @@ bench: ## measure the hook; run it on a quiet machine
 	@$(FETCH) node claude pi >/dev/null
 	@go run ./e2e/cmd/bench $(BENCHFLAGS)
 
-picture: ## take the README's picture from the real Claude Code
+picture: ## record the README's session in the real Claude Code
 	@$(FETCH) claude tmux >/dev/null
-	go run ./e2e/cmd/picture docs/shift.svg
+	go run ./e2e/cmd/picture docs/session.svg
 
 fuzz: ## run each fuzz target in FUZZED for FUZZTIME
 	@set -e; for package in $$(go list $(FUZZED)); do \

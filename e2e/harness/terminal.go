@@ -55,8 +55,10 @@ func (term *Terminal) Screen() string { return term.tmux("capture-pane", "-p", "
 // History returns the visible text and what has scrolled away.
 func (term *Terminal) History() string { return term.tmux("capture-pane", "-p", "-J", "-S", "-") }
 
-// Colours returns the visible text with its colour escapes.
-func (term *Terminal) Colours() string { return term.tmux("capture-pane", "-p", "-e") }
+// Colours returns the visible text with its colour escapes and all its blanks.
+func (term *Terminal) Colours() string {
+	return term.w.Run("tmux", "-u", "-S", term.socket(), "capture-pane", "-p", "-e", "-N").Stdout
+}
 
 // Resize changes the size of the window.
 func (term *Terminal) Resize(columns, rows int) {
