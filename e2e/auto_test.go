@@ -24,7 +24,11 @@ func TestAutoWholeRun(t *testing.T) {
 		}
 		w.replies <- fakeapi.Say("hi")
 		s.Wait()
+		s.Send("/marcha lazy")
 		w.begin(s)
+		const warning = "will wait until you shift up"
+		harness.Eventually(t, "the person to be warned", func() bool { return strings.Contains(everythingShown(s), warning) })
+		wantTimes(t, w.API.Last().Text(), warning, 0)
 		hash := strings.Fields(w.Pipe(w.Project, "cksum").Stdout)[0]
 		wantText(w.t, w.Read("~/.local/state/hwip/auto-"+hash), " 60\n")
 
