@@ -44,5 +44,5 @@ func demo(t harness.T) {
 		}
 	}
 	s.Close()
-	fmt.Println("\nOnly the requests changed: the session's level is still high. To keep marchas, run make install.")
+	fmt.Println("\nOnly the requests changed: the session's effort is still high. To keep marchas, run make install.")
 }
