@@ -40,7 +40,7 @@ func (q *Query) AddBy(value string) error {
 
 // SetSince takes a value of --since. Usage is kept by the day, and "7d" is today with the six days before it.
 func (q *Query) SetSince(value string, now time.Time) error {
-	first, ok := parseSince(strings.ToLower(strings.TrimSpace(value)), now.Local())
+	first, ok := parseSince(strings.ToLower(strings.Trim(value, ` "'`)), now.Local())
 	switch {
 	case !ok:
 		return fmt.Errorf("--since takes a date such as %s, a span such as 7d or 2w, today or yesterday, not %q", day(now), text.Cut(value, 40))
@@ -57,6 +57,9 @@ func parseSince(value string, now time.Time) (first time.Time, ok bool) {
 			return date, true
 		}
 	}
+	if moment, err := time.Parse(time.RFC3339, strings.ToUpper(value)); err == nil {
+		return moment, true
+	}
 	if back, named := map[string]int{"today": 0, "yesterday": 1}[value]; named {
 		return now.AddDate(0, 0, -back), true
 	}
@@ -65,7 +68,7 @@ func parseSince(value string, now time.Time) (first time.Time, ok bool) {
 	if err != nil || n < 1 || n > 9999 {
 		return first, false
 	}
-	switch strings.TrimSpace(unit) {
+	switch strings.TrimSpace(strings.TrimSuffix(unit, " ago")) {
 	case "h", "hour", "hours":
 		return now.Add(-time.Duration(n) * time.Hour), true
 	case "", "d", "day", "days":
@@ -76,23 +79,34 @@ func parseSince(value string, now time.Time) (first time.Time, ok bool) {
 	return first, false
 }
 
-// ParseQuery reads what follows /marcha stats. A grouping needs no --by before it.
+// ParseQuery reads what follows /marcha stats. A grouping needs no --by before it, and a time no --since.
 func ParseQuery(args string, now time.Time) (q Query, err error) {
-	words := strings.Fields(strings.ReplaceAll(args, "=", " "))
+	words := strings.Fields(strings.NewReplacer("=", " ", `"`, "", "'", "").Replace(args))
 	for len(words) > 0 && err == nil {
 		word, value := words[0], strings.Join(words[1:min(2, len(words))], "")
 		switch strings.ToLower(strings.TrimLeft(word, "-—–")) { // a keyboard may turn two hyphens into a dash
 		case "by":
 			words, err = words[min(2, len(words)):], q.AddBy(value)
 		case "since":
-			words, err = words[min(2, len(words)):], q.SetSince(value, now)
+			words, err = q.takeSince(words[1:], now)
 		default:
-			if words = words[1:]; q.AddBy(word) != nil {
+			if q.AddBy(word) == nil {
+				words = words[1:]
+			} else if words, err = q.takeSince(words, now); err != nil {
 				err = fmt.Errorf("it takes --by and --since, not %q", text.Cut(word, 40))
 			}
 		}
 	}
 	return q, err
+}
+
+// takeSince takes the longest time with which words begin, as in "2 weeks ago", and returns the words after it.
+func (q *Query) takeSince(words []string, now time.Time) (rest []string, err error) {
+	for n := min(3, len(words)); ; n-- {
+		if err = q.SetSince(strings.Join(words[:n], " "), now); err == nil || n <= 1 {
+			return words[n:], err
+		}
+	}
 }
 
 // FirstDay is the first day of a look at every session.
