@@ -148,3 +148,21 @@ func TestABudgetsGearReachesTheNextRequestOfTheTurn(t *testing.T) {
 		wantTimes(t, requests[1].Text(), "The person wants to spend little", 1)
 	})
 }
+
+func TestOnePromptsGearDoesNotLastForTheRestOfARun(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := newAutoWorld(t, host)
+		w.Config("default_gear = 'lazy'\n")
+		s := w.Headless(host, harness.Options{})
+		w.begin(s)
+		s.Interrupt()
+		w.awaitStatus("paused")
+		w.replies <- fakeapi.Say("too late") // for the request that was cut off
+		s.Submit("/marcha proactive why is it red?")
+		w.next("why is it red?")
+		wantSent(t, w.last, "", "xhigh")
+		w.does(fakeapi.Say("a typo"))
+		wantSent(t, w.last, "", "medium")
+		wantText(t, w.last.Tail(), lazyPosture)
+	})
+}

@@ -179,6 +179,31 @@ func TestALimitCanShiftTheGearOnce(t *testing.T) {
 	s.holds(s.halted(), "budget is reached")
 }
 
+func TestALimitNeverShiftsUp(t *testing.T) {
+	for gear, want := range map[string]string{"eco": "eco", "small": "small", "brief": "brief", "big": "lazy", "proactive": "lazy"} {
+		s := spender(t, "[budget]\nsession = 1\non_limit = 'lazy'\n[gears]\nsmall.model = 'haiku'\nbrief.max_effort = 'low'\nbig = { model = 'fable', max_effort = 'low' }\n")
+		s.typed("marcha " + gear)
+		s.send("TurnStep", fields{"model": "claude-opus-5-6", "effort": "high"})
+		s.holds(noticeIn(s.send("Usage", fields{"usage": fields{"cost": fields{"total": 1}}})), "in gear "+want)
+		s.says("marcha", "Gear: "+want)
+		s.says("marcha budget", "stops nothing")
+	}
+}
+
+func TestALimitsShiftSaysWhenItSavesNothing(t *testing.T) {
+	s := spender(t, "[budget]\nsession = 1\non_limit = 'lazy'\n")
+	s.sends("medium", "")
+	s.holds(noticeIn(s.spends(1)), "in gear lazy", "changes nothing at the present effort")
+}
+
+func TestALimitStopsIfItsGearsModelIsUnknown(t *testing.T) {
+	s := spender(t, "[budget]\nsession = 1\non_limit = 'cheap'\n[gears.cheap]\nmodel = 'hiaku'\n")
+	s.holds(noticeIn(s.send("UserPromptSubmit", fields{"prompt": "hello"})), "instead of shifting to cheap", "hiaku is unknown", "[gears.cheap]")
+	s.spends(1)
+	s.holds(s.halted(), "budget is reached")
+	s.says("marcha", "Gear: medium")
+}
+
 func TestTheConfigTakesTheSpellingsOfABudget(t *testing.T) {
 	for _, config := range []string{
 		"[budget]\nsession = 5.5", "[budget]\nsession = \"$5.50\"", "[budget]\nsession = \"5,50\"\non_limit = \"STOP\"",
@@ -235,6 +260,9 @@ func TestAUsersGearNamedBudgetWins(t *testing.T) {
 	s := spender(t, "[gears.budget]\nmax_effort = \"low\"\n")
 	s.says("marcha budget", "Gear: budget")
 	s.sends("high", "low")
+	s.is(s.typed("marcha budget 5 reasons why").Get("submit").Str, "5 reasons why")
+	s.says("marcha budget 5", "$0.00 of $5.00")
+	s.says("marcha budget off", "budget is off")
 	if help := s.typed("marcha help").Get("text").Str; strings.Contains(help, "DOLLARS") {
 		t.Errorf("the help offers what the gear hides:\n%s", help)
 	}

@@ -3,6 +3,8 @@ package hook
 import (
 	"strings"
 	"testing"
+
+	"marchas/internal/auto"
 )
 
 func (s *sitting) enters(prompt string) string {
@@ -74,4 +76,14 @@ func TestAPromptThatGetsNoGearIsGivenBack(t *testing.T) {
 	s.enters("/review my words")
 	s.sends("high", "")
 	s.is(s.typed("marcha proactive /etc/hosts is odd").Get("submit").Str, "/etc/hosts is odd")
+}
+
+func TestOnePromptDoesNotWaitForAWholeRun(t *testing.T) {
+	s := newSitting(t)
+	s.with["adapter"] = true
+	s.beginRun(auto.Working)
+	answer := s.send("Command", fields{"command": "marcha", "args": "proactive my words", "busy": true})
+	s.holds(answer.Get("text").Str, "Escape", "not sent:\nmy words")
+	s.is(answer.Get("submit").Str, "")
+	s.is(s.typed("marcha proactive my words").Get("submit").Str, "my words")
 }

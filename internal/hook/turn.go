@@ -74,6 +74,7 @@ func stop(d *decision.Decision, ev *event.Stop) {
 	onRecord(d, func() {
 		if resumed = gearhook.Resume(d); !resumed {
 			planhook.KeepReply(d, ev.Reply)
+			gearhook.EndReply(d)
 		}
 	})
 	if resumed {

@@ -22,9 +22,16 @@ const Overshoot = "A budget is checked between requests, so it can be passed by 
 
 // Takes reports whether what follows /marcha is for [Command].
 func Takes(d *decision.Decision, args string) bool {
-	word, _ := text.FirstWord(strings.ToLower(args))
-	return word == Stats || (word == Budget && !HiddenByGear(d))
+	word, rest := text.FirstWord(strings.ToLower(args))
+	if word != Budget {
+		return word == Stats
+	}
+	// An amount is no prompt for a gear of that name, whose owner must still be able to raise a budget.
+	_, err := money.Parse(rest)
+	return !HiddenByGear(d) || err == nil || isOff(rest)
 }
+
+func isOff(args string) bool { return slices.Contains([]string{"off", "none"}, strings.ToLower(args)) }
 
 // Command answers /marcha stats and /marcha budget.
 func Command(d *decision.Decision, args string) {
@@ -46,7 +53,7 @@ func HiddenByGear(d *decision.Decision) bool {
 
 func setBudget(d *decision.Decision, args string) {
 	amount, err := money.Parse(args)
-	lifts := slices.Contains([]string{"off", "none"}, strings.ToLower(args))
+	lifts := isOff(args)
 	switch {
 	case err != nil && !lifts:
 		d.Answer.Reply(fmt.Sprintf("Nothing changed: %v. /marcha budget off lifts the budget.", err))
@@ -86,9 +93,12 @@ func showBudget(d *decision.Decision) {
 		d.Answer.Reply("The budget is off: nothing limits this session. " + cost + " /marcha budget 5 sets one of $5.")
 	case len(limits) == 0:
 		d.Answer.Reply("This session has no budget. " + cost + " /marcha budget 5 sets one of $5.")
+	case hasShifted(d, limits):
+		d.Answer.Reply("The limit has shifted the gear once already, and stops nothing.")
 	default:
 		d.Answer.Reply(atTheLimit(d))
 	}
+	d.Answer.Reply(unusableGear(d))
 	if percent := d.Facts.Settings().User.Budget.PlanPercent; percent > 0 && len(planOf(d)) == 0 {
 		d.Answer.Reply(fmt.Sprintf("plan_percent is %g, but the host has reported no subscription's usage in this session.", percent))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"marchas/internal/config"
 	"marchas/internal/hook/decision"
+	"marchas/internal/hook/gearhook"
 )
 
 // mostPassed bounds the memory of warnings and shifts.
@@ -36,11 +37,15 @@ func Review(d *decision.Decision) (shifted bool) {
 	return shifted
 }
 
+// hasShifted reports whether each of the limits has had its one shift.
+func hasShifted(d *decision.Decision, limits []limit) bool {
+	isAhead := func(l limit) bool { return !slices.Contains(d.Record.Budget.Passed, "shift "+l.id) }
+	return gearAtLimit(d) != "" && !slices.ContainsFunc(limits, isAhead)
+}
+
 func shiftAt(d *decision.Decision, l limit, gear string) {
-	d.Record.Shift(gear)
-	d.Record.ShiftedMidTurn = true
-	d.Record.Touch(d.Now)
-	d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. The session goes on in gear %s.", capital(l.title), l.figures, gear))
+	outcome := gearhook.ShiftDown(d, gear)
+	d.Answer.ToUser(fmt.Sprintf("%s is reached: %s. %s", capital(l.title), l.figures, outcome))
 }
 
 // Stop is why a session may send no request. The zero Stop lets them leave.
@@ -74,6 +79,7 @@ func BeforePrompt(d *decision.Decision) {
 		Review(d)
 	}
 	ReportSlip(d)
+	d.ToUserOnce(unusableGear(d))
 	if d.Event.HooksOnly && d.Facts.Settings().User.Budget != (config.Budget{}) {
 		d.ToUserOnce(notCounted)
 	}
@@ -86,13 +92,24 @@ func ReportSlip(d *decision.Decision) {
 	}
 }
 
-// gearAtLimit is the gear to shift to, or "" to stop. Where gears are off, a shift would save nothing.
+// gearAtLimit is the gear to shift to, or "" to stop. Where gears are off, or the gear's model
+// can't be used, a shift would not save what the person counts on.
 func gearAtLimit(d *decision.Decision) string {
 	settings := d.Facts.Settings()
-	if settings.User.Budget.OnLimit == "" || settings.GearsOff() != "" {
+	if settings.User.Budget.OnLimit == "" || gearhook.Obstacle(d, settings.User.Budget.OnLimit) != "" {
 		return ""
 	}
 	return settings.User.Budget.OnLimit
+}
+
+// unusableGear says that a limit will stop the session although on_limit names a gear, or is "".
+func unusableGear(d *decision.Decision) string {
+	settings := d.Facts.Settings()
+	g, named := settings.Gears.Find(settings.User.Budget.OnLimit)
+	if !named || d.Record.Budget.Off || gearhook.ModelFault(d, g) == "" {
+		return ""
+	}
+	return fmt.Sprintf("A limit stops the session instead of shifting to %s, since %s.", g.Name, gearhook.ModelFault(d, g))
 }
 
 func atTheLimit(d *decision.Decision) string {

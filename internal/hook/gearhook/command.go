@@ -54,8 +54,8 @@ func Obstacle(d *decision.Decision, name string) string {
 		return gearsOff(d)
 	case !known:
 		return unknownGear(d, name)
-	case modelFault(d, g) != "":
-		return fmt.Sprintf("Nothing changed: gear %s can't be used, since %s.", g.Name, modelFault(d, g))
+	case ModelFault(d, g) != "":
+		return fmt.Sprintf("Nothing changed: gear %s can't be used, since %s.", g.Name, ModelFault(d, g))
 	}
 	return ""
 }
@@ -72,7 +72,7 @@ func mayShift(d *decision.Decision, g gear.Gear) bool {
 // shiftToNext passes over a gear that can't be used, at which the cycle would otherwise be stuck.
 func shiftToNext(d *decision.Decision, ev *event.Command) (shifted bool) {
 	for _, g := range d.Facts.Settings().Gears.After(d.Record.Name()) {
-		fault := modelFault(d, g)
+		fault := ModelFault(d, g)
 		if fault == "" {
 			return shift(d, ev, g)
 		}

@@ -120,7 +120,7 @@ func ReportConfig(d *decision.Decision) {
 	if _, ok := settings.Gears.Find(d.Record.Name()); !ok {
 		d.ToUserOnce("The config no longer has the gear " + d.Record.Name() + ", so this session runs in medium.")
 	}
-	if fault := modelFault(d, Gear(d)); fault != "" && (d.Event.Host.RewritesModel || listsModels(d)) {
+	if fault := ModelFault(d, Gear(d)); fault != "" && (d.Event.Host.RewritesModel || listsModels(d)) {
 		d.ToUserOnce(fmt.Sprintf("Gear %s goes without its model, since %s.", Gear(d).Name, fault))
 	}
 }

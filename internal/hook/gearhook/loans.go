@@ -24,6 +24,11 @@ func lend(d *decision.Decision, ev *event.Command, g gear.Gear, prompt string) {
 		d.Answer.Reply(fmt.Sprintf("Nothing changed: one prompt's gear can't run another command. Shift with /marcha %s, then type it by itself:\n%s", g.Name, prompt))
 		return
 	}
+	if ev.Busy && d.Facts.InRun() { // the host would keep it for hours, and then send it with nobody there
+		d.Answer.Reply("Nothing changed: the prompt would wait until the run is over. Pause the run with Escape, then type this again.")
+		replyUnsent(d, prompt)
+		return
+	}
 	before := ShapeOf(d)
 	lent := *d
 	lent.Record.Loans.Turn = g.Name
@@ -66,6 +71,13 @@ func EndTurn(d *decision.Decision) (returned bool) {
 	}
 	d.Record.Loans.Turn = ""
 	return true
+}
+
+// EndReply takes back the gear of one prompt in a run, which sends the model back to work for hours within the same turn.
+func EndReply(d *decision.Decision) {
+	if d.Record.Loans.Turn != "" && d.Facts.InRun() && EndTurn(d) {
+		d.Record.ShiftedMidTurn = true
+	}
 }
 
 // ForgetTurns drops the gears of prompts that a crash, a resume or a rewind has cut off.

@@ -85,8 +85,8 @@ func noteModels(d *decision.Decision) {
 	}
 }
 
-// modelFault says why a model that the user gave the gear can't be used, and where to mend it. It is "" if all can.
-func modelFault(d *decision.Decision, g gear.Gear) string {
+// ModelFault says why a model that the user gave the gear can't be used, and where to mend it. It is "" if all can.
+func ModelFault(d *decision.Decision, g gear.Gear) string {
 	for _, setting := range [...]struct{ key, ref string }{{"model", g.Model}, {"subagent_model", g.SubagentModel}} {
 		if setting.ref == "" || g.OnlyCheaper {
 			continue

@@ -39,7 +39,7 @@ type Record struct {
 	SelectedFor string `json:"selected_for,omitempty"`
 	// LastSent is what the last main request went with, and so what the prompt cache is good for.
 	LastSent Sent `json:"last_sent,omitzero"`
-	// ShiftedMidTurn is true from a budget's shift until the next prompt or request.
+	// ShiftedMidTurn is true from a budget's shift, or the end of one prompt's gear in a run, until the next prompt or request.
 	ShiftedMidTurn bool `json:"shifted_mid_turn,omitempty"`
 	// Restarting is true from a turn that was ended to let a new gear take effect until it goes on.
 	Restarting bool `json:"restarting,omitempty"`
