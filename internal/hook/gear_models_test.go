@@ -133,7 +133,9 @@ func TestASubagentsOwnModelWins(t *testing.T) {
 }
 
 func TestThePriceOfASwitch(t *testing.T) {
-	warm := fields{"warm": true, "tokens": 52_400, "usd": fields{"a/small": 0.131, "a/tiny": 0.004, "a/big": 0.262}, "survives": []string{}}
+	usd := fields{"a/small": fields{"input": 0.105, "cache_write": 0.131}, "a/tiny": fields{"input": 0.004}, "a/big": fields{"input": 0.262}}
+	cached := fields{"cacheRead": 52_000}
+	warm := fields{"last_use": fields{"age_ms": 299_000, "usage": cached}, "tokens": 52_400, "usd": usd, "survives": []string{}}
 	with := func(more fields) fields {
 		cache := maps.Clone(warm)
 		maps.Copy(cache, more)
@@ -150,6 +152,10 @@ func TestThePriceOfASwitch(t *testing.T) {
 		{"a/big", warm, "marcha tiny", "for less than $0.01."},
 		{"a/big", with(fields{"usd": nil}), "marcha small", "52k tokens will be sent uncached."},
 		{"a/big", fields{"warm": false}, "marcha small", ""},
+		{"a/big", with(fields{"last_use": fields{"age_ms": 300_000, "usage": cached}}), "marcha small", ""},
+		{"a/big", with(fields{"last_use": fields{"age_ms": 300_000, "lifetime_ms": 3_600_000, "usage": cached}}), "marcha small", "$0.13"},
+		{"a/big", with(fields{"last_use": fields{"rates": fields{"cacheRead": 1, "cacheWrite": 5}}}), "marcha small", ""},
+		{"a/big", with(fields{"last_use": fields{"rates": fields{"cacheRead": 1}}}), "marcha small", "$0.13"},
 		{"a/big", warm, "marcha proactive", "The effort changes, so about 52k tokens will be sent uncached, for about $0.26."},
 		{"a/big", with(fields{"survives": []string{"effort"}}), "marcha proactive", ""},
 		{"a/big", warm, "marcha lazy", ""},

@@ -242,22 +242,6 @@ func decodeCommand(c Common, o object, slash Slash) *Command {
 	}
 }
 
-func decodeCache(o object) Cache {
-	told := objectOf(o["cache"])
-	cache := Cache{
-		Cold:    told.has("warm") && !told.flag("warm"),
-		Tokens:  cmp.Or(told["tokens"].Int(), o["context_tokens"].Int()),
-		Dollars: map[string]float64{},
-	}
-	for model, dollars := range objectOf(told["usd"]) {
-		cache.Dollars[model] = dollars.Float()
-	}
-	if told.has("survives") {
-		cache.Survives = append([]string{}, told.list("survives")...)
-	}
-	return cache
-}
-
 func decodeToolCall(c Common, o object) ToolCall {
 	input := o["tool_input"]
 	call := c.Host.Call(o.text("tool_name"), c.Cwd)

@@ -86,17 +86,6 @@ type Selection struct {
 	Virtual bool
 }
 
-// Cache is what the host says of the conversation's prompt cache. The zero Cache may be warm.
-type Cache struct {
-	Cold bool
-	// Tokens is how much would be sent anew, or 0 if that is not known.
-	Tokens int64
-	// Dollars is what sending them costs on each model that the host has a price for.
-	Dollars map[string]float64
-	// Survives names the changes that leave the cache alone: effort, prompt and tools. It is nil if the host does not say.
-	Survives []string
-}
-
 // Source is how a session came to start.
 type Source string
 

@@ -1,8 +1,10 @@
 package gearhook
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"marchas/internal/agent"
 	"marchas/internal/hook/decision"
@@ -31,11 +33,12 @@ func PriceOfChange(d *decision.Decision, ev *event.Command, before Shape) string
 func Price(d *decision.Decision, ev *event.Command, before, after Shape) string {
 	cache, isEmpty := ev.Cache, ev.FromAdapter && !ev.Conversation.Underway
 	changed := whatChanges(cache, before, after, d.Record.LastSent)
-	if changed == "" || cache.Cold || isEmpty || ev.HooksOnly {
+	if changed == "" || isCold(cache) || isEmpty || ev.HooksOnly {
 		return ""
 	}
 	notice := fmt.Sprintf("The %s changes, so %s will be sent uncached", changed, tokens(cache.Tokens))
-	switch dollars := cache.Dollars[after.Model]; {
+	prices := cache.Dollars[after.Model]
+	switch dollars := cmp.Or(prices.CacheWrite, prices.Input); {
 	case dollars <= 0:
 		return notice + "."
 	case dollars < 0.01:
@@ -43,6 +46,19 @@ func Price(d *decision.Decision, ev *event.Command, before, after Shape) string 
 	default:
 		return fmt.Sprintf("%s, for about $%.2f.", notice, dollars)
 	}
+}
+
+func isCold(cache event.Cache) bool {
+	// For a model that declares none. No provider's is known to be shorter.
+	const usualLifetime = 5 * time.Minute
+	last := cache.LastUse
+	if last == nil {
+		return cache.Cold
+	}
+	// A provider that charges nothing for writing to its cache does not report it either.
+	cachesSilently := last.WriteRate == 0 && last.ReadRate > 0
+	wasCached := cachesSilently || last.Cached > 0
+	return !wasCached || last.Age >= cmp.Or(last.Lifetime, usualLifetime)
 }
 
 // whatChanges names the change that loses the cache, or is "". Going back to what was last sent loses nothing.
