@@ -36,6 +36,8 @@ export interface View {
   completions?: Record<string, Choice[]>;
   agent?: Brief;
   shell_prefix?: string;
+  /** The tool calls that Claude Code's command hook need not ask about. */
+  passes?: { matching: string; except: string };
   one_prompt?: boolean;
   bounds_subagents?: boolean;
 }

@@ -127,6 +127,12 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
     const prefix = view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX"));
     await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix).catch(() => undefined); // a policy pins it, which the guard sees for itself
   }
+  if (JSON.stringify(view.passes) !== JSON.stringify(before.passes)) {
+    // The exceptions go first, so that the command hook never has the patterns without them.
+    await $.env.set("MARCHAS_PASSES", undefined);
+    await $.env.set("MARCHAS_PASSES_EXCEPT", view.passes?.except);
+    await $.env.set("MARCHAS_PASSES", view.passes?.matching);
+  }
   if (view.agent?.hide_context !== before.agent?.hide_context) {
     if (known.managed) await dropInstructions($, view.agent?.hide_context === true);
     $.ui.invalidate("prompt.context");

@@ -9,8 +9,10 @@ root=${0%/hosts/claude/hook.sh}
 binary=$root/bin/marchas-hook
 session=${CLAUDE_CODE_SESSION_ID-}
 
+has_module() { [ "${MARCHAS_MODULE-none}" = "${CLAUDE_PID-}" ]; }
+
 # Where a module runs, it does the building and the telling.
-if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && [ "${MARCHAS_MODULE-none}" != "${CLAUDE_PID-}" ]; then
+if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && ! has_module; then
 	if ! failure=$(sh "$root/hosts/build.sh" 2>&1 >/dev/null </dev/null); then
 		printf '{"systemMessage":"%s"}\n' "$(printf %s "$failure" | tr -d '\000-\037' | sed 's/["\\]/\\&/g')"
 		exit 0
@@ -20,18 +22,43 @@ fi
 # A module that has seen the binary hang says so, and no call then waits for it.
 [ "${MARCHAS_HUNG-none}" = "${CLAUDE_PID-}" ] && binary=
 
-if [ -z "$session" ] && [ "$1" = PreToolUse ]; then
+if [ "$1" != PreToolUse ]; then
+	[ -x "$binary" ] && "$binary"
+	exit 0
+fi
+
+is_restricted() {
+	case ${XDG_STATE_HOME-} in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
+	[ -e "$state/marchas/sessions/$session.restricted" ] || [ -e "$state/marchas/runs/$session.json" ]
+}
+
+# Whether the event matches one of the patterns in $1, which has one on each line.
+matches() {
+	set -f
+	IFS='
+'
+	for pattern in $1; do
+		case $event in $pattern) return 0 ;; esac
+	done
+	return 1
+}
+
+if [ -z "$session" ]; then
 	# An older host names the session only in the event.
 	event=$(cat)
 	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
+	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
+elif [ -n "${MARCHAS_PASSES-}" ] && has_module && ! is_restricted; then
+	# The binary has told the module which calls it passes in a session with no restriction.
+	event=
+	while IFS= read -r line || [ -n "$line" ]; do event=$event$line; done # cat would be one more process
+	matches "$MARCHAS_PASSES" && ! matches "${MARCHAS_PASSES_EXCEPT:-*}" && exit 0
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 else
 	[ -x "$binary" ] && "$binary" && exit 0
 fi
 
-[ "$1" = PreToolUse ] || exit 0
-case ${XDG_STATE_HOME-} in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
-if [ -e "$state/marchas/sessions/$session.restricted" ] || [ -e "$state/marchas/runs/$session.json" ]; then
+if is_restricted; then
 	echo "marchas can't judge this call, and the session is under a restriction, so it is refused. The person must repair marchas (marchas-hook doctor) or start a new session." >&2
 	exit 2
 fi

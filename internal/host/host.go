@@ -22,6 +22,8 @@ type Host struct {
 	SendsEvents bool
 	// CommandHooks is true where events also arrive from the host's own hooks, which no adapter has seen.
 	CommandHooks bool
+	// EverydayTools are the shell and the tools that read, as the events of those hooks spell them.
+	EverydayTools []string
 	// Efforts are the levels of a model that lists none, lowest first.
 	Efforts []effort.Level
 	// RewritesModel is true where a request can go to another model than the session's.

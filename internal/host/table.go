@@ -16,6 +16,7 @@ var Claude = &Host{
 	Title:               "Claude Code",
 	SendsEvents:         true,
 	CommandHooks:        true,
+	EverydayTools:       []string{"Bash", "Read", "Grep", "Glob"},
 	Efforts:             []effort.Level{effort.Low, effort.Medium, effort.High, effort.XHigh, effort.Max},
 	RewritesModel:       true,
 	GuardsSubagents:     true,

@@ -76,6 +76,12 @@ func Needed(call tool.Call) []Need {
 	return needs
 }
 
+// names are parts of the two programs' names and of their verbs.
+var names = [...]string{"vx", "VX", "Vx", "vX", "gh ", "land", "ship", "fix", "strike", "yolo", "erge", "enqueue"}
+
+// Clues lists texts of which a shell line holds at least one if it needs a yes. Quoting can hide a name, so it is a clue too.
+func Clues() []string { return append([]string{`\`, `"`, `'`}, names[:]...) }
+
 // worthReading is false only for a line that can spell neither program nor any of their verbs.
 func worthReading(line string) bool {
 	if strings.Contains(line, "$'") {
@@ -84,12 +90,7 @@ func worthReading(line string) bool {
 	for _, quoting := range [...]string{"\\\n", `'`, `"`, `\`} {
 		line = strings.ReplaceAll(line, quoting, "")
 	}
-	for _, clue := range [...]string{"vx", "VX", "Vx", "vX", "gh ", "land", "ship", "fix", "strike", "yolo", "erge", "enqueue"} {
-		if strings.Contains(line, clue) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(names[:], func(name string) bool { return strings.Contains(line, name) })
 }
 
 func mergingTool(name string) bool {

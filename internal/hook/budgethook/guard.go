@@ -12,6 +12,9 @@ import (
 	"marchas/internal/sys/paths"
 )
 
+// Clue is in every shell line about which [NeedsPerson] has something to say.
+const Clue = "/marchas"
+
 // GuardDelegation keeps a stopped session from starting a subagent whose requests marchas may not see.
 func GuardDelegation(d *decision.Decision, call tool.Call) {
 	if call.Job != tool.Delegate || !call.Unguarded {
@@ -39,7 +42,7 @@ func changesOurFiles(d *decision.Decision, call tool.Call) bool {
 	case call.Job.ChangesFiles():
 		path := filepath.Clean(tool.Absolute(call.Path, call.Cwd, d.Facts.Home))
 		return d.Facts.SameFile(path, config.UserPath()) || paths.Within(path, paths.State("usage")) || paths.Within(path, paths.State("sessions"))
-	case call.Job == tool.Shell && strings.Contains(call.Command, "/marchas"):
+	case call.Job == tool.Shell && strings.Contains(call.Command, Clue):
 		names := []string{config.UserPath(), ".config/marchas", "CONFIG_HOME/marchas", "marchas/usage", "marchas/sessions"}
 		isNamed := slices.ContainsFunc(names, func(name string) bool { return strings.Contains(call.Command, name) })
 		return isNamed && readonly.Judge(call.Command, readonly.Policy{}).Class != readonly.Reads

@@ -88,6 +88,7 @@ type View struct {
 	Completions map[string][]Choice  `json:"completions,omitempty"`
 	Agent       *session.AgentPrompt `json:"agent,omitempty"`
 	ShellPrefix *string              `json:"shell_prefix,omitempty"`
+	Passes      *Passes              `json:"passes,omitempty"`
 	// OnePrompt is true while the turn has a gear of its own, so that the adapter must report its end.
 	OnePrompt *bool `json:"one_prompt,omitempty"`
 	// BoundsSubagents is true while the gear or a budget has a say in subagents' requests.
