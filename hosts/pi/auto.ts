@@ -129,7 +129,7 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
   pi.on("agent_before_settle", async (event, ctx) => {
     if (event.outcome === "error") await binary.send(ctx, "StopFailure", { error_details: failure });
     if (event.outcome !== "completed") return undefined;
-    const answer = await binary.send(ctx, "Stop", { last_assistant_message: reply }, RUN_TIMEOUT);
+    const answer = await binary.send(ctx, "Stop", { last_assistant_message: reply }, attached && RUN_TIMEOUT);
     conversation.deliver(ctx, answer);
     if (answer?.decision !== "block") return undefined;
     return { continue: true, entries: [...event.entries, { type: "custom_message", ...hidden(answer.reason ?? "") }] };

@@ -13,10 +13,10 @@ const callsInTurn = 20
 
 // A setup is one way to begin a session, and what that measured in each round.
 type setup struct {
-	name     string
-	typed    string
-	noPlugin bool
-	inRun    bool
+	name    string
+	typed   string
+	options harness.Options
+	inRun   bool
 
 	starts []time.Duration // from starting the host to its first request
 	turns  []time.Duration // from the prompt to the turn's end
@@ -28,7 +28,7 @@ type setup struct {
 func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 	fmt.Printf("\n| A turn of %d shell calls | Host | Without marchas | With | Ratio |\n|---|---|--:|--:|--:|\n", callsInTurn)
 	for _, host := range hosts {
-		bare, plain := &setup{noPlugin: true}, &setup{name: "nothing chosen"}
+		bare, plain := &setup{options: harness.Options{NoPlugin: true}}, &setup{name: "nothing chosen"}
 		setups := []*setup{
 			bare, plain,
 			{name: "in lazy", typed: "/marcha lazy"},
@@ -40,6 +40,9 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 		w.Git("add", ".")
 		w.Git("commit", "--quiet", "--message", "Add the checks")
 		phone := w.Phone()
+		if host == harness.Claude {
+			setups = append(setups, &setup{name: "a plugin whose two hooks do nothing", options: harness.Options{Plugin: emptyPlugin(w)}})
+		}
 		for range rounds {
 			for _, i := range random.Perm(len(setups)) {
 				setups[i].measure(t, w, phone, host)
@@ -61,10 +64,18 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 	}
 }
 
+// emptyPlugin hears each request and each tool call as marchas must, and so shows what the host itself charges for that.
+func emptyPlugin(w *harness.World) string {
+	w.Write("~/empty/.claude-plugin/plugin.json", `{"name": "empty", "hooks": "./hooks.json"}`)
+	w.Write("~/empty/hooks.json", `{"modules": ["./index.ts"], "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/bin/sh", "args": ["-c", ":"]}]}]}}`)
+	w.Write("~/empty/index.ts", `export function register(on) { on("turn.step", async function* (_, e, next) { return yield* next(e); }); }`)
+	return w.Path("~/empty")
+}
+
 // measure opens a session, warms it up with one call, and times the next turn.
 func (u *setup) measure(t harness.T, w *harness.World, phone *harness.Phone, host harness.Host) {
 	started := time.Now()
-	s := w.Headless(host, harness.Options{NoPlugin: u.noPlugin})
+	s := w.Headless(host, u.options)
 	defer s.Close()
 	if u.typed != "" {
 		s.Send(u.typed)
