@@ -129,7 +129,8 @@ export function registerAuto(pi: ExtensionAPI, binary: Binary, conversation: Con
   pi.on("agent_before_settle", async (event, ctx) => {
     if (event.outcome === "error") await binary.send(ctx, "StopFailure", { error_details: failure });
     if (event.outcome !== "completed") return undefined;
-    const answer = await binary.send(ctx, "Stop", { last_assistant_message: reply }, attached && RUN_TIMEOUT);
+    const mayBeInRun = tools.length > 0; // only there does a Stop wait for git or the phone
+    const answer = await binary.send(ctx, "Stop", { last_assistant_message: reply }, mayBeInRun ? RUN_TIMEOUT : undefined);
     conversation.deliver(ctx, answer);
     if (answer?.decision !== "block") return undefined;
     return { continue: true, entries: [...event.entries, { type: "custom_message", ...hidden(answer.reason ?? "") }] };
