@@ -118,13 +118,15 @@ func (g *rig) refused(name, input, want string) {
 // later starts a tool, and returns how to wait for its result.
 func (g *rig) later(name, input string) func() Result {
 	done := make(chan Result, 1)
-	go func() {
+	var running sync.WaitGroup
+	g.Cleanup(running.Wait) // the test's home must outlast the tool
+	running.Go(func() {
 		result, err := g.Tool(g.Context(), name, json.RawMessage(input))
 		if err != nil {
 			result = Result{"error": err.Error()}
 		}
 		done <- result
-	}()
+	})
 	return func() Result { return <-done }
 }
 
