@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"marchas/e2e/fakeapi"
 	"marchas/e2e/harness"
 )
 
@@ -76,6 +78,34 @@ func TestTheHeldChildKeepsNothingAndEndsWithItsHost(t *testing.T) {
 		s.Close()
 		harness.Eventually(t, "the child to end", func() bool { return len(heldChildren(binary)) == 0 })
 		wantText(t, w.Must("marchas-hook", "stats", "--json"), `"requests": 5`)
+	})
+}
+
+func TestPlainCallsStartNoBinaryUntilTheSessionIsRestricted(t *testing.T) {
+	harness.EachHost(t, func(t *testing.T, host harness.Host) {
+		w := harness.New(t)
+		plugin := w.Bundle("plugin")
+		counting := fmt.Sprintf("#!/bin/sh\necho >> '%s'\nexec '%s' \"$@\"\n", w.Path("~/starts"), harness.Binary(t, "marchas-hook"))
+		replaceFile(t, w, filepath.Join(plugin, "bin", "marchas-hook"), counting)
+		s := w.Headless(host, harness.Options{Plugin: plugin})
+		s.Send("hello")
+
+		id, starts := s.ID(), make(chan string, 2)
+		w.API.On(fakeapi.Rule{When: "work", Func: func(*fakeapi.Request) fakeapi.Reply {
+			starts <- w.Read("~/starts")
+			return host.Bash("touch first.txt")
+		}}, fakeapi.Rule{Func: func(*fakeapi.Request) fakeapi.Reply {
+			starts <- w.Read("~/starts")
+			w.Pipe(commandEvent(id, "agent", "planner"), "marchas-hook") // after the step, and before its call
+			return host.Bash("touch second.txt")
+		}})
+		s.Send("work")
+
+		if before, after := <-starts, <-starts; before != after || !w.Exists("first.txt") {
+			t.Errorf("a plain call started the binary %d times", len(after)-len(before))
+		}
+		wantText(t, w.API.Last().LastResult().Text, "read-only")
+		wantNoFile(t, w, "second.txt")
 	})
 }
 
