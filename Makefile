@@ -26,8 +26,9 @@ demo: ## shift through the gears in the real Claude Code, with no account
 	@$(FETCH) claude >/dev/null
 	@go run ./e2e/cmd/demo
 
+# Many of these tests wait for a child process, so more packages run at once than a small machine has cores.
 check: lint ## run lint and the tests that need no host, without the race detector
-	go test $(UNITS)
+	go test -p 5 $(UNITS)
 
 test: tools lint cross unit e2e ## run every check
 
