@@ -114,8 +114,7 @@ async function rejoin($: EngineInterface, rewound: boolean): Promise<void> {
   await (answer?.run ? attach($) : detach($));
   await registerTools($).catch(() => undefined); // a run tries again, and fails where the person sees it
   // In the other cases the SessionStart hook tells the model.
-  const brief = answer?.hookSpecificOutput?.additionalContext;
-  if (rewound && brief) await deliver($, { context: [brief] });
+  if (rewound) await deliver($, answer);
 }
 
 export function registerAuto(on: On): void {

@@ -151,5 +151,12 @@ async function dropInstructions($: EngineInterface, drop: boolean): Promise<void
 /** Puts an answer's messages for the model into the conversation, unseen. */
 export async function deliver($: EngineInterface, answer: Answer | undefined): Promise<void> {
   // A command's own `context` is lost when it is answered in the middle of a turn.
-  for (const text of answer?.context ?? []) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+  for (const text of answer?.context ?? [answer?.hookSpecificOutput?.additionalContext]) {
+    if (text) await $.session.append({ message: { type: "user", content: [{ type: "text", text }] } });
+  }
+}
+
+/** Adds to the conversation what a command hook has left to the module, and takes up what it has changed. */
+export async function catchUp($: EngineInterface, name: string, fields: Fields): Promise<void> {
+  await deliver($, await send($, name, fields));
 }

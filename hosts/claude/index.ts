@@ -3,10 +3,10 @@
 import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
-import { deliver, known, send, setUp } from "./binary.ts";
+import { catchUp, deliver, known, send, setUp } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportCall, reportServers } from "./hints.ts";
-import { catchUp, registerManaged } from "./managed.ts";
+import { registerManaged } from "./managed.ts";
 import { counted, haltsOnScreen, registerSpending, report } from "./spending.ts";
 
 /** A mark that a tool printed is not this conversation's. For older models, though, the host folds a note into a result. */
@@ -95,8 +95,7 @@ function shapeRequests(on: On): void {
     const startsSubagent = e.agentId !== undefined && e.index === 0;
     if (startsSubagent) await send($, "Refresh"); // its command hook may have found that the shell must be confined
     const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
-    const context = answer?.hookSpecificOutput?.additionalContext;
-    if (context) await deliver($, { context: [context] });
+    await deliver($, answer);
     const words = answer?.halt ?? answer?.end_turn;
     if (words) {
       if (!answer?.halt || !(await haltsOnScreen($, e, words))) yield { kind: "text", index: 0, text: words };

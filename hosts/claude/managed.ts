@@ -1,20 +1,13 @@
 // With managed settings, or a Team or Enterprise login, Claude Code sends the classic.* events and those that
 // shape a request's start past a user's module, and reports each hook that it skips. So the hooks on those
 // events are added only where they will run, and elsewhere others do as much of their work as can be done.
-import type { EngineInterface, On } from "claude-code";
-import type { Fields } from "../protocol.ts";
-import { deliver, known, send } from "./binary.ts";
+import type { On } from "claude-code";
+import { catchUp, known, send } from "./binary.ts";
 import { countCompactions } from "./spending.ts";
 
 const PLAN_FILE = /^Plan files for current session/;
 
 let isHeard = false;
-
-/** Adds to the conversation what a command hook has left to the module, and takes up what it has changed. */
-export async function catchUp($: EngineInterface, name: string, fields: Fields): Promise<void> {
-  const context = (await send($, name, fields))?.hookSpecificOutput?.additionalContext;
-  if (context) await deliver($, { context: [context] });
-}
 
 function hookUnmanaged(on: On): void {
   countCompactions(on);

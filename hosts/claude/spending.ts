@@ -23,9 +23,7 @@ export function report($: EngineInterface, fields: Fields & { agent_id?: string 
       lastTotal = usage?.cost?.usd;
       if (!isNews) return;
       const totals = usage?.cost && { session: usage.cost, agents: Object.fromEntries(agents.map(({ id, cost }) => [id, cost])) };
-      const answer = await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits });
-      const context = answer?.hookSpecificOutput?.additionalContext;
-      if (context) await deliver($, { context: [context] });
+      await deliver($, await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits }));
     })
     .catch(() => undefined); // the session has ended meanwhile
   void $.session.waitUntil(reported);

@@ -3,6 +3,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext, SessionEntry } from "@earendil-works/pi-coding-agent";
 import type { Answer, Fields } from "../protocol.ts";
 import type { Binary } from "./binary.ts";
+import { reference } from "./selection.ts";
 
 /** What a session has that is not one of pi-subagents' children. */
 interface Own {
@@ -21,7 +22,7 @@ const PLAN_HEADER = /^(anthropic-ratelimit-unified|x-codex-(primary|secondary))-
 function usageIn(entry: SessionEntry, ctx: ExtensionContext): Fields | undefined {
   if (entry.type === "usage") return { kind: entry.kind || entry.type, usage: entry.usage, model: `${entry.provider}/${entry.model}` };
   if (entry.type === "compaction" || entry.type === "branch_summary") {
-    return entry.usage && { kind: entry.type, usage: entry.usage, model: ctx.model && `${ctx.model.provider}/${ctx.model.id}` };
+    return entry.usage && { kind: entry.type, usage: entry.usage, model: reference(ctx.model) };
   }
   if (entry.type === "message" && entry.message.role === "toolResult") return entry.message.usage && { kind: entry.message.role, usage: entry.message.usage };
   return undefined;
