@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"marchas/internal/phone"
+	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 )
 
@@ -182,7 +183,7 @@ func (q *Question) picked(line string) (id string, ok bool) {
 // Pose opens a question, and forgets those whose asker must have died.
 func (r *Run) Pose(now time.Time, q Question) {
 	r.Questions = slices.DeleteFunc(r.Questions, func(old Question) bool { return now.After(old.Until.Add(time.Minute)) })
-	r.Questions, r.Asked = keep(r.Questions, q, 20), now
+	r.Questions, r.Asked = store.AppendKeeping(r.Questions, q, 20), now
 }
 
 // Question returns the open question with that id, or nil if it was withdrawn.
@@ -211,13 +212,13 @@ func (r *Run) Resolve(now time.Time, q Question, a phone.Answer) {
 	case a.Outcome == phone.Outage:
 		r.Outage(fmt.Sprintf("%s (not answered; default: %s)", title, outcome), a.Reason)
 	case !a.Answered():
-		r.Fallbacks = keep(r.Fallbacks, title+" → "+outcome, maxEntries)
+		r.Fallbacks = store.AppendKeeping(r.Fallbacks, title+" → "+outcome, maxEntries)
 	default:
 		given := q.Label(a.ActionID)
 		if a.ActionID == "" {
 			given = strconv.Quote(text.Cut(a.Text, 200))
 		}
-		r.Answers, r.IdleTurns = keep(r.Answers, title+" → "+given, maxEntries), 0
+		r.Answers, r.IdleTurns = store.AppendKeeping(r.Answers, title+" → "+given, maxEntries), 0
 	}
 	switch {
 	case q.Stops(a) && a.Answered():
@@ -229,19 +230,19 @@ func (r *Run) Resolve(now time.Time, q Question, a phone.Answer) {
 
 // Outage records that something did not reach the phone.
 func (r *Run) Outage(what, cause string) {
-	r.Outages = keep(r.Outages, text.Cut(what, 300)+": "+text.Cut(cause, 200), 50)
+	r.Outages = store.AppendKeeping(r.Outages, text.Cut(what, 300)+": "+text.Cut(cause, 200), 50)
 }
 
 // Grant lets that exact action through once.
 func (r *Run) Grant(action string) {
-	r.Grants = keep(r.Grants, action, 20)
+	r.Grants = store.AppendKeeping(r.Grants, action, 20)
 	r.Approve(action)
 }
 
 // Approve records that the person allowed an action, which is no longer skipped.
 func (r *Run) Approve(action string) {
 	r.forgetSkip(action)
-	r.Approved = keep(r.Approved, text.Cut(action, maxAction), 100)
+	r.Approved = store.AppendKeeping(r.Approved, text.Cut(action, maxAction), 100)
 }
 
 // Spend uses up the grant for an action, and reports whether there was one.
@@ -260,7 +261,7 @@ const maxAction = 300
 // Skip records an action that was not carried out; the latest reason stands.
 func (r *Run) Skip(action, why string) {
 	r.forgetSkip(action)
-	r.Skipped = keep(r.Skipped, Skip{Action: text.Cut(action, maxAction), Why: text.Cut(why, 200)}, 100)
+	r.Skipped = store.AppendKeeping(r.Skipped, Skip{Action: text.Cut(action, maxAction), Why: text.Cut(why, 200)}, 100)
 }
 
 func (r *Run) forgetSkip(action string) {

@@ -9,7 +9,11 @@
 // and only once. Every list in a run is bounded.
 package auto
 
-import "time"
+import (
+	"time"
+
+	"marchas/internal/sys/store"
+)
 
 // Stage is how far a run has come.
 type Stage string
@@ -161,17 +165,11 @@ func (r *Run) Conclude(now time.Time, reason string) {
 }
 
 // ToUser queues a line for the terminal.
-func (r *Run) ToUser(notice string) { r.Notices = keep(r.Notices, notice, 20) }
+func (r *Run) ToUser(notice string) { r.Notices = store.AppendKeeping(r.Notices, notice, 20) }
 
 // NotePutBack has the report say that a revert restored one of the person's files.
-func (r *Run) NotePutBack(line string) { r.PutBack = keep(r.PutBack, line, maxEntries) }
+func (r *Run) NotePutBack(line string) { r.PutBack = store.AppendKeeping(r.PutBack, line, maxEntries) }
 
 // maxEntries bounds each list of the report. A question takes minutes to time
 // out, so eight hours cannot fill it with fallbacks.
 const maxEntries = 500
-
-// keep appends to a list that holds at most limit items, dropping the oldest.
-func keep[T any](list []T, item T, limit int) []T {
-	list = append(list, item)
-	return list[max(0, len(list)-limit):]
-}

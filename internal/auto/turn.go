@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/sys/store"
 	"marchas/internal/sys/text"
 )
 
@@ -121,7 +122,7 @@ func (r *Run) Typed(now time.Time, words string) {
 // Texted takes free text from the phone.
 func (r *Run) Texted(now time.Time, words string) {
 	if r.hear(now, words, "from the phone") {
-		r.Inbox = keep(r.Inbox, Message{Text: text.Cut(words, maxMessage)}, 50)
+		r.Inbox = store.AppendKeeping(r.Inbox, Message{Text: text.Cut(words, maxMessage)}, 50)
 	}
 }
 
@@ -130,7 +131,7 @@ func (r *Run) Fresh(id string) bool {
 	if id == "" || slices.Contains(r.Heard, id) {
 		return false
 	}
-	r.Heard = keep(r.Heard, id, 1000)
+	r.Heard = store.AppendKeeping(r.Heard, id, 1000)
 	return true
 }
 
@@ -149,7 +150,7 @@ func (r *Run) hear(now time.Time, words, where string) bool {
 // Amend keeps the person's words, to tell the model again after a compaction.
 func (r *Run) Amend(words string) {
 	if words = text.Cut(words, 500); !slices.Contains(r.Amendments, words) {
-		r.Amendments = keep(r.Amendments, words, 10)
+		r.Amendments = store.AppendKeeping(r.Amendments, words, 10)
 	}
 }
 
@@ -159,7 +160,7 @@ func (r *Run) TakeSteering(agent string) string {
 	var lines []string
 	for i := range r.Inbox {
 		if m := &r.Inbox[i]; !slices.Contains(m.ReadBy, agent) {
-			m.ReadBy = keep(m.ReadBy, agent, 50)
+			m.ReadBy = store.AppendKeeping(m.ReadBy, agent, 50)
 			lines = append(lines, m.Text)
 		}
 	}
@@ -187,4 +188,6 @@ func (r *Run) Prompted(now time.Time, answered bool) bool {
 }
 
 // Block records a blocker for the report.
-func (r *Run) Block(what string) { r.Blockers = keep(r.Blockers, text.Cut(what, 300), 50) }
+func (r *Run) Block(what string) {
+	r.Blockers = store.AppendKeeping(r.Blockers, text.Cut(what, 300), 50)
+}

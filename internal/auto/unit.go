@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"marchas/internal/git"
+	"marchas/internal/sys/store"
 )
 
 // MaxReds is the number of red results that reverts a unit.
@@ -83,7 +84,7 @@ func (r *Run) Open(title string) {
 		u.Title = title
 		return
 	}
-	r.Units = keep(r.Units, Unit{Title: title}, maxEntries)
+	r.Units = store.AppendKeeping(r.Units, Unit{Title: title}, maxEntries)
 	r.IdleTurns = 0
 }
 
@@ -103,7 +104,7 @@ func (r *Run) SetAside(why, ref string) {
 		r.IdleTurns = 0
 	}
 	if ref != "" {
-		r.Saved = keep(r.Saved, Saved{Ref: ref, What: what}, maxEntries)
+		r.Saved = store.AppendKeeping(r.Saved, Saved{Ref: ref, What: what}, maxEntries)
 	}
 }
 

@@ -2,8 +2,9 @@ package gear
 
 import (
 	"cmp"
-	"slices"
 	"strings"
+
+	"marchas/internal/sys/store"
 )
 
 const (
@@ -33,8 +34,7 @@ func (l Loans) Gear() string { return cmp.Or(l.Turn, l.Attempt) }
 // Promise notes that a prompt is to go in a gear.
 func (l *Loans) Promise(gear, prompt string, queued bool) {
 	opening := []rune(squeezed(prompt))
-	kept := l.Waiting[max(0, len(l.Waiting)-mostWaiting+1):]
-	l.Waiting = append(slices.Clip(kept), Waiting{gear, string(opening[:min(len(opening), openingLength)]), queued})
+	l.Waiting = store.AppendKeeping(l.Waiting, Waiting{gear, string(opening[:min(len(opening), openingLength)]), queued}, mostWaiting)
 }
 
 // StartTurn lends the turn the gear that its prompt was promised, and reports whether there is one.

@@ -50,7 +50,7 @@ func FixRoute(route Route) (standing Route, isNew bool) {
 		if earlier := all.find(func(r Route) bool { return r.Message == route.Message }); earlier != nil {
 			standing, isNew = *earlier, false
 		} else {
-			all.Routes = append(all.Routes[max(0, len(all.Routes)-keptRoutes+1):], route)
+			all.Routes = store.AppendKeeping(all.Routes, route, keptRoutes)
 		}
 		return nil
 	})

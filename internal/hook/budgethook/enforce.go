@@ -8,6 +8,7 @@ import (
 	"marchas/internal/config"
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/gearhook"
+	"marchas/internal/sys/store"
 )
 
 // mostPassed bounds the memory of warnings and shifts.
@@ -126,7 +127,7 @@ func firstTime(d *decision.Decision, what string) bool {
 	if slices.Contains(passed, what) {
 		return false
 	}
-	d.Record.Budget.Passed = append(slices.Clip(passed[max(0, len(passed)-mostPassed+1):]), what)
+	d.Record.Budget.Passed = store.AppendKeeping(passed, what, mostPassed)
 	return true
 }
 

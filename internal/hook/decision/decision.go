@@ -12,6 +12,7 @@ import (
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/facts"
 	"marchas/internal/hook/session"
+	"marchas/internal/sys/store"
 )
 
 // mostReported bounds the memory of notices that are given once.
@@ -67,8 +68,7 @@ func (d *Decision) NoteTold(notice string) (isNew bool) {
 	if notice == "" || slices.Contains(d.Record.Reported, digest) {
 		return false
 	}
-	kept := d.Record.Reported[max(0, len(d.Record.Reported)-mostReported+1):]
-	d.Record.Reported = append(slices.Clip(kept), digest)
+	d.Record.Reported = store.AppendKeeping(d.Record.Reported, digest, mostReported)
 	return true
 }
 

@@ -1,6 +1,10 @@
 package usage
 
-import "slices"
+import (
+	"slices"
+
+	"marchas/internal/sys/store"
+)
 
 const (
 	// mostChildren is how many children are remembered.
@@ -19,7 +23,7 @@ type child struct {
 func (l *ledger) noteChild(id string, tokens Tokens) {
 	at := slices.IndexFunc(l.Children, func(c child) bool { return c.ID == id })
 	if at < 0 {
-		l.Children = append(l.Children[max(0, len(l.Children)-mostChildren+1):], child{ID: id})
+		l.Children = store.AppendKeeping(l.Children, child{ID: id}, mostChildren)
 		at = len(l.Children) - 1
 	}
 	l.Children[at].Tokens = l.Children[at].plus(tokens)

@@ -6,6 +6,7 @@ import (
 
 	"marchas/internal/sys/money"
 	"marchas/internal/sys/paths"
+	"marchas/internal/sys/store"
 )
 
 // mostMeters is how many processes of one session are remembered.
@@ -51,7 +52,7 @@ func StartMeter(session string, reading Reading) error {
 func (l *ledger) meterOf(process int) *meter {
 	at := slices.IndexFunc(l.Meters, func(m meter) bool { return m.Process == process })
 	if at < 0 {
-		l.Meters = append(l.Meters[max(0, len(l.Meters)-mostMeters+1):], meter{Process: process})
+		l.Meters = store.AppendKeeping(l.Meters, meter{Process: process}, mostMeters)
 		at = len(l.Meters) - 1
 	}
 	return &l.Meters[at]

@@ -42,8 +42,7 @@ func (l *Locked) announce(commits []git.Commit) error {
 	add := func(r *newsRecord) error {
 		r.Last++
 		r.News = slices.DeleteFunc(r.News, func(n News) bool { return n.Task == l.ID })
-		r.News = append(r.News, News{r.Last, l.ID, len(commits), text.Cut(text.Line(commits[len(commits)-1].Subject), 100)})
-		r.News = r.News[max(0, len(r.News)-mostNews):]
+		r.News = store.AppendKeeping(r.News, News{r.Last, l.ID, len(commits), text.Cut(text.Line(commits[len(commits)-1].Subject), 100)}, mostNews)
 		return nil
 	}
 	_, err := l.Project.newsFile().Update(add)
@@ -77,8 +76,7 @@ func (p *Project) TakeNews(session string) []News {
 		})
 		since := heard(r)
 		fresh = slices.DeleteFunc(slices.Clone(r.News), func(n News) bool { return n.Number <= since })
-		r.Listeners = append(slices.DeleteFunc(r.Listeners, isSession), listener{session, r.Last})
-		r.Listeners = r.Listeners[max(0, len(r.Listeners)-mostListeners):]
+		r.Listeners = store.AppendKeeping(slices.DeleteFunc(r.Listeners, isSession), listener{session, r.Last}, mostListeners)
 		return nil
 	})
 	return fresh
