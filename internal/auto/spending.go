@@ -42,15 +42,10 @@ func (s Spending) spent() bool { return s.Budget > 0 && s.Cost >= s.Budget }
 
 // String is as in "$3.10", "$3.10 of $20.00" or "unpriced". It is "" if nothing was counted and nothing is bounded.
 func (s Spending) String() string {
-	cost := s.Cost.String()
-	switch {
-	case s == Spending{}:
+	if s == (Spending{}) {
 		return ""
-	case s.Unpriced && s.Cost == 0:
-		cost = "unpriced"
-	case s.Unpriced:
-		cost += " + unpriced"
 	}
+	cost := s.Cost.Text(s.Unpriced)
 	if s.Budget > 0 {
 		cost += " of " + s.Budget.String()
 	}

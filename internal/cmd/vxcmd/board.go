@@ -146,9 +146,7 @@ func (row *boardTask) lookAtPane(ctx context.Context) {
 
 func (row *boardTask) addRun(run *auto.Run, now time.Time) {
 	row.Run = &boardRun{State: run.State(now), Deadline: run.Deadline.UTC(), Budget: run.Spending.Budget, spending: run.Spending}
-	if run.Spending.Cost > 0 || !run.Spending.Unpriced {
-		row.Run.Cost = &run.Spending.Cost
-	}
+	row.Run.Cost = run.Spending.Cost.Known(run.Spending.Unpriced)
 	if run.Timed() && !run.WrappingUp(now) {
 		row.Run.SecondsLeft = int(run.Left(now) / time.Second)
 	}

@@ -76,23 +76,10 @@ func Summarise(rows []Row) Summary {
 type Figures struct{ Counts }
 
 // KnownCost is nil if there are requests and the host has priced none of them.
-func (c Counts) KnownCost() *money.Dollars {
-	if c.Cost == 0 && c.Unpriced() > 0 {
-		return nil
-	}
-	return &c.Cost
-}
+func (c Counts) KnownCost() *money.Dollars { return c.Cost.Known(c.Unpriced() > 0) }
 
 // CostText is as in "$1.20", "$1.20 + unpriced" or "unpriced".
-func (c Counts) CostText() string {
-	switch {
-	case c.KnownCost() == nil:
-		return "unpriced"
-	case c.Unpriced() > 0:
-		return c.Cost.String() + " + unpriced"
-	}
-	return c.Cost.String()
-}
+func (c Counts) CostText() string { return c.Cost.Text(c.Unpriced() > 0) }
 
 // MarshalJSON implements json.Marshaler.
 func (f Figures) MarshalJSON() ([]byte, error) {

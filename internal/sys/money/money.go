@@ -42,6 +42,25 @@ func (d Dollars) String() string {
 	return strings.TrimSuffix(strings.TrimSuffix(fmt.Sprintf("$%.4f", d.Float()), "0"), "0")
 }
 
+// Known is nil for a sum of nothing but unpriced requests, which must not read as free.
+func (d Dollars) Known(someUnpriced bool) *Dollars {
+	if d == 0 && someUnpriced {
+		return nil
+	}
+	return &d
+}
+
+// Text shows a sum of requests, as in "$1.20", "$1.20 + unpriced" or "unpriced".
+func (d Dollars) Text(someUnpriced bool) string {
+	switch {
+	case d.Known(someUnpriced) == nil:
+		return "unpriced"
+	case someUnpriced:
+		return d.String() + " + unpriced"
+	}
+	return d.String()
+}
+
 // Number spells the amount as [Parse] reads it, with nothing rounded.
 func (d Dollars) Number() string { return strconv.FormatFloat(d.Float(), 'f', -1, 64) }
 
