@@ -51,7 +51,8 @@ func handle(d *decision.Decision, ev event.Event) (answer event.Answer) {
 }
 
 func newDecision(ev *event.Common) *decision.Decision {
-	return &decision.Decision{Event: ev, Facts: facts.OnDisk(ev), Now: clock.Now()}
+	now := clock.Now()
+	return &decision.Decision{Event: ev, Facts: facts.OnDisk(ev, now), Now: now}
 }
 
 func decide(d *decision.Decision, ev event.Event) {

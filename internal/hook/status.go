@@ -49,7 +49,7 @@ func StatusLine(id session.ID) string {
 
 // ConfigProblems lists what is wrong in the config files that apply in a folder.
 func ConfigProblems(cwd string) []config.Problem {
-	return facts.OnDisk(&event.Common{Cwd: cwd}).Settings().Problems()
+	return newDecision(&event.Common{Cwd: cwd}).Facts.Settings().Problems()
 }
 
 func look(id session.ID) (*decision.Decision, error) {

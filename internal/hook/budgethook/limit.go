@@ -53,7 +53,7 @@ func limitsOf(d *decision.Decision) (limits []limit) {
 		limits = append(limits, sessionLimit(usage.Total(rows), bound))
 	}
 	if configured.Day > 0 {
-		limits = append(limits, dayLimit(d.Facts.SpentOn(d.Now), configured.Day, d.Now))
+		limits = append(limits, dayLimit(d.Facts.SpentToday(), configured.Day, d.Now))
 	}
 	if configured.PlanPercent > 0 {
 		for _, window := range planOf(d) {

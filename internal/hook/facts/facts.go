@@ -55,10 +55,10 @@ type Facts struct {
 	Parent         func() session.ID
 	TranscriptTags func() ([]session.Tag, error)
 
-	// Usage is the session's. UsageSince, from a first day on, and SpentOn are all sessions'.
+	// Usage is the session's. UsageSince, from a first day on, and SpentToday are all sessions'.
 	Usage      func() ([]usage.Row, error)
 	UsageSince func(first string) ([]usage.Row, error)
-	SpentOn    func(day time.Time) money.Dollars
+	SpentToday func() money.Dollars
 
 	// MemoryFolders are where the host has the model keep notes on the project.
 	MemoryFolders func() []string
@@ -82,7 +82,7 @@ type Facts struct {
 }
 
 // OnDisk returns the facts as this machine has them.
-func OnDisk(ev *event.Common) *Facts {
+func OnDisk(ev *event.Common, now time.Time) *Facts {
 	root := sync.OnceValue(func() string { return RootOf(ev.Cwd) })
 	return &Facts{
 		Home:     paths.Home(),
@@ -106,7 +106,7 @@ func OnDisk(ev *event.Common) *Facts {
 
 		Usage:      sync.OnceValues(func() ([]usage.Row, error) { return usage.OfSession(ev.SessionID) }),
 		UsageSince: usage.Since,
-		SpentOn:    usage.Today,
+		SpentToday: sync.OnceValue(func() money.Dollars { return usage.Today(now) }),
 
 		MemoryFolders: func() []string {
 			return ev.Host.MemoryFolders(mainCheckoutOf(ev.ProjectDir), ev.Conversation.Transcript)

@@ -40,8 +40,12 @@ func workingDirectories(ctx context.Context, program string) []string {
 	if runtime.GOOS == "linux" {
 		links, _ := filepath.Glob("/proc/[0-9]*/cwd")
 		for _, link := range links {
-			name, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "comm"))
-			if folder, err := os.Readlink(link); err == nil && link != "/proc/"+self+"/cwd" && strings.HasPrefix(string(name), program) {
+			if program != "" {
+				if name, _ := os.ReadFile(filepath.Join(filepath.Dir(link), "comm")); !strings.HasPrefix(string(name), program) {
+					continue
+				}
+			}
+			if folder, err := os.Readlink(link); err == nil && link != "/proc/"+self+"/cwd" {
 				folders = append(folders, folder)
 			}
 		}
