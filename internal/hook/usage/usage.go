@@ -21,7 +21,7 @@ const (
 	formatVersion = 2
 	// Days is how long usage is kept.
 	Days = 30
-	// lockTries lets a count wait longer than other changes do, since no request waits for it.
+	// lockTries lets a count wait longer than other changes do, since one that gave up would be lost.
 	lockTries = 10
 )
 
