@@ -36,8 +36,6 @@ export interface View {
   completions?: Record<string, Choice[]>;
   agent?: Brief;
   shell_prefix?: string;
-  /** The tool calls that Claude Code's command hook need not ask about. */
-  passes?: { matching: string; except: string };
   one_prompt?: boolean;
   bounds_subagents?: boolean;
 }
@@ -50,6 +48,8 @@ export interface Answer {
   picker?: Choice[];
   submit?: string;
   agent_saved?: boolean;
+  /** Whether the binary has left Claude Code's command hooks a note of the module. */
+  noted?: boolean;
   failed?: string;
   tools?: string[];
   select?: { model: string; thinking: string };

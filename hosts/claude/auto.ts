@@ -133,7 +133,7 @@ export function registerAuto(on: On): void {
 
   on("command.run", { command: "hwip-auto" }, async ($, e) => {
     const fields = { command: e.command, args: e.args, origin: e.origin.kind, tools_refused: await toolsRefused($) };
-    const answer: RunAnswer | undefined = await send($, "Command", fields, RUN_TIMEOUT);
+    const answer: RunAnswer | undefined = await send($, "Command", fields, { timeoutMs: RUN_TIMEOUT });
     if (answer?.wake) await detach($); // the watcher of a run that has just ended may not have said so yet
     if (answer?.run) await attach($);
     await deliver($, answer);
@@ -176,7 +176,7 @@ export function registerAuto(on: On): void {
   on("turn.complete", {}, async ($, e, next) => {
     if (e.agentId !== undefined) return next(e);
     turnId = undefined;
-    if (attached && e.reason === "answer") await send($, "TurnOver", {}, RUN_TIMEOUT);
+    if (attached && e.reason === "answer") await send($, "TurnOver", {}, { timeoutMs: RUN_TIMEOUT });
     if (attached && e.reason === "refusal") await send($, "StopFailure", { error: "the model refused", error_details: e.refusal.explanation });
     return next(e);
   });

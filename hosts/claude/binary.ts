@@ -2,17 +2,22 @@
 import type { Child, EngineInterface } from "claude-code";
 import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 import { HeldChild } from "../held.ts";
+import { setDeadline } from "./deadline.ts";
+import { announce, dropInstructions, setShellPrefix, stopAnnouncing } from "./variables.ts";
 
-const PREFIX_NAME = "/marchas-shell";
+/** Where an event happens. A subagent may have a folder of its own. */
+export interface Place {
+  id: string;
+  cwd: string;
+}
 
 const held = new HeldChild<Child>();
 let isSetUp = false;
 let isBuilding = false;
-let dropsInstructions = false;
-let variables: { id: string; cwd: string; values: Fields } | undefined;
+let variables: (Place & { values: Fields }) | undefined;
 
 /** What the module remembers between events. Drawing reads this, so a redraw starts no process. */
-export const known: { view: View; busy: boolean; autonomous: boolean; managed?: true; failure?: string; setUp?: Promise<void> } = {
+export const known: { view: View; busy: boolean; autonomous: boolean; managed?: true; failure?: string } = {
   view: {},
   busy: false,
   autonomous: false,
@@ -33,11 +38,10 @@ function fail($: EngineInterface, cause: unknown): void {
   if (known.failure === undefined) notify($, (known.failure = failureNotice(cause)));
 }
 
-/** Tells the command hooks that a module runs, and builds the binaries if the plugin came without. */
-export async function setUp($: EngineInterface): Promise<void> {
+/** Builds the binaries if the plugin came without. */
+async function setUp($: EngineInterface): Promise<void> {
   if (isSetUp) return;
   try {
-    await (known.setUp ??= announce($));
     if (!(await $.fs.exists(`${$.plugin.root}/bin/marchas-hook`))) await build($);
   } catch (cause) {
     fail($, cause);
@@ -45,26 +49,28 @@ export async function setUp($: EngineInterface): Promise<void> {
   isSetUp = true;
 }
 
-async function announce($: EngineInterface): Promise<void> {
-  await $.env.set("MARCHAS_MODULE", (await $.process.hookEnv()).CLAUDE_PID);
-  const prefix = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
-  if (!prefix?.endsWith(PREFIX_NAME)) await $.env.set("MARCHAS_USER_SHELL_PREFIX", prefix);
-  $.clock.after(BUILD_NOTICE_MS, () => {
-    if (isBuilding && !isSetUp) notify($, BUILD_NOTICE);
-  });
-}
-
 // A hook's time limit stands still only during its own calls, so each hook waits for the build
 // in a call of its own. The script makes them one build.
 async function build($: EngineInterface): Promise<void> {
+  if (!isBuilding) {
+    $.clock.after(BUILD_NOTICE_MS, () => {
+      if (!isSetUp) notify($, BUILD_NOTICE);
+    });
+  }
   isBuilding = true;
+  await announce($, known.managed);
   const run = await $.process.run(["/bin/sh", `${$.plugin.root}/hosts/build.sh`], { timeoutMs: 600_000 });
   if (run.exitCode !== 0) throw new Error(run.stderr);
   notify($, run.stdout);
 }
 
+export async function placeOf($: EngineInterface): Promise<Place> {
+  const [id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
+  return { id, cwd };
+}
+
 /** What a command hook would find in its environment. That changes only with the session or its folder. */
-async function variablesOf($: EngineInterface, id: string, cwd: string): Promise<Fields> {
+async function variablesOf($: EngineInterface, { id, cwd }: Place): Promise<Fields> {
   if (variables?.id !== id || variables.cwd !== cwd) variables = { id, cwd, values: await $.process.hookEnv() };
   return variables.values;
 }
@@ -85,33 +91,34 @@ function askHeldChild($: EngineInterface, variables: Fields, event: string): Pro
       return "stream" in piece && "text" in piece ? piece : undefined;
     },
     kill: (token) => void $.process.close({ token }).catch(() => undefined), // it has ended by itself
-    after: (ms, act) => {
-      const timer = $.clock.after(ms, act);
-      return () => {
-        timer.cancel();
-      };
-    },
+    after: (ms, act) => setDeadline($, ms, act),
   });
 }
 
-/**
- * Sends one event. If the binary fails, the person is told once and the answer is undefined.
- * An event with a time limit of its own may be slow, and gets a process of its own.
- */
-export async function send($: EngineInterface, name: string, fields: Fields = {}, timeoutMs?: number): Promise<Answer | undefined> {
+interface Sending {
+  /** For an event that may be slow, which then gets a process of its own. */
+  timeoutMs?: number;
+  /** Saves asking the host, if the caller has just done so. */
+  place?: Place;
+}
+
+/** Sends one event. If the binary fails, the person is told once and the answer is undefined. */
+export async function send($: EngineInterface, name: string, fields: Fields = {}, { timeoutMs, place }: Sending = {}): Promise<Answer | undefined> {
   await setUp($);
   try {
-    const [id, cwd] = await Promise.all([$.session.id(), $.session.cwd()]);
-    const env = await variablesOf($, id, cwd);
-    const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, autonomous: known.autonomous, ...fields });
+    const { id, cwd } = place ?? (await placeOf($));
+    const env = await variablesOf($, { id, cwd });
+    const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, managed: known.managed, autonomous: known.autonomous, ...fields });
     const answer = parseAnswer(await (timeoutMs === undefined || held.hangs ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
     if (known.failure !== undefined) await $.env.set("MARCHAS_HUNG", undefined);
     known.failure = undefined;
     notify($, answer.systemMessage);
+    if (answer.noted !== undefined) await (answer.noted ? stopAnnouncing($) : announce($, known.managed));
     if (answer.view) await adopt($, answer.view);
     return answer;
   } catch (cause) {
     fail($, cause);
+    await announce($, known.managed);
     if (held.hangs) await $.env.set("MARCHAS_HUNG", (await $.process.hookEnv()).CLAUDE_PID);
     // The prefix is the same binary. A restricted session's calls are refused by the command hook.
     await adopt($, { band: [], shell_prefix: "" });
@@ -123,29 +130,11 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
   const before = known.view;
   const view = (known.view = { ...before, ...change });
   if (JSON.stringify(view.band) !== JSON.stringify(before.band)) $.ui.invalidate("ui.render");
-  if (view.shell_prefix !== before.shell_prefix) {
-    const prefix = view.shell_prefix || (await $.env.get("MARCHAS_USER_SHELL_PREFIX"));
-    await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix).catch(() => undefined); // a policy pins it, which the guard sees for itself
-  }
-  if (JSON.stringify(view.passes) !== JSON.stringify(before.passes)) {
-    // The exceptions go first, so that the command hook never has the patterns without them.
-    await $.env.set("MARCHAS_PASSES", undefined);
-    await $.env.set("MARCHAS_PASSES_EXCEPT", view.passes?.except);
-    await $.env.set("MARCHAS_PASSES", view.passes?.matching);
-  }
+  if (view.shell_prefix !== before.shell_prefix) await setShellPrefix($, view.shell_prefix);
   if (view.agent?.hide_context !== before.agent?.hide_context) {
     if (known.managed) await dropInstructions($, view.agent?.hide_context === true);
     $.ui.invalidate("prompt.context");
   }
-}
-
-/** Uses the host's own switch for CLAUDE.md, unless the person has. It would drop the organisation's text too. */
-async function dropInstructions($: EngineInterface, drop: boolean): Promise<void> {
-  const present = await $.env.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS");
-  const mayChange = drop ? !present && !("claudeMd" in (await $.settings.read({ source: "policy" }))) : dropsInstructions;
-  if (!mayChange) return;
-  dropsInstructions = drop;
-  await $.env.set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", drop ? "1" : undefined).catch(() => undefined); // a policy pins it
 }
 
 /** Puts an answer's messages for the model into the conversation, unseen. */

@@ -78,8 +78,8 @@ export function registerCommands(on: On): void {
   // /agents is built in: registering it is refused, answering it is not.
   on("command.run", { command: ["marcha", "agent", "agents"] }, async ($, e) => reply($, await run($, e.command, e.args, e.origin.kind)));
 
-  // These serve a Claude Code without modules.
-  on("command.describe", { command: /^marchas:/ }, async (_, e, next) => ({ ...(await next(e)), isHidden: true }));
+  // These serve a Claude Code without modules. With a pattern, the host would bring every command here to be matched.
+  on("command.describe", { command: ["marchas:marcha", "marchas:agent", "marchas:agents", "marchas:hwip-auto"] }, async (_, e, next) => ({ ...(await next(e)), isHidden: true }));
 
   on("ui.key", { component: "Prompt", key: /^f\d+$/ }, ($, e, next) => (press($, e) ? {} : next(e)));
   on("ui.key", { component: "Prompt", ctrl: true }, ($, e, next) => (press($, e) ? {} : next(e)));

@@ -27,19 +27,16 @@ if [ "$1" != PreToolUse ]; then
 	exit 0
 fi
 
-is_restricted() {
-	case ${XDG_STATE_HOME-} in /*) state=$XDG_STATE_HOME ;; *) state=$HOME/.local/state ;; esac
-	[ -e "$state/marchas/sessions/$session.restricted" ] || [ -e "$state/marchas/runs/$session.json" ]
-}
+case ${XDG_STATE_HOME-} in /*) state=$XDG_STATE_HOME/marchas ;; *) state=$HOME/.local/state/marchas ;; esac
+passes=$state/modules-v1/${CLAUDE_PID-}.$session.passes
 
-# Whether the event matches one of the patterns in $1, which has one on each line.
-matches() {
-	set -f
-	IFS='
-'
-	for pattern in $1; do
-		case $event in $pattern) return 0 ;; esac
-	done
+is_restricted() { [ -e "$state/sessions/$session.restricted" ] || [ -e "$state/runs/$session.json" ]; }
+
+# Each line of the file is "+" or "-" and a pattern. The first that matches the event decides.
+is_passed() {
+	while IFS= read -r line; do
+		case $event in ${line#?}) [ "${line#+}" != "$line" ]; return ;; esac
+	done <"$passes"
 	return 1
 }
 
@@ -48,11 +45,11 @@ if [ -z "$session" ]; then
 	event=$(cat)
 	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
-elif [ -n "${MARCHAS_PASSES-}" ] && has_module && ! is_restricted; then
-	# The binary has told the module which calls it passes in a session with no restriction.
+elif [ -r "$passes" ] && ! is_restricted; then
+	# The binary has declared which calls it passes in a session with no restriction.
 	event=
 	while IFS= read -r line || [ -n "$line" ]; do event=$event$line; done # cat would be one more process
-	matches "$MARCHAS_PASSES" && ! matches "${MARCHAS_PASSES_EXCEPT:-*}" && exit 0
+	is_passed && exit 0
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 else
 	[ -x "$binary" ] && "$binary" && exit 0

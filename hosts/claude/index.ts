@@ -3,7 +3,7 @@
 import type { EngineInterface, On, RenderElement, TurnStepInput } from "claude-code";
 import { type Fields, marksIn } from "../protocol.ts";
 import { registerAuto } from "./auto.ts";
-import { catchUp, deliver, known, send, setUp } from "./binary.ts";
+import { catchUp, deliver, known, placeOf, send } from "./binary.ts";
 import { declareCommands, pressEarlyKey, registerCommands } from "./commands.ts";
 import { registerHints, reportCall, reportServers } from "./hints.ts";
 import { registerManaged } from "./managed.ts";
@@ -26,7 +26,7 @@ function followSession(on: On): void {
   // This runs before the command hooks, which need the binary and must know that there is a module.
   // A managed host skips it, and then they put off what depends on that until the first prompt.
   on("classic.SessionStart", async ($, e, next) => {
-    await setUp($);
+    await send($, "Announce");
     const result = await next(e);
     if (e.source !== "compact" || e.agent_id !== undefined) return result;
     const context = (await send($, "Refresh", { tell: true }))?.hookSpecificOutput?.additionalContext;
@@ -74,6 +74,7 @@ function followSession(on: On): void {
   });
   on("turn.complete", async ($, e, next) => {
     if (e.agentId === undefined) known.busy = false;
+    void $.session.waitUntil(counted()); // a host without a screen may exit now
     if (e.reason === "aborted") await send($, "Interrupt", { agent_id: e.agentId });
     // A "no" at a permission prompt ends the turn with neither a Stop nor an abort.
     else if (known.view.shell_prefix || known.view.one_prompt) await send($, "TurnEnd", { agent_id: e.agentId });
@@ -94,7 +95,8 @@ function shapeRequests(on: On): void {
     await counted();
     const startsSubagent = e.agentId !== undefined && e.index === 0;
     if (startsSubagent) await send($, "Refresh"); // its command hook may have found that the shell must be confined
-    const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId });
+    const place = await placeOf($);
+    const answer = await send($, "TurnStep", { model: e.model, effort: e.effort, agent_id: e.agentId }, { place });
     await deliver($, answer);
     const words = answer?.halt ?? answer?.end_turn;
     if (words) {
@@ -108,7 +110,7 @@ function shapeRequests(on: On): void {
       yield chunk;
     }
     const result = await response.result;
-    if (answer && result.usage) report($, { tag: answer.tag, usage: result.usage, agent_id: e.agentId });
+    if (answer && result.usage) report($, { tag: answer.tag, usage: result.usage, agent_id: e.agentId }, place);
     return result;
   });
 }

@@ -71,7 +71,7 @@ function hookManaged(on: On): void {
   });
 }
 
-/** Call it before any other hook on session.start is added: the binary learns the outcome from its environment. */
+/** Call it before any other hook on session.start is added: each event tells the binary the outcome. */
 export function registerManaged(on: On): void {
   // This event is among those that are skipped, and is the cheapest to raise.
   on("settings.read", { source: "policy" }, (_, e, next) => {
@@ -83,7 +83,6 @@ export function registerManaged(on: On): void {
     if (isHeard) {
       hookUnmanaged(on);
     } else {
-      await $.env.set("MARCHAS_MANAGED", (await $.process.hookEnv()).CLAUDE_PID);
       known.managed = true;
       hookManaged(on);
     }

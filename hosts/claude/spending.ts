@@ -1,7 +1,7 @@
 // Reports each response with the host's running totals, and holds back what a budget forbids.
 import type { EngineInterface, On, TurnStepInput } from "claude-code";
 import type { Fields } from "../protocol.ts";
-import { deliver, notify, send } from "./binary.ts";
+import { deliver, notify, type Place, send } from "./binary.ts";
 
 /** The reports that are on their way, in the order in which their totals were read. */
 let reported: Promise<unknown> = Promise.resolve();
@@ -14,7 +14,7 @@ export function counted(): Promise<unknown> {
 }
 
 /** Reads the totals at once, and sends them without holding up the turn. */
-export function report($: EngineInterface, fields: Fields & { agent_id?: string }): void {
+export function report($: EngineInterface, fields: Fields & { agent_id?: string }, place?: Place): void {
   hadSubagents ||= fields.agent_id !== undefined;
   const reading = Promise.all([$.session.usage().catch(() => undefined), hadSubagents ? $.agent.list().catch(() => []) : [], reported]);
   reported = reading
@@ -23,10 +23,9 @@ export function report($: EngineInterface, fields: Fields & { agent_id?: string 
       lastTotal = usage?.cost?.usd;
       if (!isNews) return;
       const totals = usage?.cost && { session: usage.cost, agents: Object.fromEntries(agents.map(({ id, cost }) => [id, cost])) };
-      await deliver($, await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits }));
+      await deliver($, await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits }, { place }));
     })
     .catch(() => undefined); // the session has ended meanwhile
-  void $.session.waitUntil(reported);
 }
 
 /**

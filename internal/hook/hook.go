@@ -47,6 +47,7 @@ func handle(d *decision.Decision, ev event.Event) (answer event.Answer) {
 		effect(&d.Answer)
 	}
 	show(d, ev)
+	briefCommandHooks(d, ev)
 	return d.Answer
 }
 

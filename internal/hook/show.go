@@ -64,7 +64,6 @@ func showGear(d *decision.Decision, ev event.Event) {
 func showAgent(d *decision.Decision, ev event.Event) {
 	showGear(d, ev)
 	d.Answer.View.Agent, d.Answer.View.ShellPrefix = new(agenthook.SystemPrompt(d)), new(readonlyhook.ShellPrefix(d))
-	d.Answer.View.Passes = new(passesUnasked(d))
 }
 
 func showChoices(d *decision.Decision) {

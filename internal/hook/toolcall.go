@@ -3,7 +3,6 @@ package hook
 import (
 	"cmp"
 
-	"marchas/internal/guard/consent"
 	"marchas/internal/hook/agenthook"
 	"marchas/internal/hook/autohook"
 	"marchas/internal/hook/budgethook"
@@ -16,6 +15,7 @@ import (
 )
 
 // toolCall answers PreToolUse. Each guard may refuse or ask, and the strictest ruling wins.
+// In a session with no restriction it does not see the calls of [declarePasses].
 func toolCall(d *decision.Decision, ev *event.ToolCall) {
 	// The agents that bind the caller: their lists of tools, and read-only.
 	onRecord(d, func() {
@@ -39,16 +39,6 @@ func toolCall(d *decision.Decision, ev *event.ToolCall) {
 		verdict := [...]string{"pass", "allow", "ask", "deny"}[answer.Ruling.Decision]
 		answer.Logf("%s: %s %s", ev.Call.Name, verdict, answer.Ruling.Reason)
 	})
-}
-
-// passesUnasked describes calls to which [toolCall] has nothing to say for as long as the session has no
-// restriction file and no run. The command hook then starts no process for them, so a guard that speaks
-// in such a session must add its clue here.
-func passesUnasked(d *decision.Decision) event.Passes {
-	if !d.Event.Host.CommandHooks || d.Record.Guarded() || d.Record.ParentUnknown {
-		return event.Passes{}
-	}
-	return event.PassesOf(d.Event.Host.EverydayTools, append(consent.Clues(), budgethook.Clue))
 }
 
 // permissionRequest answers a call about which the host is asking the person.

@@ -10,6 +10,7 @@ import (
 	"marchas/internal/hook/decision"
 	"marchas/internal/hook/event"
 	"marchas/internal/hook/gearhook"
+	"marchas/internal/hook/module"
 	"marchas/internal/hook/session"
 	"marchas/internal/hook/usage"
 	"marchas/internal/hook/view"
@@ -131,5 +132,6 @@ func prune(now time.Time, except session.ID) {
 	if daily := session.Prune(now, except); daily {
 		usage.Prune(now)
 		sandbox.Prune()
+		module.Prune(now)
 	}
 }

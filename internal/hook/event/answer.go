@@ -52,6 +52,8 @@ type Fields struct {
 	Submit string `json:"submit,omitempty"`
 	// AgentSaved is true once the record holds the agent that the --agent flag names.
 	AgentSaved bool `json:"agent_saved,omitempty"`
+	// Noted says whether the command hooks know of Claude Code's module. If not, the module must tell them.
+	Noted *bool `json:"noted,omitempty"`
 	// Wake is a prompt with which the adapter starts a turn.
 	Wake string `json:"wake,omitempty"`
 	// InRun is true if the adapter is to give the session a run's tools and watcher.
@@ -88,7 +90,6 @@ type View struct {
 	Completions map[string][]Choice  `json:"completions,omitempty"`
 	Agent       *session.AgentPrompt `json:"agent,omitempty"`
 	ShellPrefix *string              `json:"shell_prefix,omitempty"`
-	Passes      *Passes              `json:"passes,omitempty"`
 	// OnePrompt is true while the turn has a gear of its own, so that the adapter must report its end.
 	OnePrompt *bool `json:"one_prompt,omitempty"`
 	// BoundsSubagents is true while the gear or a budget has a say in subagents' requests.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"marchas/internal/hook/module"
 	"marchas/internal/host"
 	"marchas/internal/host/effort"
 	"marchas/internal/sys/store"
@@ -74,6 +75,8 @@ func typed(c Common, o object) Event {
 		return &StopFailure{c, failureReason(o)}
 
 	// Only the adapters send these.
+	case "Announce":
+		return &Announce{c}
 	case "TurnStep":
 		return &Step{c, o.flag("routed")}
 	case "Command":
@@ -155,14 +158,25 @@ func decodeCommon(o object, getenv Getenv) Common {
 	pid := getenv(h.Variables.PID)
 	c.HostPID, _ = strconv.Atoi(cmp.Or(o["pid"].Raw, pid))
 
-	// Claude Code's adapter announces itself with the host's process id, which a nested session does not share.
-	c.HasAdapter = c.FromAdapter || (pid != "" && pid == getenv("MARCHAS_MODULE"))
+	c.HasAdapter, c.Managed = c.FromAdapter, o.flag("managed")
+	if !c.FromAdapter && pid != "" {
+		c.HasAdapter, c.Managed = moduleOf(pid, getenv)
+	}
 	c.HooksOnly = getenv(h.Variables.PluginRoot) != "" && !c.HasAdapter
 	isFirst := c.Name == "SessionStart" && c.Conversation.Source != Compaction && c.Conversation.Source != Cleared
 	c.AdapterMayCome = c.HooksOnly && pid != "" && isFirst
-	c.Managed = c.HasAdapter && pid != "" && pid == getenv("MARCHAS_MANAGED")
 	c.ByPerson = originIsPerson(o) && !c.InSubagent() && !fromOwnShell(c.SessionID, getenv)
 	return c
+}
+
+// moduleOf says whether Claude Code's process has loaded the module. Where that can't be noted, the
+// module announces itself with the process's id, which a nested session does not share.
+func moduleOf(pid string, getenv Getenv) (loaded, managed bool) {
+	if pid == getenv("MARCHAS_MODULE") {
+		return true, pid == getenv("MARCHAS_MANAGED")
+	}
+	id, _ := strconv.Atoi(pid) // what is no number has no note
+	return module.Noted(id)
 }
 
 // originIsPerson takes Claude Code's own words for where a command came from too.

@@ -1,0 +1,42 @@
+// The host's environment, as far as the module changes it. After any change, even the removal of a variable
+// that was never set, the host is slower at each tool call. So a session that needs none makes none.
+import type { EngineInterface } from "claude-code";
+
+const PREFIX_NAME = "/marchas-shell";
+
+let isAnnounced = false;
+let dropsInstructions = false;
+
+/** Tells the command hooks that a module runs, for as long as the binary has left them no note of that. */
+export async function announce($: EngineInterface, managed: boolean | undefined): Promise<void> {
+  const pid = (await $.process.hookEnv()).CLAUDE_PID;
+  isAnnounced = true;
+  if (managed) await $.env.set("MARCHAS_MANAGED", pid);
+  await $.env.set("MARCHAS_MODULE", pid);
+}
+
+export async function stopAnnouncing($: EngineInterface): Promise<void> {
+  if (!isAnnounced) return;
+  isAnnounced = false;
+  await $.env.set("MARCHAS_MODULE", undefined);
+}
+
+/** Puts our shell prefix in the place of the person's, or with none, puts theirs back. */
+export async function setShellPrefix($: EngineInterface, ours: string | undefined): Promise<void> {
+  const present = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
+  if (!present?.endsWith(PREFIX_NAME)) {
+    if (!ours) return;
+    await $.env.set("MARCHAS_USER_SHELL_PREFIX", present);
+  }
+  const prefix = ours || (await $.env.get("MARCHAS_USER_SHELL_PREFIX"));
+  await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix).catch(() => undefined); // a policy pins it, which the guard sees for itself
+}
+
+/** Uses the host's own switch for CLAUDE.md, unless the person has. It would drop the organisation's text too. */
+export async function dropInstructions($: EngineInterface, drop: boolean): Promise<void> {
+  const present = await $.env.get("CLAUDE_CODE_DISABLE_CLAUDE_MDS");
+  const mayChange = drop ? !present && !("claudeMd" in (await $.settings.read({ source: "policy" }))) : dropsInstructions;
+  if (!mayChange) return;
+  dropsInstructions = drop;
+  await $.env.set("CLAUDE_CODE_DISABLE_CLAUDE_MDS", drop ? "1" : undefined).catch(() => undefined); // a policy pins it
+}
