@@ -109,6 +109,29 @@ func TestPlainCallsStartNoBinaryUntilTheSessionIsRestricted(t *testing.T) {
 	})
 }
 
+// Claude Code is slower at every tool call once a module has set a variable.
+func TestTheModuleSetsAVariableOnlyWhereItMust(t *testing.T) {
+	for name, canNote := range map[string]bool{"with a note": true, "without one": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := harness.New(t)
+			if !canNote {
+				w.Write("~/.local/state/marchas/modules-v1", "a file in the folder's place")
+			}
+			w.Setenv("MARCHAS_GEAR", "lazy")
+			s := w.Headless(harness.Claude, harness.Options{})
+			wantTimes(t, s.Send("hello"), "not being rewritten", 0)
+			set := tryTool(t, w, s, harness.Claude.Bash("env | grep -e ^MARCHAS_ -e ^CLAUDE_CODE_SHELL_PREFIX | grep -v GEAR; true")).Text
+			if isSet := strings.Contains(set, "="); isSet == canNote {
+				t.Errorf("the module's variables: %s", set)
+			}
+
+			s.Send("/clear")
+			wantTimes(t, s.Send("hello again"), "not being rewritten", 0)
+		})
+	}
+}
+
 func TestGuardsStayClosedWhenTheBinaryFails(t *testing.T) {
 	for fault, program := range map[string]string{"crashes": "kill -SEGV $$", "hangs": "exec sleep 100"} {
 		t.Run(fault, func(t *testing.T) {

@@ -48,8 +48,7 @@ export interface Answer {
   picker?: Choice[];
   submit?: string;
   agent_saved?: boolean;
-  /** Whether the binary has left Claude Code's command hooks a note of the module. */
-  noted?: boolean;
+  announce?: boolean;
   failed?: string;
   tools?: string[];
   select?: { model: string; thinking: string };

@@ -3,7 +3,7 @@ import type { Child, EngineInterface } from "claude-code";
 import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 import { HeldChild } from "../held.ts";
 import { setDeadline } from "./deadline.ts";
-import { announce, dropInstructions, setShellPrefix, stopAnnouncing } from "./variables.ts";
+import { announce, dropInstructions, setShellPrefix } from "./variables.ts";
 
 /** Where an event happens. A subagent may have a folder of its own. */
 export interface Place {
@@ -113,7 +113,7 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
     if (known.failure !== undefined) await $.env.set("MARCHAS_HUNG", undefined);
     known.failure = undefined;
     notify($, answer.systemMessage);
-    if (answer.noted !== undefined) await (answer.noted ? stopAnnouncing($) : announce($, known.managed));
+    if (answer.announce) await announce($, known.managed);
     if (answer.view) await adopt($, answer.view);
     return answer;
   } catch (cause) {
@@ -130,7 +130,10 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
   const before = known.view;
   const view = (known.view = { ...before, ...change });
   if (JSON.stringify(view.band) !== JSON.stringify(before.band)) $.ui.invalidate("ui.render");
-  if (view.shell_prefix !== before.shell_prefix) await setShellPrefix($, view.shell_prefix);
+  if (view.shell_prefix !== before.shell_prefix) {
+    if (view.shell_prefix) await announce($, known.managed); // the sandbox must not depend on a note that may be removed
+    await setShellPrefix($, view.shell_prefix);
+  }
   if (view.agent?.hide_context !== before.agent?.hide_context) {
     if (known.managed) await dropInstructions($, view.agent?.hide_context === true);
     $.ui.invalidate("prompt.context");

@@ -32,24 +32,15 @@ passes=$state/modules-v1/${CLAUDE_PID-}.$session.passes
 
 is_restricted() { [ -e "$state/sessions/$session.restricted" ] || [ -e "$state/runs/$session.json" ]; }
 
-# Each line of the file is "+" or "-" and a pattern. The first that matches the event decides.
-is_passed() {
-	while IFS= read -r line; do
-		case $event in ${line#?}) [ "${line#+}" != "$line" ]; return ;; esac
-	done <"$passes"
-	return 1
-}
-
 if [ -z "$session" ]; then
 	# An older host names the session only in the event.
 	event=$(cat)
 	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 elif [ -r "$passes" ] && ! is_restricted; then
-	# The binary has declared which calls it passes in a session with no restriction.
-	event=
-	while IFS= read -r line || [ -n "$line" ]; do event=$event$line; done # cat would be one more process
-	is_passed && exit 0
+	# The binary has declared which calls it passes in a session with no restriction: that file exits for them.
+	event=$(LC_ALL=C cat)
+	[ "${#event}" -lt 8192 ] && command . "$passes"
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 else
 	[ -x "$binary" ] && "$binary" && exit 0

@@ -26,7 +26,7 @@ function followSession(on: On): void {
   // This runs before the command hooks, which need the binary and must know that there is a module.
   // A managed host skips it, and then they put off what depends on that until the first prompt.
   on("classic.SessionStart", async ($, e, next) => {
-    await send($, "Announce");
+    await send($, "ModuleStart");
     const result = await next(e);
     if (e.source !== "compact" || e.agent_id !== undefined) return result;
     const context = (await send($, "Refresh", { tell: true }))?.hookSpecificOutput?.additionalContext;

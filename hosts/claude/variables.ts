@@ -4,21 +4,13 @@ import type { EngineInterface } from "claude-code";
 
 const PREFIX_NAME = "/marchas-shell";
 
-let isAnnounced = false;
 let dropsInstructions = false;
 
-/** Tells the command hooks that a module runs, for as long as the binary has left them no note of that. */
+/** Tells the command hooks that a module runs. As a rule, a note of the binary's does that. */
 export async function announce($: EngineInterface, managed: boolean | undefined): Promise<void> {
   const pid = (await $.process.hookEnv()).CLAUDE_PID;
-  isAnnounced = true;
   if (managed) await $.env.set("MARCHAS_MANAGED", pid);
   await $.env.set("MARCHAS_MODULE", pid);
-}
-
-export async function stopAnnouncing($: EngineInterface): Promise<void> {
-  if (!isAnnounced) return;
-  isAnnounced = false;
-  await $.env.set("MARCHAS_MODULE", undefined);
 }
 
 /** Puts our shell prefix in the place of the person's, or with none, puts theirs back. */

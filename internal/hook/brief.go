@@ -16,7 +16,7 @@ func briefCommandHooks(d *decision.Decision, ev event.Event) {
 		return
 	}
 	switch ev.(type) {
-	case *event.Announce, *event.SessionLoad, *event.Refresh:
+	case *event.ModuleStart, *event.SessionLoad, *event.Refresh:
 		noteModule(d)
 	case *event.TurnStart:
 		noteModule(d)
@@ -26,7 +26,7 @@ func briefCommandHooks(d *decision.Decision, ev event.Event) {
 
 func noteModule(d *decision.Decision) {
 	err := module.Note(d.Event.HostPID, d.Event.Managed)
-	d.Answer.Noted = new(err == nil)
+	d.Answer.Announce = err != nil
 	d.Answer.Logf("note of the module; error: %v", err)
 }
 

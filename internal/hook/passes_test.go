@@ -20,7 +20,7 @@ type commandHook struct {
 	script string
 }
 
-// newCommandHook gives the script what the module would after the session's latest view.
+// newCommandHook is the script as it finds things once a turn has started.
 func newCommandHook(s *sitting) commandHook {
 	root := testenv.Dir(s.t)
 	h := commandHook{s, filepath.Join(root, "hosts", "claude", "hook.sh")}
@@ -29,13 +29,9 @@ func newCommandHook(s *sitting) commandHook {
 	if out, err := exec.CommandContext(s.t.Context(), "sh", "-c", install, "sh", h.script, root).CombinedOutput(); err != nil {
 		s.t.Fatalf("%v: %s", err, out)
 	}
-	passes := s.send("Refresh", fields{"adapter": true}).Get("view.passes")
-	for name, value := range map[string]string{
-		"MARCHAS_PASSES": passes.Get("matching").Str, "MARCHAS_PASSES_EXCEPT": passes.Get("except").Str,
-		"MARCHAS_MODULE": "42", "CLAUDE_PID": "42", "CLAUDE_CODE_SESSION_ID": s.id,
-	} {
-		s.t.Setenv(name, value)
-	}
+	s.inRunningHost()
+	s.t.Setenv("CLAUDE_CODE_SESSION_ID", s.id)
+	s.send("TurnStart", fields{"adapter": true})
 	return h
 }
 
@@ -78,12 +74,13 @@ func TestTheCommandHookPassesOnlyPlainCallsByItself(t *testing.T) {
 			{"", "Bash", fields{"command": "gh pr merge 3"}, true},
 			{"", "Bash", fields{"command": "rm ~/.config/marchas/config.toml"}, true},
 			{"", "Write", fields{"file_path": "a"}, true},
+			{"", "Bash", fields{"command": "echo " + strings.Repeat("long ", 200_000)}, true},
 			{`"agent_id":"a",`, "Read", fields{"file_path": "a"}, true},
 			{`"agent_type":"a",`, "Read", fields{"file_path": "a"}, true},
 			{"", "mcp__x__y", fields{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": fields{}}, true},
 		} {
 			if got := h.asks(shell, c.before, c.tool, c.input); got != c.asks {
-				t.Errorf("%s: %s%s %v: the binary is asked: %v", shell, c.before, c.tool, c.input, got)
+				t.Errorf("%s: %s%s %.80v: the binary is asked: %v", shell, c.before, c.tool, c.input, got)
 			}
 		}
 	}
@@ -93,7 +90,8 @@ func TestTheCommandHookAsksAgainAsSoonAsTheSessionIsRestricted(t *testing.T) {
 	for name, restrict := range map[string]func(*sitting){
 		"an agent":            func(s *sitting) { s.typed("agent planner") },
 		"a run":               func(s *sitting) { s.beginRun(auto.Working) },
-		"a host started here": func(s *sitting) { s.t.Setenv("CLAUDE_PID", "43") },
+		"a host started here": func(s *sitting) { s.t.Setenv("CLAUDE_PID", "1") },
+		"another session":     func(s *sitting) { s.t.Setenv("CLAUDE_CODE_SESSION_ID", "other") },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSitting(t)
@@ -105,6 +103,24 @@ func TestTheCommandHookAsksAgainAsSoonAsTheSessionIsRestricted(t *testing.T) {
 				t.Errorf("asked before: %v, and after: %v", before, after)
 			}
 		})
+	}
+}
+
+func TestDamagedPassesPassNothingAndAreMended(t *testing.T) {
+	s := newSitting(t)
+	s.start("startup")
+	h, call := newCommandHook(s), fields{"command": "ls"}
+	for _, damage := range []string{"", "case $event in\n*'agent", "\x00\x00\x00"} {
+		for _, note := range moduleNotes(t, "*.passes") {
+			testenv.Write(t, note, damage)
+		}
+		// Claude Code runs the script as sh, which is bash on macOS.
+		if !h.asks("sh", "", "Bash", call) || !h.asks("bash", "", "Bash", call) {
+			t.Errorf("%q passes a call", damage)
+		}
+		if s.send("TurnStart", fields{"adapter": true}); h.asks("sh", "", "Bash", call) {
+			t.Errorf("%q outlasts the start of a turn", damage)
+		}
 	}
 }
 

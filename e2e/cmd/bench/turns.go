@@ -41,7 +41,7 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 		w.Git("commit", "--quiet", "--message", "Add the checks")
 		phone := w.Phone()
 		if host == harness.Claude {
-			setups = append(setups, &setup{name: "a plugin whose two hooks do nothing", options: harness.Options{Plugin: emptyPlugin(w)}})
+			setups = append(setups, floors(t, w)...)
 		}
 		for range rounds {
 			for _, i := range random.Perm(len(setups)) {
@@ -62,14 +62,6 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 		}
 		row("the host's start, up to its first request", bare.starts, plain.starts)
 	}
-}
-
-// emptyPlugin hears each request and each tool call as marchas must, and so shows what the host itself charges for that.
-func emptyPlugin(w *harness.World) string {
-	w.Write("~/empty/.claude-plugin/plugin.json", `{"name": "empty", "hooks": "./hooks.json"}`)
-	w.Write("~/empty/hooks.json", `{"modules": ["./index.ts"], "hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "/bin/sh", "args": ["-c", ":"]}]}]}}`)
-	w.Write("~/empty/index.ts", `export function register(on) { on("turn.step", async function* (_, e, next) { return yield* next(e); }); }`)
-	return w.Path("~/empty")
 }
 
 // measure opens a session, warms it up with one call, and times the next turn.

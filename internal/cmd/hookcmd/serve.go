@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 
@@ -37,6 +38,7 @@ func serveCommand() cli.Command {
 				if err := env.Operands(0, 0); err != nil {
 					return err
 				}
+				runtime.GOMAXPROCS(1) // or each event would wake a second thread, while the host needs the processor
 				return serve(env, os.Args[0])
 			}
 		},

@@ -52,8 +52,8 @@ type Fields struct {
 	Submit string `json:"submit,omitempty"`
 	// AgentSaved is true once the record holds the agent that the --agent flag names.
 	AgentSaved bool `json:"agent_saved,omitempty"`
-	// Noted says whether the command hooks know of Claude Code's module. If not, the module must tell them.
-	Noted *bool `json:"noted,omitempty"`
+	// Announce has Claude Code's module tell the command hooks of itself, since no note could be left for them.
+	Announce bool `json:"announce,omitempty"`
 	// Wake is a prompt with which the adapter starts a turn.
 	Wake string `json:"wake,omitempty"`
 	// InRun is true if the adapter is to give the session a run's tools and watcher.

@@ -75,8 +75,8 @@ func typed(c Common, o object) Event {
 		return &StopFailure{c, failureReason(o)}
 
 	// Only the adapters send these.
-	case "Announce":
-		return &Announce{c}
+	case "ModuleStart":
+		return &ModuleStart{c}
 	case "TurnStep":
 		return &Step{c, o.flag("routed")}
 	case "Command":
@@ -169,8 +169,8 @@ func decodeCommon(o object, getenv Getenv) Common {
 	return c
 }
 
-// moduleOf says whether Claude Code's process has loaded the module. Where that can't be noted, the
-// module announces itself with the process's id, which a nested session does not share.
+// moduleOf says whether Claude Code's process has loaded the module. A module that
+// announces itself in a variable does so with the process's id, which a nested session does not share.
 func moduleOf(pid string, getenv Getenv) (loaded, managed bool) {
 	if pid == getenv("MARCHAS_MODULE") {
 		return true, pid == getenv("MARCHAS_MANAGED")

@@ -253,8 +253,8 @@ type TurnOver struct{ Common }
 // DialogOver says that the host no longer waits on a dialog of its own.
 type DialogOver struct{ Common }
 
-// Announce says that Claude Code has loaded the module, before the first command hook runs.
-type Announce struct{ Common }
+// ModuleStart says that Claude Code has loaded the module, before the first command hook runs.
+type ModuleStart struct{ Common }
 
 // Rejoin asks whether the session that was just loaded has a run.
 type Rejoin struct{ Common }

@@ -1,6 +1,6 @@
 // Package module keeps the notes from which Claude Code's command hooks learn of the module in their host's process.
 //
-// A variable could say the same, and does when no note can be written. But the host is slower at every
+// A variable could say the same, and does where no note can be written. But the host is slower at every
 // tool call once a module has set one.
 package module
 
@@ -53,9 +53,9 @@ func Noted(pid int) (loaded, managed bool) {
 	return err == nil, string(note) == managedMark
 }
 
-// DeclarePasses leaves hook.sh the patterns of the calls that it need not ask about in one session of a host.
-func DeclarePasses(pid int, session, patterns string) error {
-	return keep(filepath.Join(folder(), strconv.Itoa(pid)+"."+session+".passes"), patterns)
+// DeclarePasses leaves hook.sh the shell code that picks out the calls that it need not ask about, in one session of a host.
+func DeclarePasses(pid int, session, code string) error {
+	return keep(filepath.Join(folder(), strconv.Itoa(pid)+"."+session+".passes"), code)
 }
 
 func keep(path, content string) error {
