@@ -113,7 +113,6 @@ func TestPlainCallsStartNoBinaryUntilTheSessionIsRestricted(t *testing.T) {
 func TestTheModuleSetsAVariableOnlyWhereItMust(t *testing.T) {
 	for name, canNote := range map[string]bool{"with a note": true, "without one": false} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			w := harness.New(t)
 			if !canNote {
 				w.Write("~/.local/state/marchas/modules-v1", "a file in the folder's place")
@@ -143,10 +142,13 @@ func TestGuardsStayClosedWhenTheBinaryFails(t *testing.T) {
 				free.Send("hello")
 				planning.Send("/agent planner")
 
-				replaceFile(t, w, binary, "#!/bin/sh\n"+program+"\n")
+				replaceFile(t, w, binary, fmt.Sprintf("#!/bin/sh\necho started >> '%s'\n%s\n", w.Path("~/starts"), program))
 				free.Submit("are you there?") // both wait for a hung binary at the same time
 				wantText(t, planning.Send("and you?"), "marchas is off")
 				wantText(t, free.Wait(), "marchas is off")
+				if fault == "hangs" {
+					wantTimes(t, w.Read("~/starts"), "started", 2) // each session has waited for it once
+				}
 
 				wantText(t, tryTool(t, w, planning, host.Bash("touch planned.txt")).Text, "can't judge this call")
 				wantNoFile(t, w, "planned.txt")

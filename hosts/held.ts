@@ -37,19 +37,7 @@ export class HeldChild<Child> {
 
   /** Returns the answer to an event. Events are answered one at a time, in the order asked. */
   ask(variables: string, event: string, host: Children<Child>): Promise<string> {
-    const answer = this.queue.then(async () => {
-      if (this.hangs) throw new TimedOut();
-      const wasHeld = this.child !== undefined;
-      const lines = `${variables}\n${event}\n`;
-      try {
-        return await this.exchange(lines, host);
-      } catch (cause) {
-        // A child may have been killed since its last event, and one whose binary was replaced leaves by itself.
-        if (wasHeld && !(cause instanceof TimedOut)) return this.exchange(lines, host);
-        if (!wasHeld && cause instanceof TimedOut) this.restsUntil = performance.now() + REST_MS;
-        throw cause;
-      }
-    });
+    const answer = this.queue.then(() => this.attempt(`${variables}\n${event}\n`, host));
     this.queue = answer.catch(() => undefined);
     return answer;
   }
@@ -64,6 +52,19 @@ export class HeldChild<Child> {
   private drop(host: Children<Child>): void {
     if (this.child !== undefined) host.kill(this.child);
     this.child = undefined;
+  }
+
+  private async attempt(lines: string, host: Children<Child>): Promise<string> {
+    if (this.hangs) throw new TimedOut();
+    const wasHeld = this.child !== undefined;
+    try {
+      return await this.exchange(lines, host);
+    } catch (cause) {
+      // A child may have been killed since its last event, and one whose binary was replaced leaves by itself.
+      if (wasHeld && !(cause instanceof TimedOut)) return this.attempt(lines, host);
+      if (!wasHeld && cause instanceof TimedOut) this.restsUntil = performance.now() + REST_MS;
+      throw cause;
+    }
   }
 
   private async exchange(lines: string, host: Children<Child>): Promise<string> {
