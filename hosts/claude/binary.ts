@@ -81,7 +81,7 @@ async function askOwnProcess($: EngineInterface, event: string, timeoutMs: numbe
   return run.stdout;
 }
 
-// Each call goes through the `$` of the hook that waits for it, whose time limit then stands still.
+// Each read goes through the `$` of the hook that waits for it, whose time limit then stands still.
 function askHeldChild($: EngineInterface, variables: Fields, event: string): Promise<string> {
   return held.ask(JSON.stringify(variables), event, {
     open: async () => (await $.process.open({ argv: [`${$.plugin.root}/bin/marchas-hook`, "serve"], cwd: "/" })).token,
@@ -118,7 +118,7 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
     return answer;
   } catch (cause) {
     fail($, cause);
-    await announce($, known.managed);
+    await announce($, known.managed).catch(() => undefined); // the same fault may stop this too
     if (held.hangs) await $.env.set("MARCHAS_HUNG", (await $.process.hookEnv()).CLAUDE_PID);
     // The prefix is the same binary. A restricted session's calls are refused by the command hook.
     await adopt($, { band: [], shell_prefix: "" });
@@ -131,8 +131,8 @@ async function adopt($: EngineInterface, change: View): Promise<void> {
   const view = (known.view = { ...before, ...change });
   if (JSON.stringify(view.band) !== JSON.stringify(before.band)) $.ui.invalidate("ui.render");
   if (view.shell_prefix !== before.shell_prefix) {
-    if (view.shell_prefix) await announce($, known.managed); // the sandbox must not depend on a note that may be removed
     await setShellPrefix($, view.shell_prefix);
+    if (view.shell_prefix) await announce($, known.managed); // the sandbox must not depend on a note that may be removed
   }
   if (view.agent?.hide_context !== before.agent?.hide_context) {
     if (known.managed) await dropInstructions($, view.agent?.hide_context === true);

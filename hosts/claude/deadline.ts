@@ -4,26 +4,27 @@ import type { EngineInterface } from "claude-code";
 
 /** There is one at most, since events are asked one at a time. */
 let deadline: { at: number; act: () => void } | undefined;
-let hasTimer = false;
+/** A time rather than a flag, since a timer that another module's hook refuses never fires. */
+let timerFiresAt = 0;
 
 function watch($: EngineInterface): void {
-  hasTimer = false;
   if (!deadline) return;
   const left = deadline.at - performance.now();
   if (left <= 0) {
     deadline.act();
     return;
   }
+  timerFiresAt = deadline.at;
   $.clock.after(Math.ceil(left), () => {
+    timerFiresAt = 0;
     watch($);
   });
-  hasTimer = true;
 }
 
 /** Acts once the time has passed, and returns what cancels that. */
 export function setDeadline($: EngineInterface, ms: number, act: () => void): () => void {
   deadline = { at: performance.now() + ms, act };
-  if (!hasTimer) watch($);
+  if (performance.now() >= timerFiresAt) watch($);
   return () => {
     deadline = undefined;
   };

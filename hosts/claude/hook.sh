@@ -9,10 +9,8 @@ root=${0%/hosts/claude/hook.sh}
 binary=$root/bin/marchas-hook
 session=${CLAUDE_CODE_SESSION_ID-}
 
-has_module() { [ "${MARCHAS_MODULE-none}" = "${CLAUDE_PID-}" ]; }
-
-# Where a module runs, it does the building and the telling.
-if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && ! has_module; then
+# A module that finds the binary missing says so in this variable, and does the building and the telling.
+if [ ! -x "$binary" ] && [ "$1" = SessionStart ] && [ "${MARCHAS_MODULE-none}" != "${CLAUDE_PID-}" ]; then
 	if ! failure=$(sh "$root/hosts/build.sh" 2>&1 >/dev/null </dev/null); then
 		printf '{"systemMessage":"%s"}\n' "$(printf %s "$failure" | tr -d '\000-\037' | sed 's/["\\]/\\&/g')"
 		exit 0
@@ -32,15 +30,34 @@ passes=$state/modules-v1/${CLAUDE_PID-}.$session.passes
 
 is_restricted() { [ -e "$state/sessions/$session.restricted" ] || [ -e "$state/runs/$session.json" ]; }
 
+# Reads the event, and says whether the binary has declared that it passes such a call in a session with no restriction.
+# Each line of that file is "+" or "-" and a pattern, and the first that matches decides.
+is_passed() {
+	set -f
+	IFS='
+'
+	# The shell's own read takes a system call for each byte. A project may set PATH.
+	set -- $(LC_ALL=C PATH=/usr/bin:/bin cat - "$passes" 2>/dev/null)
+	event=${1-}
+	[ -n "$event" ] && [ "${#event}" -lt 8192 ] && shift || return
+	for line; do
+		case $line in
+		-*) case $event in ${line#-}) return 1 ;; esac ;;
+		+*) case $event in ${line#+}) return 0 ;; esac ;;
+		esac
+	done
+	return 1
+}
+
+event=
 if [ -z "$session" ]; then
 	# An older host names the session only in the event.
 	event=$(cat)
 	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
-elif [ -r "$passes" ] && ! is_restricted; then
-	# The binary has declared which calls it passes in a session with no restriction: that file exits for them.
-	event=$(LC_ALL=C cat)
-	[ "${#event}" -lt 8192 ] && command . "$passes"
+elif [ -r "$passes" ] && ! is_restricted && is_passed; then
+	exit 0
+elif [ -n "$event" ]; then
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 else
 	[ -x "$binary" ] && "$binary" && exit 0

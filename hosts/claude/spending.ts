@@ -26,6 +26,7 @@ export function report($: EngineInterface, fields: Fields & { agent_id?: string 
       await deliver($, await send($, "Usage", { ...fields, totals, rate_limits: usage?.rateLimits }, { place }));
     })
     .catch(() => undefined); // the session has ended meanwhile
+  if (!place) void $.session.waitUntil(reported); // a step's report is waited for once, at the turn's end
 }
 
 /**

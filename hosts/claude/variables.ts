@@ -4,6 +4,7 @@ import type { EngineInterface } from "claude-code";
 
 const PREFIX_NAME = "/marchas-shell";
 
+let prefixSet = Promise.resolve();
 let dropsInstructions = false;
 
 /** Tells the command hooks that a module runs. As a rule, a note of the binary's does that. */
@@ -14,14 +15,19 @@ export async function announce($: EngineInterface, managed: boolean | undefined)
 }
 
 /** Puts our shell prefix in the place of the person's, or with none, puts theirs back. */
-export async function setShellPrefix($: EngineInterface, ours: string | undefined): Promise<void> {
+export function setShellPrefix($: EngineInterface, ours: string | undefined): Promise<void> {
+  // A change takes several calls, and the next must not overtake it. A policy may pin the variable, which the guard sees for itself.
+  return (prefixSet = prefixSet.then(() => changePrefix($, ours)).catch(() => undefined));
+}
+
+async function changePrefix($: EngineInterface, ours: string | undefined): Promise<void> {
   const present = await $.env.get("CLAUDE_CODE_SHELL_PREFIX");
   if (!present?.endsWith(PREFIX_NAME)) {
     if (!ours) return;
     await $.env.set("MARCHAS_USER_SHELL_PREFIX", present);
   }
   const prefix = ours || (await $.env.get("MARCHAS_USER_SHELL_PREFIX"));
-  await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix).catch(() => undefined); // a policy pins it, which the guard sees for itself
+  await $.env.set("CLAUDE_CODE_SHELL_PREFIX", prefix);
 }
 
 /** Uses the host's own switch for CLAUDE.md, unless the person has. It would drop the organisation's text too. */

@@ -12,7 +12,14 @@ import (
 // Each turn does so anew, since the notes may have been removed, or the binary upgraded.
 func briefCommandHooks(d *decision.Decision, ev event.Event) {
 	from := d.Event
-	if !from.FromAdapter || !from.Host.CommandHooks || !from.ByPerson {
+	if !from.FromAdapter || !from.Host.CommandHooks {
+		return
+	}
+	mustAsk := d.Record.Guarded() || d.Record.ParentUnknown
+	if mustAsk {
+		module.WithdrawPasses(from.HostPID, from.SessionID)
+	}
+	if !from.ByPerson {
 		return
 	}
 	switch ev.(type) {
@@ -20,7 +27,9 @@ func briefCommandHooks(d *decision.Decision, ev event.Event) {
 		noteModule(d)
 	case *event.TurnStart:
 		noteModule(d)
-		declarePasses(d)
+		if !mustAsk {
+			declarePasses(d)
+		}
 	}
 }
 
@@ -34,9 +43,6 @@ func noteModule(d *decision.Decision) {
 // restriction file and no run. The command hook then starts no process for them, so a guard that speaks
 // in such a session must add its clue here.
 func declarePasses(d *decision.Decision) {
-	if d.Record.Guarded() || d.Record.ParentUnknown {
-		return
-	}
 	passes := event.Passes(d.Event.Host.EverydayTools, append(consent.Clues(), budgethook.Clue))
 	err := module.DeclarePasses(d.Event.HostPID, d.Event.SessionID, passes)
 	d.Answer.Logf("calls that start no binary; error: %v", err)

@@ -78,6 +78,14 @@ func TestTheModuleIsToldWhenNoNoteCanBeLeft(t *testing.T) {
 	wantModule(t, true, false)
 }
 
+func TestAModuleThatAnnouncedItselfEarlyIsStillKnownToBeManaged(t *testing.T) {
+	s := newSitting(t)
+	s.inRunningHost()
+	t.Setenv("MARCHAS_MODULE", os.Getenv("CLAUDE_PID"))
+	s.send("SessionLoad", fields{"adapter": true, "managed": true})
+	wantModule(t, true, true)
+}
+
 func TestTheModelsShellLeavesNoNote(t *testing.T) {
 	s := newSitting(t)
 	s.inRunningHost()

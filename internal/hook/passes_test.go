@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"marchas/internal/auto"
+	"marchas/internal/sys/paths"
 	"marchas/internal/sys/testenv"
 )
 
@@ -24,7 +26,7 @@ type commandHook struct {
 func newCommandHook(s *sitting) commandHook {
 	root := testenv.Dir(s.t)
 	h := commandHook{s, filepath.Join(root, "hosts", "claude", "hook.sh")}
-	testenv.Write(s.t, filepath.Join(root, "bin", "marchas-hook"), "#!/bin/sh\nexec cat\n")
+	testenv.Write(s.t, filepath.Join(root, "bin", "marchas-hook"), "#!/bin/sh\nexec /bin/cat\n")
 	const install = `mkdir -p "${1%/*}" && cp ../../hosts/claude/hook.sh "$1" && chmod +x "$2/bin/marchas-hook"`
 	if out, err := exec.CommandContext(s.t.Context(), "sh", "-c", install, "sh", h.script, root).CombinedOutput(); err != nil {
 		s.t.Fatalf("%v: %s", err, out)
@@ -106,15 +108,37 @@ func TestTheCommandHookAsksAgainAsSoonAsTheSessionIsRestricted(t *testing.T) {
 	}
 }
 
+func TestPassesAreWithdrawnFromARestrictedSession(t *testing.T) {
+	s := newSitting(t)
+	s.start("startup")
+	h := newCommandHook(s)
+	s.send("Command", fields{"adapter": true, "command": "agent", "args": "planner"})
+	if err := os.Remove(paths.State("sessions", s.id+".restricted")); err != nil {
+		t.Fatal(err)
+	}
+	if s.send("TurnStart", fields{"adapter": true}); !h.asks("sh", "", "Bash", fields{"command": "rm a"}) {
+		t.Error("only the restriction file held the call")
+	}
+}
+
+func TestTheCommandHookRunsNoProgramFromThePath(t *testing.T) {
+	s := newSitting(t)
+	s.start("startup")
+	h := newCommandHook(s)
+	t.Setenv("PATH", testenv.Dir(t))
+	if !h.asks("/bin/sh", "", "Bash", fields{"command": "vx ship"}) || h.asks("/bin/sh", "", "Bash", fields{"command": "ls"}) {
+		t.Error("the script depends on PATH")
+	}
+}
+
 func TestDamagedPassesPassNothingAndAreMended(t *testing.T) {
 	s := newSitting(t)
 	s.start("startup")
 	h, call := newCommandHook(s), fields{"command": "ls"}
-	for _, damage := range []string{"", "case $event in\n*'agent", "\x00\x00\x00"} {
+	for _, damage := range []string{"", "\n-*\"agent", "\x00\x00\x00", "\nexit 0\n+$(exit)\n"} {
 		for _, note := range moduleNotes(t, "*.passes") {
 			testenv.Write(t, note, damage)
 		}
-		// Claude Code runs the script as sh, which is bash on macOS.
 		if !h.asks("sh", "", "Bash", call) || !h.asks("bash", "", "Bash", call) {
 			t.Errorf("%q passes a call", damage)
 		}

@@ -172,11 +172,12 @@ func decodeCommon(o object, getenv Getenv) Common {
 // moduleOf says whether Claude Code's process has loaded the module. A module that
 // announces itself in a variable does so with the process's id, which a nested session does not share.
 func moduleOf(pid string, getenv Getenv) (loaded, managed bool) {
-	if pid == getenv("MARCHAS_MODULE") {
-		return true, pid == getenv("MARCHAS_MANAGED")
-	}
 	id, _ := strconv.Atoi(pid) // what is no number has no note
-	return module.Noted(id)
+	loaded, managed = module.Noted(id)
+	if pid == getenv("MARCHAS_MODULE") {
+		return true, managed || pid == getenv("MARCHAS_MANAGED")
+	}
+	return loaded, managed
 }
 
 // originIsPerson takes Claude Code's own words for where a command came from too.

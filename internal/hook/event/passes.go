@@ -1,32 +1,20 @@
 package event
 
-import (
-	"strings"
+import "strings"
 
-	"marchas/internal/shell"
-)
-
-// Passes returns a shell's case that exits if $event is a PreToolUse event of the main conversation, for one of the tools,
-// whose input holds none of the clues. If the host ever spells its events otherwise, nothing matches, and the binary is asked.
+// Passes describes the PreToolUse events of the main conversation's calls of the tools, unless their input holds one of
+// the clues. Each line is "+" or "-" and a pattern for a shell's case, and the first that matches says whether an event is one.
+// If the host ever spells its events otherwise, nothing matches, and the binary is asked.
 func Passes(tools, clues []string) string {
-	// The last is another tool whose input imitates an event.
-	asked := []string{holding(`"agent_id":`), holding(`"agent_type":`), holding(`"tool_name":`, `"tool_name":`)}
+	// The first parts them from the event, which hook.sh reads in the same go. The last is another tool whose input imitates an event.
+	lines := []string{"", `-*"agent_id":*`, `-*"agent_type":*`, `-*"tool_name":*"tool_name":*`}
+	// JSON spells both of these with a backslash.
+	inJSON := strings.NewReplacer(`\`, `[\\]`, `"`, `[\\]"`)
 	for _, clue := range clues {
-		inJSON := strings.ReplaceAll(clue, `"`, `\"`) // a backslash is left single, and so stands for any escape
-		asked = append(asked, holding(`"tool_input":`, inJSON))
+		lines = append(lines, `-*"tool_input":*`+inJSON.Replace(clue)+`*`)
 	}
-	var passed []string
 	for _, name := range tools {
-		passed = append(passed, holding(`"hook_event_name":"PreToolUse","tool_name":"`+name+`","tool_input":{`))
+		lines = append(lines, `+*"hook_event_name":"PreToolUse","tool_name":"`+name+`","tool_input":{*`)
 	}
-	return "case $event in\n" + strings.Join(asked, " | ") + ") ;;\n" + strings.Join(passed, " | ") + ") exit 0 ;;\nesac\n"
-}
-
-// holding is the pattern of a text that holds the parts in this order.
-func holding(parts ...string) string {
-	var quoted []string
-	for _, part := range parts {
-		quoted = append(quoted, shell.Quote(part))
-	}
-	return "*" + strings.Join(quoted, "*") + "*"
+	return strings.Join(lines, "\n") + "\n"
 }

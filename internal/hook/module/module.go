@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"marchas/internal/sys/clock"
 	"marchas/internal/sys/paths"
 	"marchas/internal/sys/proc"
 	"marchas/internal/sys/store"
@@ -53,14 +54,24 @@ func Noted(pid int) (loaded, managed bool) {
 	return err == nil, string(note) == managedMark
 }
 
-// DeclarePasses leaves hook.sh the shell code that picks out the calls that it need not ask about, in one session of a host.
-func DeclarePasses(pid int, session, code string) error {
-	return keep(filepath.Join(folder(), strconv.Itoa(pid)+"."+session+".passes"), code)
+func passesOf(pid int, session string) string {
+	return filepath.Join(folder(), strconv.Itoa(pid)+"."+session+".passes")
+}
+
+// DeclarePasses leaves hook.sh the patterns of the calls that it need not ask about, in one session of a host.
+func DeclarePasses(pid int, session, patterns string) error {
+	return keep(passesOf(pid, session), patterns)
+}
+
+// WithdrawPasses has hook.sh ask about every call again.
+func WithdrawPasses(pid int, session string) {
+	_ = os.Remove(passesOf(pid, session)) // if they stay, the restriction file still outranks them
 }
 
 func keep(path, content string) error {
 	if present, err := os.ReadFile(path); err == nil && string(present) == content {
-		return nil
+		now := clock.Now()
+		return os.Chtimes(path, now, now) // for [Prune]
 	}
 	return store.WriteFile(path, []byte(content))
 }
