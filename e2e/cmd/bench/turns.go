@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"marchas/e2e/fakeapi"
@@ -51,7 +52,7 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 
 		row := func(name string, without, with []time.Duration) {
 			fmt.Printf("| %s | %s | %.0f ms | %.0f ms | %.2f |\n",
-				name, harness.Pick(host, "Claude Code", "pi"), median(without), median(with), median(with)/median(without))
+				name, harness.Pick(host, "Claude Code", "pi"), median(without), median(with), ratioByRound(with, without))
 		}
 		for _, s := range setups[1:] {
 			if s.inRun { // a run's turn has no end, so only its calls can be compared
@@ -62,6 +63,17 @@ func compareTurns(t harness.T, hosts []harness.Host, rounds int) {
 		}
 		row("the host's start, up to its first request", bare.starts, plain.starts)
 	}
+}
+
+// ratioByRound is the median of each round's own ratio. A round takes seconds, and a shared
+// machine's speed drifts by more than marchas adds, so the ratio of two medians would be mostly noise.
+func ratioByRound(with, without []time.Duration) float64 {
+	ratios := make([]float64, len(with))
+	for round := range ratios {
+		ratios[round] = with[round].Seconds() / without[round].Seconds()
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)/2]
 }
 
 // measure opens a session, warms it up with one call, and times the next turn.
