@@ -210,7 +210,9 @@ func TestGearsInTheTerminal(t *testing.T) {
 		wantEffort(t, w, s, "alpha", "high")
 		wantEffort(t, w, s, "beta", "high")
 
-		s.Type("/marcha pro")
+		s.Type("/march")
+		wantTimes(t, s.WaitFor("how hard the model thinks"), "/marchas:", 0) // those serve a host without modules
+		s.Type("a pro")
 		s.WaitFor("min effort: xhigh")
 		s.Key("C-u")
 		s.Submit("/marcha lazy")

@@ -1,5 +1,5 @@
-// The host's environment, as far as the module changes it. After any change, even the removal of a variable
-// that was never set, the host is slower at each tool call. So a session that needs none makes none.
+// The host's environment, as far as the module changes it. Once a variable has been set, even if it is
+// removed again, the host is slower at each tool call. So a session that needs none sets none.
 import type { EngineInterface } from "claude-code";
 
 const PREFIX_NAME = "/marchas-shell";

@@ -6,7 +6,8 @@ import "strings"
 // the clues. Each line is "+" or "-" and a pattern for a shell's case, and the first that matches says whether an event is one.
 // If the host ever spells its events otherwise, nothing matches, and the binary is asked.
 func Passes(tools, clues []string) string {
-	// The first parts them from the event, which hook.sh reads in the same go. The last is another tool whose input imitates an event.
+	// hook.sh reads the event and these lines as one text, so they begin with a line break.
+	// The third pattern is another tool whose input imitates an event.
 	lines := []string{"", `-*"agent_id":*`, `-*"agent_type":*`, `-*"tool_name":*"tool_name":*`}
 	// JSON spells both of these with a backslash.
 	inJSON := strings.NewReplacer(`\`, `[\\]`, `"`, `[\\]"`)
