@@ -1,7 +1,7 @@
 // The autonomous run: its command, its tools and its watcher. Its guards and its Stop are command hooks.
 import type { EngineInterface, On, RenderElement } from "claude-code";
 import { RUN_ARGUMENTS, RUN_COMMAND, RUN_TIMEOUT, type RunAnswer, type RunTool, type RunView, viewReader } from "../run.ts";
-import { deliver, known, notify, send } from "./binary.ts";
+import { deliver, known, notify, placeOf, send } from "./binary.ts";
 import { reply } from "./commands.ts";
 
 const TOOL_PREFIX = "mcp__marchas__";
@@ -148,7 +148,8 @@ export function registerAuto(on: On): void {
   on("tool.offer", { tool: TOOLS }, async (_, e, next) => (attached ? { ...(await next(e)), breakPromptCache: true } : { isOffered: false }));
 
   on("tool.run", { tool: TOOLS }, async ($, e) => {
-    const input = JSON.stringify({ session_id: await $.session.id(), cwd: await $.session.cwd(), input: e });
+    const { id, cwd } = await placeOf($);
+    const input = JSON.stringify({ session_id: id, cwd, input: e });
     const child = $.process.spawn({ argv: [`${$.plugin.root}/bin/hwip-auto`, "tool", "--tied", e.tool.slice(TOOL_PREFIX.length)], input });
     const output = { stdout: "", stderr: "" };
     try {

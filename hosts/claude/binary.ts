@@ -3,7 +3,7 @@ import type { Child, EngineInterface } from "claude-code";
 import { type Answer, BUILD_NOTICE, BUILD_NOTICE_MS, failureNotice, type Fields, parseAnswer, type View } from "../protocol.ts";
 import { HeldChild } from "../held.ts";
 import { setDeadline } from "./deadline.ts";
-import { announce, dropInstructions, setShellPrefix } from "./variables.ts";
+import { announce, dropInstructions, markHung, setShellPrefix } from "./variables.ts";
 
 /** Where an event happens. A subagent may have a folder of its own. */
 export interface Place {
@@ -110,7 +110,7 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
     const env = await variablesOf($, { id, cwd });
     const event = JSON.stringify({ hook_event_name: name, session_id: id, cwd, adapter: true, managed: known.managed, autonomous: known.autonomous, ...fields });
     const answer = parseAnswer(await (timeoutMs === undefined || held.hangs ? askHeldChild($, env, event) : askOwnProcess($, event, timeoutMs)));
-    if (known.failure !== undefined) await $.env.set("MARCHAS_HUNG", undefined);
+    if (known.failure !== undefined) await markHung($, false);
     known.failure = undefined;
     notify($, answer.systemMessage);
     if (answer.announce) await announce($, known.managed);
@@ -119,7 +119,7 @@ export async function send($: EngineInterface, name: string, fields: Fields = {}
   } catch (cause) {
     fail($, cause);
     await announce($, known.managed).catch(() => undefined); // the same fault may stop this too
-    if (held.hangs) await $.env.set("MARCHAS_HUNG", (await $.process.hookEnv()).CLAUDE_PID);
+    if (held.hangs) await markHung($, true);
     // The prefix is the same binary. A restricted session's calls are refused by the command hook.
     await adopt($, { band: [], shell_prefix: "" });
     return undefined;

@@ -54,10 +54,11 @@ if [ -z "$session" ]; then
 	# An older host names the session only in the event.
 	event=$(cat)
 	session=$(printf %s "$event" | head -c 400 | sed -n 's/^{ *"session_id": *"\([A-Za-z0-9._-]*\)".*/\1/p')
-	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 elif [ -r "$passes" ] && ! is_restricted && is_passed; then
 	exit 0
-elif [ -n "$event" ]; then
+fi
+
+if [ -n "$event" ]; then
 	[ -x "$binary" ] && printf %s "$event" | "$binary" && exit 0
 else
 	[ -x "$binary" ] && "$binary" && exit 0

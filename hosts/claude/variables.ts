@@ -14,6 +14,11 @@ export async function announce($: EngineInterface, managed: boolean | undefined)
   await $.env.set("MARCHAS_MODULE", pid);
 }
 
+/** Tells the command hooks whether the binary hangs, so that they need not wait for it. */
+export async function markHung($: EngineInterface, hangs: boolean): Promise<void> {
+  await $.env.set("MARCHAS_HUNG", hangs ? (await $.process.hookEnv()).CLAUDE_PID : undefined);
+}
+
 /** Puts our shell prefix in the place of the person's, or with none, puts theirs back. */
 export function setShellPrefix($: EngineInterface, ours: string | undefined): Promise<void> {
   // A change takes several calls, and the next must not overtake it. A policy may pin the variable, which the guard sees for itself.
